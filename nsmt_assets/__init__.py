@@ -1,0 +1,1 @@
+"""Measure how machine translation restores dropped subjects."""

@@ -1,0 +1,1 @@
+"""Reading, downloading, tokenising, cleaning, splitting and segmenting parallel text."""

@@ -1,0 +1,150 @@
+"""Fetching Europarl and OPUS corpora into the user's cache."""
+
+import hashlib
+import shutil
+import tarfile
+import time
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import requests
+from filelock import FileLock
+
+from nsmt_assets import locations
+from nsmt_assets.corpus import textfile
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.files import sha256_of, written_aside
+
+_EUROPARL = "https://www.statmt.org/europarl/v7"
+_OPUS = "https://object.pouta.csc.fi"
+_ATTEMPTS = 4
+_SECONDS_BETWEEN_REPORTS = 5
+
+
+@dataclass(frozen=True)
+class Archive:
+    url: str
+    foreign_member: str
+    english_member: str
+
+
+def locate(name: str, language: str, mirror: str | None = None) -> Archive:
+    """The archive of "europarl-v7" or "opus/<Corpus>/<version>"."""
+    if name == "europarl-v7":
+        stem = f"europarl-v7.{language}-en"
+        url = f"{(mirror or _EUROPARL).rstrip('/')}/{language}-en.tgz"
+    else:
+        _, corpus, version = name.split("/")
+        pair = "-".join(sorted([language, "en"]))
+        stem = f"{corpus}.{pair}"
+        url = f"{(mirror or _OPUS).rstrip('/')}/OPUS-{corpus}/{version}/moses/{pair}.txt.zip"
+    return Archive(url, f"{stem}.{language}", f"{stem}.en")
+
+
+def fetch(
+    archive: Archive, sha256: str | None, into: Path, report: Callable[[str], None]
+) -> tuple[Path, Path, str]:
+    """Unpack the two sides into a folder, downloading once. Also gives the archive's checksum."""
+    folder = locations.cache() / "downloads" / hashlib.sha256(archive.url.encode()).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / archive.url.rpartition("/")[2]
+    with FileLock(folder / "lock"):
+        if not path.exists():
+            _download(archive.url, path, report)
+        seen = sha256_of(path)
+        if sha256 and seen != sha256.lower():
+            raise NsmtError(
+                f"{archive.url} has the checksum {seen}, but the study asks for {sha256}. "
+                f"Correct `sha256`, or delete {path} to download it again."
+            )
+        return (*_unpack(path, archive, into), seen)
+
+
+def _download(url: str, path: Path, report: Callable[[str], None]) -> None:
+    partial = path.with_name(f"{path.name}.part")
+    for attempt in range(1, _ATTEMPTS + 1):
+        try:
+            _continue_download(url, partial, report)
+            partial.replace(path)
+            return
+        except requests.HTTPError as error:
+            raise NsmtError(
+                f"{url} answered {error.response.status_code}. Check the corpus's name and "
+                "version, and that it has this language."
+            ) from None
+        except requests.RequestException as error:
+            if attempt == _ATTEMPTS or not partial.exists():
+                raise NsmtError(
+                    f"{url} could not be downloaded ({type(error).__name__}). Run again to resume, "
+                    "set `mirror`, or download it elsewhere and give `source` and `target`."
+                ) from None
+            report("the connection broke; resuming")
+
+
+def _continue_download(url: str, partial: Path, report: Callable[[str], None]) -> None:
+    version_file = partial.with_name("version")
+    have = partial.stat().st_size if partial.exists() else 0
+    headers = {"Accept-Encoding": "identity"}
+    if have:
+        headers["Range"] = f"bytes={have}-"
+        # If the file has changed on the server, If-Range makes it send the whole new one.
+        if version_file.exists() and (version := version_file.read_text()):
+            headers["If-Range"] = version
+    with requests.get(url, headers=headers, stream=True, timeout=60) as response:
+        if have and response.status_code == requests.codes.range_not_satisfiable:
+            partial.unlink()
+            return _continue_download(url, partial, report)
+        response.raise_for_status()
+        if response.status_code != requests.codes.partial_content:
+            have = 0
+        answer = response.headers
+        version_file.write_text(answer.get("ETag") or answer.get("Last-Modified", ""))
+        length = answer.get("Content-Length")
+        total = f" of {(have + int(length)) / 1e6:,.1f}" if length else ""
+        reported = -float("inf")
+        with partial.open("ab" if have else "wb") as file:
+            for chunk in response.iter_content(2**16):
+                have += file.write(chunk)
+                if have > textfile.MAX_UNPACKED_BYTES:
+                    raise textfile.too_large(url)
+                if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
+                    reported = time.monotonic()
+                    report(f"downloading {url}: {have / 1e6:,.1f}{total} MB")
+    return None
+
+
+def _members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as zipped:
+            for info in zipped.infolist():
+                with zipped.open(info) as opened:
+                    yield info.filename, info.file_size, opened
+    else:
+        with tarfile.open(path) as tarred:
+            for member in tarred:
+                if member.isfile() and (file := tarred.extractfile(member)):
+                    yield member.name, member.size, file
+
+
+def _unpack(path: Path, archive: Archive, into: Path) -> tuple[Path, Path]:
+    """Copy two regular files out under our own names, so no name in the archive is a path."""
+    wanted = {name: into / name for name in (archive.foreign_member, archive.english_member)}
+    left = set(wanted)
+    try:
+        for name, size, content in _members(path):
+            if (base := PurePosixPath(name).name) in left:
+                if size > textfile.MAX_UNPACKED_BYTES:
+                    raise textfile.too_large(f"{name} in {archive.url}")
+                with written_aside(wanted[base]) as aside, aside.open("wb") as file:
+                    shutil.copyfileobj(content, file)
+                left.remove(base)
+    except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error):
+        path.unlink()
+        raise NsmtError(f"{archive.url} gave a damaged archive. Run again to retry.") from None
+    if left:
+        raise NsmtError(f"{archive.url} does not hold {' or '.join(sorted(left))}.")
+    return wanted[archive.foreign_member], wanted[archive.english_member]

@@ -1,0 +1,1 @@
+"""Segmentation models: words into the symbols that a model reads and writes."""

@@ -1,0 +1,17 @@
+"""The error that a user can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class NsmtError(Exception):
+    """A mistake in the user's files or arguments. The message names the place and the mend."""
+
+
+def unknown(what: str, given: object, valid: Iterable[str]) -> str:
+    """Say that `given` is no valid `what`, and name the nearest that is."""
+    options = list(valid)
+    nearest = get_close_matches(str(given).lower(), options, n=1, cutoff=0)
+    if not nearest:
+        return f"unknown {what} '{given}': there are none."
+    return f"unknown {what} '{given}'. Did you mean '{nearest[0]}'? Valid: {', '.join(options)}."

@@ -1,0 +1,16 @@
+"""Where studies, downloads and bundled data lie."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+BUNDLED = Path(__file__).parent / "data"
+
+
+def home() -> Path:
+    return Path(os.environ.get("NSMT_HOME") or "nsmt-home").expanduser().resolve()
+
+
+def cache() -> Path:
+    return Path(os.environ.get("NSMT_CACHE") or user_cache_path("nsmt-assets")).expanduser()

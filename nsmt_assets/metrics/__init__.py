@@ -1,0 +1,1 @@
+"""Scores, as statistics per sentence that are then summed and resampled."""

@@ -1,0 +1,1 @@
+"""Models, training and search. Nothing here imports polars or pydantic."""

@@ -1,0 +1,38 @@
+"""What a model is, and how it is trained."""
+
+from dataclasses import dataclass
+
+PAD, EOS, UNK = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    architecture: str
+    vocabulary_size: int
+    target_size: int
+    """The vocabulary lists the target side's symbols first; the output layer covers only them."""
+    layers: int
+    width: int
+    dropout: float
+    share_embeddings: bool
+    feed_forward: int = 0
+    heads: int = 1
+    pre_norm: bool = True
+    input_feeding: bool = False
+
+
+@dataclass(frozen=True)
+class TrainConfig:
+    seed: int
+    batch_size: int
+    batch_unit: str
+    learning_rate: float
+    warmup_updates: int
+    schedule: str
+    label_smoothing: float
+    weight_decay: float
+    clip_norm: float
+    patience: int
+    max_epochs: int | None = None
+    max_updates: int | None = None
+    max_minutes: float | None = None

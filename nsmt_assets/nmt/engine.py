@@ -1,0 +1,54 @@
+"""What an engine does, and the registry of engines. Listing them does not import torch."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Protocol
+
+from nsmt_assets.nmt.config import ModelConfig, TrainConfig
+
+ENGINES = {"torch": "nsmt_assets.nmt.torch_engine:TorchEngine"}
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    threads: int
+
+
+@dataclass(frozen=True)
+class TrainingJob:
+    model: ModelConfig
+    training: TrainConfig
+    data: Path
+    """The numbered train and valid splits."""
+    scratch: Path
+    """Survives an interruption, so that the job can resume."""
+    output: Path
+
+
+@dataclass(frozen=True)
+class Trained:
+    parameters: int
+    stopped_by: str
+    curve: list[dict[str, float]]
+
+
+class Engine(Protocol):
+    def train(self, job: TrainingJob, device: Device, report: Callable[[str], None]) -> Trained:
+        """Write to `job.output` the weights that had the best validation loss."""
+
+    def search(
+        self,
+        checkpoint: Path,
+        sources: Sequence[Sequence[int]],
+        beam: int,
+        length_penalty: float,
+        device: Device,
+    ) -> list[list[int]]:
+        """One translation for each source, in order."""
+
+
+def load_engine(name: str) -> Engine:
+    return resolve_name(ENGINES[name])()

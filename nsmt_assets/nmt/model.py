@@ -1,0 +1,78 @@
+"""What the trainer and the search need from an architecture."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from nsmt_assets.nmt.config import ModelConfig
+
+
+@dataclass
+class DecoderState:
+    """Cached tensors. A sentence's hypotheses lie in consecutive rows and share its encoding."""
+
+    per_sentence: list[Tensor]
+    per_hypothesis: list[Tensor]
+
+    def keep(self, hypotheses: Tensor, sentences: Tensor | None = None) -> None:
+        self.per_hypothesis = [t.index_select(0, hypotheses) for t in self.per_hypothesis]
+        if sentences is not None:
+            self.per_sentence = [t.index_select(0, sentences) for t in self.per_sentence]
+
+
+class Seq2Seq(nn.Module, ABC):
+    """An encoder and a decoder, whose output layer is tied to the target embeddings."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.config = config
+        shared = config.share_embeddings
+        self.embedding = self._table(config.vocabulary_size if shared else config.target_size)
+        self.source_embedding = None if shared else self._table(config.vocabulary_size)
+
+    def _table(self, rows: int) -> nn.Embedding:
+        table = nn.Embedding(rows, self.config.width)
+        nn.init.normal_(table.weight, std=self.config.width**-0.5)
+        return table
+
+    def embed_source(self, source: Tensor) -> Tensor:
+        return (self.source_embedding or self.embedding)(source) * self.config.width**0.5
+
+    def embed_target(self, target: Tensor) -> Tensor:
+        return self.embedding(target) * self.config.width**0.5
+
+    @property
+    def output_weight(self) -> Tensor:
+        return self.embedding.weight[: self.config.target_size]
+
+    @abstractmethod
+    def encode(self, source: Tensor) -> DecoderState:
+        """Read (sentences, source length), giving one empty hypothesis a sentence."""
+
+    @abstractmethod
+    def decode(self, previous: Tensor, state: DecoderState) -> Tensor:
+        """Advance `state` by (hypotheses, steps) symbols, giving (hypotheses, steps, width).
+
+        Training passes a whole target at once; search passes one symbol at a time.
+        """
+
+    def forward(self, source: Tensor, previous: Tensor) -> Tensor:
+        return self.decode(previous, self.encode(source))
+
+
+class Dropout(nn.Dropout):
+    """Dropout that, on the CPU, cuts four decisions from each random number.
+
+    torch draws one number a decision, on one thread, which can cost as much as the model.
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not self.training or self.p == 0 or input.is_cuda:
+            return super().forward(input)
+        count = input.numel()
+        bits = torch.empty((count + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
+        draws = bits.view(torch.int16)[:count].view(input.shape)
+        kept = draws >= round(self.p * 2**16) - 2**15
+        return input * kept.view(torch.uint8).to(input.dtype).mul_(1 / (1 - self.p))

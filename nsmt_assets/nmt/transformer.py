@@ -1,0 +1,137 @@
+"""The Transformer (Vaswani et al. 2017; the thesis's section 3.3.4)."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from nsmt_assets.nmt.config import PAD, ModelConfig
+from nsmt_assets.nmt.model import DecoderState, Dropout, Seq2Seq
+
+
+def positions(start: int, count: int, width: int, device: torch.device) -> Tensor:
+    """Sinusoids of shape (count, width): all the sines, then all the cosines."""
+    half = width // 2
+    rates = torch.exp(torch.arange(half, device=device) * (-math.log(10_000) / max(half - 1, 1)))
+    angles = torch.arange(start, start + count, device=device)[:, None] * rates
+    return torch.cat([angles.sin(), angles.cos()], dim=1)
+
+
+def _linear(inputs: int, outputs: int, gain: float = 1.0) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs)
+    nn.init.xavier_uniform_(layer.weight, gain)
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
+class _Sublayer(nn.Module):
+    """The residual connection, dropout and normalisation around each part of a layer."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.pre_norm = config.pre_norm
+        self.norm = nn.LayerNorm(config.width)
+        self.dropout = Dropout(config.dropout)
+
+    def enter(self, x: Tensor) -> Tensor:
+        return self.norm(x) if self.pre_norm else x
+
+    def leave(self, x: Tensor, change: Tensor) -> Tensor:
+        x = x + self.dropout(change)
+        return x if self.pre_norm else self.norm(x)
+
+
+class _FeedForward(_Sublayer):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__(config)
+        self.expand = _linear(config.width, config.feed_forward)
+        self.output = _linear(config.feed_forward, config.width, gain=0.5)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.leave(x, self.output(F.relu(self.expand(self.enter(x)))))
+
+
+class _Attention(_Sublayer):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__(config)
+        self.heads = config.heads
+        self.query = _linear(config.width, config.width, gain=2**-0.5)
+        self.key_value = _linear(config.width, 2 * config.width, gain=0.75**0.5)
+        self.output = _linear(config.width, config.width, gain=0.5)
+
+    def keys_and_values(self, x: Tensor) -> Tensor:
+        """(batch, length, width) -> (batch, length, 2, heads, head width)."""
+        return self.key_value(x).unflatten(2, (2, self.heads, -1))
+
+    def attend(self, x: Tensor, memory: Tensor, mask: Tensor | None, causal: bool) -> Tensor:
+        # Hypotheses that share a memory become further queries into it, so it is never copied.
+        queries = self.query(x).view(len(memory), -1, *memory.shape[3:]).transpose(1, 2)
+        keys, values = (part.transpose(1, 2) for part in memory.unbind(2))
+        mixed = F.scaled_dot_product_attention(queries, keys, values, mask, is_causal=causal)
+        return self.output(mixed.transpose(1, 2).reshape(x.shape))
+
+
+class _EncoderLayer(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.attention = _Attention(config)
+        self.feed_forward = _FeedForward(config)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        own = self.attention
+        entered = own.enter(x)
+        x = own.leave(x, own.attend(entered, own.keys_and_values(entered), mask, causal=False))
+        return self.feed_forward(x)
+
+
+class _DecoderLayer(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.attention = _Attention(config)
+        self.source_attention = _Attention(config)
+        self.feed_forward = _FeedForward(config)
+
+    def forward(
+        self, x: Tensor, past: Tensor | None, source: Tensor, mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        own, cross = self.attention, self.source_attention
+        entered = own.enter(x)
+        memory = own.keys_and_values(entered)
+        if past is not None:
+            memory = torch.cat([past, memory], dim=1)
+        x = own.leave(x, own.attend(entered, memory, None, causal=past is None))
+        x = cross.leave(x, cross.attend(cross.enter(x), source, mask, causal=False))
+        return self.feed_forward(x), memory
+
+
+class Transformer(Seq2Seq):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__(config)
+        self.dropout = Dropout(config.dropout)
+        self.encoder = nn.ModuleList(_EncoderLayer(config) for _ in range(config.layers))
+        self.decoder = nn.ModuleList(_DecoderLayer(config) for _ in range(config.layers))
+        final_norm = nn.LayerNorm if config.pre_norm else nn.Identity
+        self.encoder_norm = final_norm(config.width)
+        self.decoder_norm = final_norm(config.width)
+
+    def _placed(self, x: Tensor, start: int) -> Tensor:
+        return self.dropout(x + positions(start, x.size(1), x.size(2), x.device))
+
+    def encode(self, source: Tensor) -> DecoderState:
+        mask = (source != PAD)[:, None, None, :]
+        x = self._placed(self.embed_source(source), 0)
+        for layer in self.encoder:
+            x = layer(x, mask)
+        x = self.encoder_norm(x)
+        layers = [layer for layer in self.decoder if isinstance(layer, _DecoderLayer)]
+        return DecoderState([mask, *(d.source_attention.keys_and_values(x) for d in layers)], [])
+
+    def decode(self, previous: Tensor, state: DecoderState) -> Tensor:
+        mask, *sources = state.per_sentence
+        pasts, state.per_hypothesis = state.per_hypothesis, []
+        x = self._placed(self.embed_target(previous), pasts[0].size(1) if pasts else 0)
+        for index, layer in enumerate(self.decoder):
+            x, memory = layer(x, pasts[index] if pasts else None, sources[index], mask)
+            state.per_hypothesis.append(memory)
+        return self.decoder_norm(x)

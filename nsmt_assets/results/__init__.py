@@ -1,0 +1,1 @@
+"""The result tables and the DuckDB file that holds them."""

@@ -1,0 +1,1 @@
+"""What each asset reads, which settings matter to it, and how it is built."""

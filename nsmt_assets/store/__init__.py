@@ -1,0 +1,1 @@
+"""Manifests, fingerprints, locks, and the planner that says what is stale."""

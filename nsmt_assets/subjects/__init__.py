@@ -1,0 +1,1 @@
+"""Finding clauses and their subjects, with one rule file a language."""
