@@ -18,9 +18,9 @@ def positions(start: int, count: int, width: int, device: torch.device) -> Tenso
     return torch.cat([angles.sin(), angles.cos()], dim=1)
 
 
-def _linear(inputs: int, outputs: int, gain: float = 1.0) -> nn.Linear:
+def _linear(inputs: int, outputs: int) -> nn.Linear:
     layer = nn.Linear(inputs, outputs)
-    nn.init.xavier_uniform_(layer.weight, gain)
+    nn.init.xavier_uniform_(layer.weight)
     nn.init.zeros_(layer.bias)
     return layer
 
@@ -46,7 +46,7 @@ class _FeedForward(_Sublayer):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
         self.expand = _linear(config.width, config.feed_forward)
-        self.output = _linear(config.feed_forward, config.width, gain=0.5)
+        self.output = _linear(config.feed_forward, config.width)
 
     def forward(self, x: Tensor) -> Tensor:
         return self.leave(x, self.output(F.relu(self.expand(self.enter(x)))))
@@ -56,9 +56,9 @@ class _Attention(_Sublayer):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
         self.heads = config.heads
-        self.query = _linear(config.width, config.width, gain=2**-0.5)
-        self.key_value = _linear(config.width, 2 * config.width, gain=0.75**0.5)
-        self.output = _linear(config.width, config.width, gain=0.5)
+        self.query = _linear(config.width, config.width)
+        self.key_value = _linear(config.width, 2 * config.width)
+        self.output = _linear(config.width, config.width)
 
     def keys_and_values(self, x: Tensor) -> Tensor:
         """(batch, length, width) -> (batch, length, 2, heads, head width)."""

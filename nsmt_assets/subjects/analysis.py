@@ -1,0 +1,120 @@
+"""All that scoring needs to know of a source sentence and its references, parsed once."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nsmt_assets.metrics.stm import subtrees
+from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.cues import own_cue, sentence_cue
+from nsmt_assets.subjects.detector import parse_source
+from nsmt_assets.subjects.english import EnglishClause, english_clauses, participants
+from nsmt_assets.subjects.parsers import Parser
+from nsmt_assets.subjects.rules.generic import Rules
+from nsmt_assets.subjects.rules.registry import rules_for
+from nsmt_assets.subjects.sentence import Sentence
+from nsmt_assets.subjects.sites import ADMITS, SourceClause, describe, match_reference, weigh_reference
+
+_OTHER_GENDER = {"he": "she", "she": "he"}
+
+
+@dataclass
+class GenderSite:
+    """The clause whose English subject is he or she, and whose source subject does not say which."""
+
+    clause: int
+    gender: str
+    cue: str | None
+    """None where the source is ambiguous."""
+
+
+@dataclass
+class Analysis:
+    clauses: list[SourceClause]
+    reference: list[EnglishClause]
+    """The first reference's clauses."""
+    participants: list[str]
+    subtrees: list[dict[str, int]]
+    """By depth, the most that any reference has of each subtree."""
+    gender_site: GenderSite | None
+
+    @property
+    def sites(self) -> list[SourceClause]:
+        return [clause for clause in self.clauses if clause.kind == "null"]
+
+
+@dataclass(frozen=True)
+class Parsers:
+    source: Parser
+    english: Parser
+
+    @property
+    def identity(self) -> list[str]:
+        return [self.source.identity, self.english.identity]
+
+    def analyse(self, sources: Sequence[str], *references: Sequence[str]) -> list[Analysis]:
+        return self.analyse_parsed(parse_source(sources, self.source), *references)
+
+    def analyse_parsed(self, sources: Sequence[Sentence], *references: Sequence[str]) -> list[Analysis]:
+        rules = rules_for(self.source.language)
+        parsed = [self.english.parse(lines) for lines in references]
+        return [analyse(source, rest, rules) for source, *rest in zip(sources, *parsed, strict=True)]
+
+
+def analyse(source: Sentence, references: Sequence[Sentence], rules: Rules) -> Analysis:
+    """The first reference helps to decide the sites; each gives a subject that is correct."""
+    clauses = rules.clauses(source)
+    english = [english_clauses(reference) for reference in references]
+    partners = [match_reference(clauses, found, rules) for found in english]
+    described = []
+    for index, clause in enumerate(clauses):
+        matched = [found[at] if (at := p[index]) is not None else None for found, p in zip(english, partners, strict=True)]
+        weigh_reference(clause, matched[0], rules)
+        described.append(_finish(clause, matched, rules))
+        described[-1].reference = partners[0][index]
+    most = [Counter[str]() for _ in range(3)]
+    for reference in references:
+        most = [a | b for a, b in zip(most, subtrees(reference), strict=True)]
+    return Analysis(
+        clauses=described,
+        reference=english[0],
+        participants=participants(references[0]),
+        subtrees=[dict(counts) for counts in most],
+        gender_site=_gender_site(clauses, described, english[0], rules),
+    )
+
+
+def _finish(clause: Clause, matched: list[EnglishClause | None], rules: Rules) -> SourceClause:
+    site = describe(clause, rules)
+    site.expected = [english.subject for english in matched if english and english.subject]
+    labels = {subject.label for subject in site.expected}
+    # For the breakdown by person, the reference says which of two readings is meant.
+    meant = [found for found in clause.agreements if ADMITS[found] & labels]
+    if len(clause.agreements) > 1:
+        site.person, site.number = meant[0] if len(meant) == 1 else (min(clause.persons) if len(clause.persons) == 1 else None, site.number)
+    is_pronoun = clause.subject is not None and clause.subject.lower in rules.genderless_pronouns
+    site.genderless = (clause.kind == "null" or is_pronoun) and "he" in site.admits
+    cue = own_cue(clause, rules) if site.genderless else None
+    # A cue that the reference contradicts was misread, or is a masculine used for a woman.
+    if cue and cue.gender and _OTHER_GENDER[cue.gender] not in labels:
+        site.cue, site.gender = cue
+        site.admits.remove(_OTHER_GENDER[cue.gender])
+    return site
+
+
+def _gender_site(
+    clauses: list[Clause], described: list[SourceClause], reference: list[EnglishClause], rules: Rules
+) -> GenderSite | None:
+    """The first genderless clause of a sentence whose English subjects have just one gender."""
+    genders = {c.subject.label for c in reference if c.subject and c.finite} & {"he", "she"}
+    if len(genders) != 1:
+        return None
+    for index, site in enumerate(described):
+        english = None if site.reference is None else reference[site.reference]
+        if site.genderless and english and english.subject and english.source_of_subject == "own":
+            if english.subject.text in genders:
+                cue = sentence_cue(clauses[index], clauses, rules)
+                # A word of the other gender is someone else, and tells nothing.
+                is_cued = cue and cue.gender in (None, english.subject.label)
+                return GenderSite(index, english.subject.label, cue.kind if cue and is_cued else None)
+    return None

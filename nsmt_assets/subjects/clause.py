@@ -1,0 +1,74 @@
+"""A finite clause of the source, and what is known of its subject."""
+
+from dataclasses import dataclass, field
+
+from nsmt_assets.subjects.morphology import Agreement, Reading
+from nsmt_assets.subjects.sentence import Sentence, Word
+
+
+@dataclass(eq=False)
+class Clause:
+    sentence: Sentence = field(repr=False)
+    verb: Word
+    readings: frozenset[Reading]
+    predicate: Word
+    """The word that the subject depends on: the verb, or what it is an auxiliary or copula of."""
+    before: list[Word] = field(default_factory=list, repr=False)
+    """The words between the clause's opener and its verb."""
+    after: list[Word] = field(default_factory=list, repr=False)
+    """The words from the verb to the next clause."""
+    opener: Word | None = None
+    type: str = "main"
+    """main, coordinate, complement, adverbial or relative."""
+    link: str | None = None
+    """What the opener means, as an English word: and, because, if, that, when ..."""
+    negated: bool = False
+    question: bool = False
+    kind: str = "null"
+    subject: Word | None = None
+    likely_person: int | None = None
+    """For a form with two readings, the one that the rest of the sentence suggests."""
+    unbound: frozenset[Reading] = frozenset()
+    """Its readings before a subject narrowed them."""
+    helper: bool = False
+    """Whether English says it with a modal or an infinitive, inside another clause."""
+    could_be: set[str] = field(default_factory=set)
+    """Other kinds that the source alone leaves open. A reference may decide for one.
+
+    "inverted" stands for an overt subject after the verb, where a noun may also be the object.
+    """
+
+    @property
+    def agreements(self) -> frozenset[Agreement]:
+        """The persons and numbers that the verb allows; empty if unknown."""
+        return frozenset(
+            (reading.person, reading.number)
+            for reading in self.readings
+            if (reading.mood == "imperative") == (self.kind == "imperative")
+        ) or frozenset((reading.person, reading.number) for reading in self.readings)
+
+    @property
+    def persons(self) -> set[int]:
+        return {person for person, _ in self.agreements}
+
+    @property
+    def numbers(self) -> set[str]:
+        return {number for _, number in self.agreements}
+
+    @property
+    def lemmas(self) -> set[str]:
+        return {reading.lemma for reading in self.readings} or {self.verb.lemma}
+
+    @property
+    def person(self) -> int | None:
+        """None for a form with two readings that nothing in the sentence decides."""
+        return min(self.persons) if len(self.persons) == 1 else self.likely_person
+
+    @property
+    def number(self) -> str | None:
+        return min(self.numbers) if len(self.numbers) == 1 else None
+
+    def narrow(self, allowed: set[Agreement] | frozenset[Agreement]) -> None:
+        """Keep the readings that other evidence allows, if there are any."""
+        kept = frozenset(r for r in self.readings if (r.person, r.number) in allowed)
+        self.readings = kept or self.readings

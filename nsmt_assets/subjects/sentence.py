@@ -1,0 +1,81 @@
+"""A parsed sentence, whichever parser or treebank it came from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+
+@dataclass(eq=False)
+class Word:
+    index: int
+    text: str
+    lemma: str
+    pos: str
+    tag: str
+    features: dict[str, str]
+    relation: str
+    start: int
+    """Code-point offsets in the line as it was given."""
+    end: int
+    head: "Word | None" = field(default=None, repr=False)
+    children: list["Word"] = field(default_factory=list, repr=False)
+
+    @cached_property
+    def lower(self) -> str:
+        return self.text.lower().replace("’", "'")
+
+    @cached_property
+    def role(self) -> str:
+        """The relation without its subtype."""
+        return self.relation.partition(":")[0]
+
+    @property
+    def is_nominal(self) -> bool:
+        return self.pos in ("NOUN", "PROPN", "PRON")
+
+    @property
+    def is_punctuation(self) -> bool:
+        return not any(character.isalnum() for character in self.text)
+
+    def dependents(self, *roles: str) -> list["Word"]:
+        return [child for child in self.children if child.role in roles]
+
+    def ancestors(self) -> Iterator["Word"]:
+        word = self.head
+        while word:
+            yield word
+            word = word.head
+
+    def subtree(self) -> list["Word"]:
+        found = [self]
+        for word in found:
+            found.extend(word.children)
+        return sorted(found, key=lambda word: word.index)
+
+
+@dataclass(eq=False)
+class Sentence:
+    text: str
+    words: list[Word]
+    gold: bool = False
+    """A gold tree is believed; a parser's is repaired."""
+
+    def link(self, heads: list[int | None]) -> "Sentence":
+        for word, head in zip(self.words, heads, strict=True):
+            if head is not None:
+                word.head = self.words[head]
+                word.head.children.append(word)
+        return self
+
+    def beside(self, word: Word, offset: int) -> Word | None:
+        index = word.index + offset
+        return self.words[index] if 0 <= index < len(self.words) else None
+
+    def lower_beside(self, word: Word, offset: int) -> str:
+        other = self.beside(word, offset)
+        return other.lower if other else ""
+
+    def asks(self, word: Word, marks: str = "?") -> bool:
+        """Whether the sentence that holds the word ends as a question."""
+        ends = (w.text[-1] for w in self.words[word.index :] if w.is_punctuation)
+        return next((end for end in ends if end in f".!{marks}"), ".") in marks
