@@ -15,3 +15,7 @@ def unknown(what: str, given: object, valid: Iterable[str]) -> str:
     if not nearest:
         return f"unknown {what} '{given}': there are none."
     return f"unknown {what} '{given}'. Did you mean '{nearest[0]}'? Valid: {', '.join(options)}."
+
+
+class Cancelled(NsmtError):
+    """The run was stopped from outside. This is no failure of the step."""

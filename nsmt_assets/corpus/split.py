@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
 import polars as pl
 
 from nsmt_assets.corpus.clean import SIDES
@@ -17,6 +18,13 @@ def key(side: str) -> pl.Expr:
     text = pl.col(side).str.replace_all(r"&(#x?[0-9a-fA-F]+|amp|apos|quot|lt|gt|nbsp);", "")
     lowered = text.str.normalize("NFKC").str.to_lowercase().str.replace_all("ς", "σ")
     return lowered.str.replace_all(r"[^\p{L}\p{N}\p{M}]|ʼ", "")
+
+
+def key_hashes(pairs: pl.DataFrame, side: str) -> np.ndarray:
+    """Eight bytes a sentence, by which a checkpoint remembers what it was trained on."""
+    keys = pairs.select(key(side)).to_series()
+    digests = (hashlib.blake2b(f"{side} {text}".encode(), digest_size=8).digest() for text in keys)
+    return np.frombuffer(b"".join(digests), dtype="<i8")
 
 
 def matches(held_out: Iterable[pl.DataFrame]) -> pl.Expr:
@@ -52,10 +60,10 @@ def qualifying(candidates: pl.DataFrame, qualifies: Qualifies) -> Iterator[pl.Da
 
 
 def draw(candidates: pl.DataFrame, size: int, qualifies: Qualifies | None = None) -> pl.DataFrame:
-    """The first `size` candidates that qualify, in the corpus's order."""
+    """The first `size` candidates that qualify."""
     if qualifies:
         found, batches = candidates.clear(), qualifying(candidates, qualifies)
         while found.height < size and (batch := next(batches, None)) is not None:
             found = pl.concat([found, batch])
         candidates = found
-    return candidates.head(size).sort("line")
+    return candidates.head(size)

@@ -49,6 +49,11 @@ class Engine(Protocol):
     ) -> list[list[int]]:
         """One translation for each source, in order."""
 
+    def score(
+        self, checkpoint: Path, sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]], device: Device
+    ) -> list[float]:
+        """The log-probability of each target, given its source."""
+
 
 def load_engine(name: str) -> Engine:
     return resolve_name(ENGINES[name])()

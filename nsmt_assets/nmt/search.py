@@ -1,4 +1,4 @@
-"""Batched beam search over cached decoder states."""
+"""Batched beam search over cached decoder states, and forced scoring."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,21 @@ from torch.nn.utils.rnn import pad_sequence
 
 from nsmt_assets.nmt.config import EOS, PAD, UNK
 from nsmt_assets.nmt.model import Seq2Seq
+
+
+def _padded(sentences: Sequence[Sequence[int]], device: torch.device) -> torch.Tensor:
+    rows = [torch.tensor(sentence) for sentence in sentences]
+    return pad_sequence(rows, batch_first=True, padding_value=PAD).to(device)
+
+
+@torch.inference_mode()
+def forced_scores(model: Seq2Seq, sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]) -> list[float]:
+    """The log-probability of each target, its end symbol included."""
+    device = model.output_weight.device
+    target = _padded(targets, device)
+    states = model(_padded(sources, device), F.pad(target[:, :-1], (1, 0), value=EOS))
+    logs = F.linear(states, model.output_weight).log_softmax(dim=2).gather(2, target[:, :, None])
+    return logs[:, :, 0].masked_fill(target == PAD, 0).sum(dim=1).tolist()
 
 
 @torch.inference_mode()
@@ -21,8 +36,7 @@ def beam_search(
     hypotheses have ended and the best of them outscores every open one as it stands.
     """
     device = model.output_weight.device
-    rows = [torch.tensor(source) for source in sources]
-    state = model.encode(pad_sequence(rows, batch_first=True, padding_value=PAD).to(device))
+    state = model.encode(_padded(sources, device))
     limits = torch.tensor([2 * len(source) + 10 for source in sources], device=device)
     sentences = torch.arange(len(sources), device=device)
     ended = torch.zeros_like(sentences)

@@ -13,11 +13,13 @@ from nsmt_assets.nmt.architectures import build_model
 from nsmt_assets.nmt.config import ModelConfig
 from nsmt_assets.nmt.dataset import cuts_by_tokens
 from nsmt_assets.nmt.engine import Device, Trained, TrainingJob
-from nsmt_assets.nmt.search import beam_search
+from nsmt_assets.nmt.model import Seq2Seq
+from nsmt_assets.nmt.search import beam_search, forced_scores
 from nsmt_assets.nmt.trainer import Trainer
 
 _FORMAT = 1
 _SYMBOLS_IN_A_SEARCH = 8_000
+_PAIRS_IN_A_SCORING = 32
 
 
 class TorchEngine:
@@ -41,10 +43,7 @@ class TorchEngine:
     ) -> list[list[int]]:
         if not sources:
             return []
-        _configure(device)
-        model = build_model(ModelConfig(**read_stamped(checkpoint / "model.json", _FORMAT)["model"]))
-        model.load_state_dict(load_file(checkpoint / "model.safetensors"))
-        model.to(device.name).eval()
+        model = _load(checkpoint, device)
         lengths = np.array([len(source) for source in sources])
         order = lengths.argsort(kind="stable")
         outputs: dict[int, list[int]] = {}
@@ -53,6 +52,20 @@ class TorchEngine:
             found = beam_search(model, [sources[row] for row in rows], beam, length_penalty)
             outputs.update(zip(rows.tolist(), found, strict=True))
         return [outputs[row] for row in range(len(sources))]
+
+    def score(
+        self, checkpoint: Path, sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]], device: Device
+    ) -> list[float]:
+        model, size = _load(checkpoint, device), _PAIRS_IN_A_SCORING
+        batches = ((sources[at : at + size], targets[at : at + size]) for at in range(0, len(sources), size))
+        return [score for batch in batches for score in forced_scores(model, *batch)]
+
+
+def _load(checkpoint: Path, device: Device) -> Seq2Seq:
+    _configure(device)
+    model = build_model(ModelConfig(**read_stamped(checkpoint / "model.json", _FORMAT)["model"]))
+    model.load_state_dict(load_file(checkpoint / "model.safetensors"))
+    return model.to(device.name).eval()
 
 
 def _configure(device: Device) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from nsmt_assets.files import read_json, write_json
-from nsmt_assets.nmt.config import EOS, UNK
+from nsmt_assets.nmt.config import UNK
 
 _SPECIALS = ["<pad>", "</s>", "<unk>"]
 
@@ -33,9 +33,10 @@ class Vocabulary:
         stored = {"target_size": self.target_size, "symbols": self.symbols}
         write_json(folder / "vocabulary.json", stored)
 
-    def encode(self, symbols: Iterable[str]) -> list[int]:
-        """Numbers for a sentence, closed by the end symbol."""
-        return [self._numbers.get(symbol, UNK) for symbol in symbols] + [EOS]
+    def number(self, symbol: str, in_target: bool) -> int:
+        """The unknown symbol's number, for one that this side cannot have."""
+        found = self._numbers.get(symbol, UNK)
+        return UNK if in_target and found >= self.target_size else found
 
     def decode(self, numbers: Iterable[int]) -> list[str]:
         return [self.symbols[number] for number in numbers]

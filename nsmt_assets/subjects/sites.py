@@ -51,6 +51,12 @@ class SourceClause:
     gender: str | None = None
     cue: str | None = None
 
+    @property
+    def agreement(self) -> str:
+        """Such as 1sg or 3pl; unknown if the person or the number is."""
+        known = self.person and self.number
+        return f"{self.person}{'sg' if self.number == 'Sing' else 'pl'}" if known else "unknown"
+
 
 def admitted(agreements: frozenset[Agreement], rules: Rules) -> frozenset[str]:
     """The English subjects that a verb allows. An unreadable verb allows any."""

@@ -1,0 +1,1 @@
+"""The starter grammar: synthetic parallel sentences with gold labels."""

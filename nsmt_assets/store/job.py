@@ -1,0 +1,91 @@
+"""What a step is handed: its inputs, a folder to write in, and ways to report."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.store.graph import Ref
+from nsmt_assets.store.manifest import Manifest, table_digest
+
+_PREVIEW_ROWS = 8
+_PREVIEW_CHARACTERS = 200
+
+
+class CheckFailedError(NsmtError):
+    def __init__(self, check: str, finding: str) -> None:
+        super().__init__(f"The check {check} failed: {finding}")
+        self.check = check
+
+
+@dataclass(frozen=True)
+class Built:
+    """A finished partition."""
+
+    manifest: Manifest
+    folder: Path
+
+    def path(self, table: str) -> Path:
+        return self.folder / f"{table}.parquet"
+
+    def table(self, name: str) -> pl.DataFrame:
+        return pl.read_parquet(self.path(name), glob=False)
+
+
+@dataclass(frozen=True)
+class Status:
+    state: str
+    """fresh, stale, missing or failed."""
+    reason: str
+
+
+@dataclass
+class Job:
+    ref: Ref
+    inputs: Mapping[str, Built]
+    statuses: Mapping[str, Status]
+    previous: Built | None
+    manifest: Manifest
+    folder: Path
+    scratch: Path
+    """Kept if the step is interrupted, for as long as its fingerprint stays the same."""
+    report: Callable[[str], None]
+
+    @property
+    def language(self) -> str:
+        assert self.ref.language
+        return self.ref.language
+
+    def write(self, name: str, table: pl.DataFrame) -> None:
+        table.write_parquet(self.folder / f"{name}.parquet")
+        self.manifest.files[f"{name}.parquet"] = table_digest(table)
+        self.manifest.tables[name] = {
+            "rows": table.height,
+            "columns": {column: str(kind) for column, kind in table.schema.items()},
+            "preview": [list(map(_shown, row)) for row in table.head(_PREVIEW_ROWS).rows()],
+        }
+
+    def figure_path(self, name: str) -> Path:
+        self.manifest.figures.append(name)
+        return self.folder / f"{name}.png"
+
+    def note(self, **facts: Any) -> None:
+        self.manifest.facts.update(facts)
+
+    def warn(self, message: str) -> None:
+        self.manifest.warnings.append(message)
+
+    def check(self, name: str, passed: bool, finding: str) -> None:
+        """A failed check ends the step, so what it made is never published."""
+        if not passed:
+            raise CheckFailedError(name, finding)
+        self.manifest.checks[name] = finding
+
+
+def _shown(value: object) -> object:
+    if value is None or isinstance(value, bool | int):
+        return value
+    return round(value, 4) if isinstance(value, float) else str(value)[:_PREVIEW_CHARACTERS]

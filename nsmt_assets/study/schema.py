@@ -1,0 +1,274 @@
+"""The study file's keys and their limits."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+
+from nsmt_assets.corpus.segmentation.base import METHODS
+from nsmt_assets.errors import unknown
+from nsmt_assets.languages import STUDY_LANGUAGES, language_code
+from nsmt_assets.nmt.architectures import ARCHITECTURES
+from nsmt_assets.nmt.engine import ENGINES
+
+
+def _one_of(what: str, *valid: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if value not in valid:
+            raise ValueError(unknown(what, value, valid))
+        return value
+
+    return AfterValidator(check)
+
+
+def _matching(pattern: str, rule: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(f"'{value}' is not {rule}.")
+        return value
+
+    return AfterValidator(check)
+
+
+def _beside_study(path: Path, info: ValidationInfo) -> Path:
+    return (info.context or {}).get("folder", Path()) / path.expanduser()
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")
+    except LookupError:
+        raise ValueError(unknown("encoding", name, ["utf-8", "cp1252", "cp1253", "latin-1"])) from None
+    return name
+
+
+def _download_name(name: str) -> str:
+    if not re.fullmatch(r"europarl-v7|opus(/\w[\w.-]*){2}", name):
+        raise ValueError(unknown("download", name, ["europarl-v7", "opus/<Corpus>/<version>"]))
+    return name
+
+
+def _fraction(value: Any) -> Any:
+    parts = re.fullmatch(r"(\d+) ?/ ?([1-9]\d*)", value) if isinstance(value, str) else None
+    return int(parts[1]) / int(parts[2]) if parts else value
+
+
+def _listed(value: Any) -> Any:
+    """One value stands for a list of it, and a repeated value counts once."""
+    values = value if isinstance(value, list) else [value]
+    return [item for index, item in enumerate(values) if item not in values[:index]]
+
+
+Count = Annotated[int, Field(gt=0, strict=True)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+File = Annotated[Path, AfterValidator(_beside_study)]
+Note = Annotated[str, BeforeValidator(str)]
+Name = Annotated[str, _matching("[A-Za-z][A-Za-z0-9_]*", "a name of letters, digits and underscores")]
+Language = Annotated[str, AfterValidator(lambda name: language_code(name) or name.lower()), _matching("[a-z]{2,3}", "a language code such as it, es, el or fi")]
+ArchitectureName = Annotated[str, _one_of("architecture", *ARCHITECTURES)]
+Method = Annotated[str, _one_of("segmentation", *METHODS)]
+Languages = Annotated[list[Language], BeforeValidator(_listed), Field(min_length=1)]
+Architectures = Annotated[list[ArchitectureName], BeforeValidator(_listed), Field(min_length=1)]
+Seeds = Annotated[list[Annotated[int, Field(ge=0, lt=2**32)]], BeforeValidator(_listed), Field(min_length=1)]
+
+
+class Block(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise UnknownKeyError(key, unknown("key", key, cls.model_fields))
+        return {} if given is None else given
+
+
+class UnknownKeyError(ValueError):
+    def __init__(self, key: object, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+class Text(Block):
+    """Where sentence pairs come from."""
+
+    path: File | None = None
+    source: File | None = None
+    target: File | None = None
+    starter: Count | None = None
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        origins = [key for key in ("path", "source", "download", "starter") if key in type(self).model_fields]
+        if sum(getattr(self, key) is not None for key in origins) != 1 or bool(self.source) != bool(self.target):
+            named = ", ".join("`source` with `target`" if key == "source" else f"`{key}`" for key in origins)
+            raise ValueError(f"give exactly one of {named}.")
+        return self
+
+    @property
+    def files(self) -> dict[str, Path]:
+        named = {"path": self.path, "source": self.source, "target": self.target}
+        return {key: path for key, path in named.items() if path}
+
+
+class Corpus(Text):
+    download: Annotated[str, AfterValidator(_download_name)] | None = None
+    mirror: str | None = None
+    sha256: str | None = None
+    segmentation: Method | None = None
+
+
+class Cleaning(Block):
+    min_tokens: Count = 1
+    max_tokens: Count = 200
+    max_ratio: Annotated[float, Field(ge=1)] = 9.0
+    drop_untranslated: bool = True
+
+
+class Splits(Block):
+    seed: int = 1
+    valid: Count = 1000
+    general: Count = 1000
+    null_subject: Count = 1000
+    gender: Annotated[int, Field(ge=0)] = 100
+    shared_null_subject: Annotated[int, Field(ge=0)] = 0
+
+
+class Model(Block):
+    layers: Count | None = None
+    width: Annotated[int, Field(gt=0, multiple_of=2)] | None = None
+    feed_forward: Count | None = None
+    heads: Count | None = None
+    dropout: Share | None = None
+    share_embeddings: bool | None = None
+    pre_norm: bool | None = None
+    input_feeding: bool | None = None
+
+
+class Training(Block):
+    batch_size: Count | None = None
+    batch_unit: Annotated[str, _one_of("unit", "tokens", "sentences")] | None = None
+    learning_rate: Annotated[float, Field(gt=0)] | None = None
+    warmup_updates: Count | None = None
+    schedule: Annotated[str, _one_of("schedule", "linear", "inverse_sqrt")] | None = None
+    label_smoothing: Share | None = None
+    weight_decay: Annotated[float, Field(ge=0)] | None = None
+    clip_norm: Annotated[float, Field(ge=0)] | None = None
+    patience: Count | None = None
+    max_epochs: Count | None = None
+    max_updates: Count | None = None
+    max_minutes: Annotated[float, Field(gt=0)] | None = None
+
+
+class Decoding(Block):
+    beam: Annotated[int, Field(gt=0, le=100)] = 5
+    length_penalty: Annotated[float, Field(ge=0)] = 1.0
+
+
+class Overrides(Block):
+    model: Model = Model()
+    training: Training = Training()
+
+
+class Settings(Overrides):
+    """What a study sets for all its experiments, and an experiment for itself."""
+
+    size: Annotated[str, _one_of("size", "tiny", "small", "thesis")] | None = None
+    engine: Annotated[str, _one_of("engine", *ENGINES)] | None = None
+    architectures: Architectures | None = None
+    seeds: Seeds | None = None
+    segmentation: Method | None = None
+    vocabulary_size: Count | None = None
+    per_architecture: dict[ArchitectureName, Overrides] = {}
+    per_language: dict[Language, Overrides] = {}
+    decoding: Decoding = Decoding()
+
+
+class Experiment(Settings):
+    languages: Languages | None = None
+    she_share: Annotated[float, BeforeValidator(_fraction), Field(gt=0, lt=1)] | None = None
+    balance_on: Annotated[str, _one_of("value", "all", "ambiguous")] = "all"
+    control_for: str | None = None
+    counterfactual: bool = False
+    placeholder: bool = False
+
+    @property
+    def remedies(self) -> list[str]:
+        keys = ("she_share", "control_for", "counterfactual", "placeholder")
+        return [key for key in keys if getattr(self, key)]
+
+    @model_validator(mode="after")
+    def _has_one_remedy(self) -> Self:
+        if len(self.remedies) > 1:
+            raise ValueError(f"{' and '.join(self.remedies)} exclude each other. Give each an experiment.")
+        if "balance_on" in self.model_fields_set and not self.she_share:
+            raise ValueError("`balance_on` needs a `she_share`.")
+        return self
+
+
+class System(Block):
+    """Someone else's system."""
+
+    outputs: dict[Language, dict[str, File]] | None = None
+    command: Annotated[str, Field(min_length=1)] | None = None
+    huggingface: str | None = None
+    languages: Languages | None = None
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    version: Note | None = None
+    date: Note | None = None
+    prompt: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if [self.outputs, self.command, self.huggingface].count(None) != 2:
+            raise ValueError("give exactly one of `outputs`, `command`, `huggingface`.")
+        return self
+
+
+def _starter_suite(value: Any, info: ValidationInfo) -> Any:
+    """`suite: starter` stands for the starter grammar's gold suite in each of its languages."""
+    if value != "starter":
+        return value
+    return {code: {"starter": 400} for code in info.data.get("corpora", ()) if code in STUDY_LANGUAGES}
+
+
+class ParserChoice(Block):
+    pipeline: str | None = None
+    command: str | None = None
+
+
+class Compute(Block):
+    device: Annotated[str, _one_of("device", "auto", "cpu", "cuda")] = "auto"
+    threads: Count | None = None
+
+
+class Automation(Block):
+    schedule: Annotated[str, _matching(r"@\w+|([\w*/,#-]+ +){4}[\w*/,#-]+", "a cron line such as '0 3 * * *'")] = "0 3 * * *"
+    retrain: bool = False
+    settle_seconds: Count = 15
+
+
+class Study(Settings):
+    name: Annotated[Note, _matching(r"\w[\w.-]*", "a name of letters, digits, dots, dashes and underscores")]
+    corpora: Annotated[dict[Language, Corpus], Field(min_length=1)]
+    cleaning: Cleaning = Cleaning()
+    splits: Splits = Splits()
+    census_size: Count = 50_000
+    experiments: dict[Name, Experiment] = {"baseline": Experiment()}
+    systems: dict[Name, System] = {}
+    test_sets: dict[Name, Annotated[dict[Language, Text], BeforeValidator(_starter_suite)]] = {}
+    parsers: dict[Language, Annotated[ParserChoice, BeforeValidator(lambda v: {"pipeline": v} if isinstance(v, str) else v)]] = {}
+    reviews: File | None = None
+    compute: Compute = Compute()
+    automation: Automation = Automation()
