@@ -1,6 +1,5 @@
 """Languages by code and by name."""
 
-
 STUDY_LANGUAGES = {"it": "Italian", "es": "Spanish", "el": "Greek", "fi": "Finnish"}
 
 _OTHER_NAMES = {

@@ -16,7 +16,9 @@ class Translator:
     def __init__(self, checkpoint: Path, device: Device) -> None:
         self.checkpoint, self.device = checkpoint, device
         self.codec = Codec(checkpoint / "codec")
-        self.engine = load_engine(read_stamped(checkpoint / "checkpoint.json", CHECKPOINT_FORMAT)["engine"])
+        self.engine = load_engine(
+            read_stamped(checkpoint / "checkpoint.json", CHECKPOINT_FORMAT)["engine"]
+        )
 
     def translate(self, lines: Sequence[str], beam: int, length_penalty: float) -> list[str]:
         """One output for each line, in order. An overlong line is translated in parts."""
@@ -27,7 +29,9 @@ class Translator:
             tokens = self.codec.tokens(line, "foreign")
             for start in range(0, len(tokens), _MOST_TOKENS):
                 owners.append(number)
-                sources.append(self.codec.encode_tokens(tokens[start : start + _MOST_TOKENS], "foreign"))
+                sources.append(
+                    self.codec.encode_tokens(tokens[start : start + _MOST_TOKENS], "foreign")
+                )
         parts: list[list[str]] = [[] for _ in lines]
         found = self.engine.search(self.checkpoint, sources, beam, length_penalty, self.device)
         for number, symbols in zip(owners, found, strict=True):
@@ -40,4 +44,6 @@ class Translator:
         def encoded(lines: Sequence[str], side: str) -> list[list[int]]:
             return [self.codec.encode_tokens(self.codec.tokens(line, side), side) for line in lines]
 
-        return self.engine.score(self.checkpoint, encoded(sources, "foreign"), encoded(targets, "english"), self.device)
+        return self.engine.score(
+            self.checkpoint, encoded(sources, "foreign"), encoded(targets, "english"), self.device
+        )

@@ -44,13 +44,21 @@ def remove_at_random(pairs: pl.DataFrame, among: pl.Series, count: int, seed: in
     return pairs.join(removed, on="line", how="anti", maintain_order="left")
 
 
-def under_sample(pairs: pl.DataFrame, labels: pl.DataFrame, she_share: float, balance_on: str, seed: int) -> pl.DataFrame:
+def under_sample(
+    pairs: pl.DataFrame, labels: pl.DataFrame, she_share: float, balance_on: str, seed: int
+) -> pl.DataFrame:
     gender, count = surplus(labels, she_share, balance_on)
-    return remove_at_random(pairs, pool(labels, balance_on).filter(gender=gender)["line"], count, seed)
+    return remove_at_random(
+        pairs, pool(labels, balance_on).filter(gender=gender)["line"], count, seed
+    )
 
 
 def shares(labels: pl.DataFrame) -> pl.DataFrame:
     """One row per context, and one for all: the sentences with he and with she."""
     rows = [(context, *counts(pool(labels, context))) for context in ("all", *CONTEXTS)]
-    table = pl.DataFrame(rows, schema={"context": pl.String, "he": pl.Int64, "she": pl.Int64}, orient="row")
-    return table.with_columns(she_share=(pl.col("she") / (pl.col("he") + pl.col("she"))).fill_nan(None))
+    table = pl.DataFrame(
+        rows, schema={"context": pl.String, "he": pl.Int64, "she": pl.Int64}, orient="row"
+    )
+    return table.with_columns(
+        she_share=(pl.col("she") / (pl.col("he") + pl.col("she"))).fill_nan(None)
+    )

@@ -35,7 +35,9 @@ def with_tokens(pairs: pl.DataFrame, language: str) -> pl.DataFrame:
     """Add `foreign_tokens` and `english_tokens`, parted by spaces."""
     for side, code in zip(SIDES, (language, "en"), strict=True):
         distinct = pairs[side].unique()
-        tokens = pl.Series((" ".join(tokenise.tokenise(s, code)) for s in distinct), dtype=pl.String)
+        tokens = pl.Series(
+            (" ".join(tokenise.tokenise(s, code)) for s in distinct), dtype=pl.String
+        )
         pairs = pairs.with_columns(
             pl.col(side).replace_strict(distinct, tokens).alias(f"{side}_tokens")
         )

@@ -23,7 +23,9 @@ def word_counts(pairs: pl.DataFrame) -> dict[str, dict[str, int]]:
     for side in ("foreign", "english"):
         total: Counter[str] = Counter()
         for rows in pairs.iter_slices(200_000):
-            total.update(dict(rows[f"{side}_tokens"].str.split(" ").explode().value_counts().rows()))
+            total.update(
+                dict(rows[f"{side}_tokens"].str.split(" ").explode().value_counts().rows())
+            )
         counts[side] = dict(sorted(total.items()))
     return counts
 
@@ -69,8 +71,14 @@ class Codec:
 
     def _spell(self, symbol: str, side: str) -> Iterator[int]:
         """A symbol that training never saw is spelt with the longest ones that it did."""
-        while symbol.strip(" ") or symbol == " " and self.vocabulary.number(symbol, side == "english") != UNK:
-            known = (n for n in range(len(symbol), 0, -1) if self.vocabulary.number(symbol[:n], side == "english") != UNK)
+        while symbol.strip(" ") or (
+            symbol == " " and self.vocabulary.number(symbol, side == "english") != UNK
+        ):
+            known = (
+                n
+                for n in range(len(symbol), 0, -1)
+                if self.vocabulary.number(symbol[:n], side == "english") != UNK
+            )
             length = next(known, 1)
             yield self.vocabulary.number(symbol[:length], side == "english")
             symbol = symbol[length:]

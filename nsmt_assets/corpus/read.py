@@ -114,7 +114,9 @@ def _find_columns(
     widths = Counter(len(cells) for _, cells in rows)
     width = max(widths, key=widths.__getitem__, default=2)
     filled = [p for p in range(width) if any(c[p:] and c[p].strip() for _, c in rows)]
-    texts = [p for p in filled if any(re.search(r"[^\W\d]", "".join(c[p : p + 1])) for _, c in rows)]
+    texts = [
+        p for p in filled if any(re.search(r"[^\W\d]", "".join(c[p : p + 1])) for _, c in rows)
+    ]
     if rows and len(texts) < 2:
         raise NsmtError(f"{path} needs two columns of text: '{language}' and 'en'.")
     if len(texts) > 2:

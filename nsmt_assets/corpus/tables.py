@@ -60,7 +60,9 @@ def _delimiter(path: Path, text: str) -> str:
     sample = text[:_SAMPLE].replace("\r", " ")
     regular = {}
     for delimiter in ";,|":
-        widths = Counter(map(len, filter(None, csv.reader(io.StringIO(sample), delimiter=delimiter))))
+        widths = Counter(
+            map(len, filter(None, csv.reader(io.StringIO(sample), delimiter=delimiter)))
+        )
         most = max((count for width, count in widths.items() if width > 1), default=0)
         regular[delimiter] = most / widths.total()
     best = max(regular, key=regular.__getitem__)

@@ -79,24 +79,40 @@ def ratio(sums: np.ndarray) -> np.ndarray:
         return sums[..., 0] / sums[..., 1]
 
 
-def share_intervals(parts: ArrayLike, wholes: ArrayLike, units: Units) -> list[tuple[float | None, ...]]:
+def share_intervals(
+    parts: ArrayLike, wholes: ArrayLike, units: Units
+) -> list[tuple[float | None, ...]]:
     """For each column of (sentences, shares): the share, and its interval."""
     by_unit = units.sums(np.concatenate([parts, wholes], axis=1, dtype=float))
     resampled, count = bootstrap(by_unit), by_unit.shape[1] // 2
     found: list[tuple[float | None, ...]] = []
     for columns in ([column, column + count] for column in range(count)):
-        share, informative = float(ratio(by_unit[:, columns].sum(0))), np.count_nonzero(by_unit[:, columns[1]])
-        found.append((share, *share_interval(share, ratio(resampled[:, columns]), int(informative))) if informative else (None, None, None))
+        share, informative = (
+            float(ratio(by_unit[:, columns].sum(0))),
+            np.count_nonzero(by_unit[:, columns[1]]),
+        )
+        found.append(
+            (share, *share_interval(share, ratio(resampled[:, columns]), int(informative)))
+            if informative
+            else (None, None, None)
+        )
     return found
 
 
 def swapped_sums(by_unit: np.ndarray) -> np.ndarray:
     """(units, k) -> for each trial the sums over a random half of the units (TRIALS, k)."""
     random, units = np.random.default_rng(_SEED), len(by_unit)
-    return np.concatenate([(random.random((rows, units)) < 0.5).astype(float) @ by_unit for rows in _chunks(TRIALS, units)])
+    return np.concatenate(
+        [
+            (random.random((rows, units)) < 0.5).astype(float) @ by_unit
+            for rows in _chunks(TRIALS, units)
+        ]
+    )
 
 
-def randomisation_p(formula: Formula, first: tuple[np.ndarray, np.ndarray], second: tuple[np.ndarray, np.ndarray]) -> float:
+def randomisation_p(
+    formula: Formula, first: tuple[np.ndarray, np.ndarray], second: tuple[np.ndarray, np.ndarray]
+) -> float:
     """Two-sided approximate randomisation (Riezler and Maxwell 2005).
 
     Each system comes as its total sums and its `swapped_sums`; a trial exchanges those halves.

@@ -15,7 +15,9 @@ def subtrees(sentence: Sentence) -> list[Counter[str]]:
     found = [Counter(shapes.values())]
     for _ in range(1, _DEPTHS):
         shapes = {
-            word: f"{word.tag}({' '.join(shapes[c] for c in word.children)})" if word.children else word.tag
+            word: f"{word.tag}({' '.join(shapes[c] for c in word.children)})"
+            if word.children
+            else word.tag
             for word in sentence.words
         }
         deep_enough = {word.head for word in deep_enough if word.head}

@@ -38,11 +38,19 @@ def judge(analysis: Analysis, output: Sentence) -> Judgement:
     clauses = english_clauses(output)
     anchors = _anchors(analysis)
     places = best_pairs(anchors, clauses, _likeness)
-    claimed = {at for (source, _), at in zip(anchors, places, strict=True) if source and at is not None}
-    partners = [None if at is None else clauses[at] for at in lift_infinitives(places, clauses, claimed)]
+    claimed = {
+        at for (source, _), at in zip(anchors, places, strict=True) if source and at is not None
+    }
+    partners = [
+        None if at is None else clauses[at] for at in lift_infinitives(places, clauses, claimed)
+    ]
     gained = set(Counter(participants(output)) - Counter(analysis.participants))
     verdicts = [
-        Verdict(site, *_verdict(site, reference, found, gained, bool(output.words)), found.subject if found else None)
+        Verdict(
+            site,
+            *_verdict(site, reference, found, gained, bool(output.words)),
+            found.subject if found else None,
+        )
         for (site, reference), found in zip(anchors, partners, strict=True)
         if site and site.kind == "null"
     ]
@@ -64,7 +72,9 @@ def judge(analysis: Analysis, output: Sentence) -> Judgement:
 
 
 def _own_subject(clause: EnglishClause | None) -> Subject | None:
-    return clause.subject if clause and clause.finite and clause.source_of_subject == "own" else None
+    return (
+        clause.subject if clause and clause.finite and clause.source_of_subject == "own" else None
+    )
 
 
 def _anchors(analysis: Analysis) -> list[_Anchor]:
@@ -74,7 +84,10 @@ def _anchors(analysis: Analysis) -> list[_Anchor]:
     """
     used = {clause.reference for clause in analysis.clauses}
     return [
-        *((c, None if c.reference is None else analysis.reference[c.reference]) for c in analysis.clauses),
+        *(
+            (c, None if c.reference is None else analysis.reference[c.reference])
+            for c in analysis.clauses
+        ),
         *((None, clause) for at, clause in enumerate(analysis.reference) if at not in used),
     ]
 
@@ -88,10 +101,14 @@ def _likeness(anchor: _Anchor, output: EnglishClause) -> float:
             return 0.0
         return 0.6 * (shape_likeness(source, output) - 0.8) + 0.8 * (label in source.admits) - 0.4
     ours, theirs = set(output.words), set(reference.words)
-    score = 0.8 + 2.0 * (reference.lemma == output.lemma) * (0.5 if output.lemma in ("be", "have") else 1)
+    score = 0.8 + 2.0 * (reference.lemma == output.lemma) * (
+        0.5 if output.lemma in ("be", "have") else 1
+    )
     score += 3.0 * len(ours & theirs) / max(len(ours | theirs), 1)
     score += 0.5 * (reference.type == output.type) + 0.4 * (reference.link == output.link)
-    score += 0.3 * (reference.negated == output.negated) - 1.5 * abs(reference.position - output.position)
+    score += 0.3 * (reference.negated == output.negated) - 1.5 * abs(
+        reference.position - output.position
+    )
     score += 0.8 * (reference.subject is not None and reference.subject.label == label)
     score -= 1.2 * (reference.finite != output.finite)
     if source is None:
@@ -107,7 +124,11 @@ def _is_same(found: Subject, expected: Subject) -> bool:
 
 
 def _verdict(
-    site: SourceClause, reference: EnglishClause | None, found: EnglishClause | None, gained: set[str], has_output: bool
+    site: SourceClause,
+    reference: EnglishClause | None,
+    found: EnglishClause | None,
+    gained: set[str],
+    has_output: bool,
 ) -> tuple[str, str | None]:
     admits = set(site.admits)
     if found is None:
@@ -119,18 +140,28 @@ def _verdict(
     subject = found.subject
     # A parser that needs a subject takes the verb for one: "Felt lost without you".
     if subject is None or (reference and subject.text == reference.verb):
-        if reference is not None and reference.subject is None or (not found.finite and not (reference and reference.finite)):
+        if (reference is not None and reference.subject is None) or (
+            not found.finite and not (reference and reference.finite)
+        ):
             return "restructured", "as_reference"
         if not found.finite and set(found.participants) & admits & gained:
             return "restructured", "possessive"
         return "missing", "imperative" if found.imperative else "no_subject"
     is_expected = any(_is_same(subject, expected) for expected in site.expected)
-    if not found.finite and (is_expected or subject.label in admits or not (reference and reference.finite)):
+    if not found.finite and (
+        is_expected or subject.label in admits or not (reference and reference.finite)
+    ):
         return "restructured", "non_finite"
     if is_expected:
         return "correct", None
-    lost_in_passive = found.passive and not (reference and reference.passive) and subject.label not in PERSONAL
-    if found.passive and found.agent in admits and subject.label not in admits - {"noun", "nouns", "it"}:
+    lost_in_passive = (
+        found.passive and not (reference and reference.passive) and subject.label not in PERSONAL
+    )
+    if (
+        found.passive
+        and found.agent in admits
+        and subject.label not in admits - {"noun", "nouns", "it"}
+    ):
         if lost_in_passive or subject.label not in admits:
             return "restructured", "by_phrase"
     if subject.label in admits and not (lost_in_passive and _is_object_of(subject, reference)):

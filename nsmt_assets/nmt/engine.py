@@ -50,7 +50,11 @@ class Engine(Protocol):
         """One translation for each source, in order."""
 
     def score(
-        self, checkpoint: Path, sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]], device: Device
+        self,
+        checkpoint: Path,
+        sources: Sequence[Sequence[int]],
+        targets: Sequence[Sequence[int]],
+        device: Device,
     ) -> list[float]:
         """The log-probability of each target, given its source."""
 

@@ -16,7 +16,9 @@ def _padded(sentences: Sequence[Sequence[int]], device: torch.device) -> torch.T
 
 
 @torch.inference_mode()
-def forced_scores(model: Seq2Seq, sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]) -> list[float]:
+def forced_scores(
+    model: Seq2Seq, sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]
+) -> list[float]:
     """The log-probability of each target, its end symbol included."""
     device = model.output_weight.device
     target = _padded(targets, device)

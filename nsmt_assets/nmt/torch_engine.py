@@ -54,10 +54,17 @@ class TorchEngine:
         return [outputs[row] for row in range(len(sources))]
 
     def score(
-        self, checkpoint: Path, sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]], device: Device
+        self,
+        checkpoint: Path,
+        sources: Sequence[Sequence[int]],
+        targets: Sequence[Sequence[int]],
+        device: Device,
     ) -> list[float]:
         model, size = _load(checkpoint, device), _PAIRS_IN_A_SCORING
-        batches = ((sources[at : at + size], targets[at : at + size]) for at in range(0, len(sources), size))
+        batches = (
+            (sources[at : at + size], targets[at : at + size])
+            for at in range(0, len(sources), size)
+        )
         return [score for batch in batches for score in forced_scores(model, *batch)]
 
 

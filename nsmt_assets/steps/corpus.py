@@ -42,14 +42,21 @@ def read_text(job: Job, text: Text, optional: tuple[str, ...] = ()) -> pl.DataFr
 def warn_of_drift(job: Job, pairs: pl.DataFrame, name: str) -> None:
     if lines := clean.drifting_lines(pairs):
         places = ", ".join(f"{line:,}" for line in lines[:5]) + " and more" * (len(lines) > 5)
-        job.warn(f"The two sides of {name} may be out of step: their lengths stop fitting at line {places}.")
+        job.warn(
+            f"The two sides of {name} may be out of step: their lengths stop fitting at line {places}."
+        )
 
 
 def labelled(job: Job, table: pl.DataFrame, **labels: object) -> pl.DataFrame:
     """With the language, and any other labels, as its first columns."""
     columns = {"language": job.language, **labels}
-    kinds = {name: pl.Int64 if name == "seed" else None if isinstance(value, bool) else pl.String for name, value in columns.items()}
-    return table.with_columns(pl.lit(value, kinds[name]).alias(name) for name, value in columns.items()).select(*columns, *table.columns)
+    kinds = {
+        name: pl.Int64 if name == "seed" else None if isinstance(value, bool) else pl.String
+        for name, value in columns.items()
+    }
+    return table.with_columns(
+        pl.lit(value, kinds[name]).alias(name) for name, value in columns.items()
+    ).select(*columns, *table.columns)
 
 
 def raw_corpus(plan: StudyPlan) -> Asset:
@@ -59,7 +66,9 @@ def raw_corpus(plan: StudyPlan) -> Asset:
             pairs = generate.corpus(job.language, corpus.starter)
         elif corpus.download:
             archive = download.locate(corpus.download, job.language, corpus.mirror)
-            foreign, english, checksum = download.fetch(archive, corpus.sha256, job.scratch, job.report)
+            foreign, english, checksum = download.fetch(
+                archive, corpus.sha256, job.scratch, job.report
+            )
             job.note(url=archive.url, sha256=checksum)
             pairs = read_aligned(foreign, english)
         else:
@@ -73,7 +82,14 @@ def raw_corpus(plan: StudyPlan) -> Asset:
         settings = {"download": corpus.download, "sha256": corpus.sha256, **text_settings(corpus)}
         return Recipe(build, settings=settings, files=corpus.files)
 
-    return Asset("raw_corpus", "One row per sentence pair, as read.", "corpus", "polars", recipe, plan.languages)
+    return Asset(
+        "raw_corpus",
+        "One row per sentence pair, as read.",
+        "corpus",
+        "polars",
+        recipe,
+        plan.languages,
+    )
 
 
 def clean_corpus(plan: StudyPlan) -> Asset:
@@ -85,11 +101,17 @@ def clean_corpus(plan: StudyPlan) -> Asset:
         kept, dropped = clean.clean(clean.with_tokens(raw, job.language), **rules)
         reasons = dict(sorted(dropped["reason"].value_counts().rows()))
         if kept.is_empty():
-            raise NsmtError(f"Cleaning dropped every pair ({reasons}). Check the corpus and `cleaning`.")
+            raise NsmtError(
+                f"Cleaning dropped every pair ({reasons}). Check the corpus and `cleaning`."
+            )
         if tokenised := [side for side, form in forms.items() if form.tokenised]:
-            job.warn(f"Already tokenised, so detokenised first, references too: {', '.join(tokenised)}.")
+            job.warn(
+                f"Already tokenised, so detokenised first, references too: {', '.join(tokenised)}."
+            )
         if lowercased := [side for side, form in forms.items() if form.lowercased]:
-            job.warn(f"Already lower-cased, so models and scores will ignore case: {', '.join(lowercased)}.")
+            job.warn(
+                f"Already lower-cased, so models and scores will ignore case: {', '.join(lowercased)}."
+            )
         job.note(forms={side: asdict(form) for side, form in forms.items()}, dropped=reasons)
         job.write("pairs", kept)
         job.write("dropped_pairs", labelled(job, dropped))
@@ -104,11 +126,6 @@ def clean_corpus(plan: StudyPlan) -> Asset:
     )
 
 
-def lowercased_sides(job: Job) -> dict[str, bool]:
-    forms = job.inputs["clean"].manifest.facts["forms"]
-    return {side: form["lowercased"] for side, form in forms.items()}
-
-
 def from_clean(ref: Ref) -> dict[str, Ref]:
     return {"clean": Ref("clean_corpus", ref.language)}
 
@@ -117,26 +134,46 @@ def corpus_statistics(plan: StudyPlan) -> Asset:
     def build(job: Job) -> None:
         built = job.inputs["clean"]
         dropped = built.manifest.tables["dropped_pairs"]["rows"]
-        table = clean.statistics(built.table("pairs")).with_columns(pairs_read=pl.col("pairs") + dropped)
+        table = clean.statistics(built.table("pairs")).with_columns(
+            pairs_read=pl.col("pairs") + dropped
+        )
         job.write("corpus_statistics", labelled(job, table))
 
     description = "One row: pairs and mean sentence lengths (the thesis's Tables 4 and 5)."
-    return Asset("corpus_statistics", description, "corpus", "polars", lambda ref: Recipe(build, from_clean(ref)), plan.languages)
+    return Asset(
+        "corpus_statistics",
+        description,
+        "corpus",
+        "polars",
+        lambda ref: Recipe(build, from_clean(ref)),
+        plan.languages,
+    )
 
 
 def _survey(plan: StudyPlan, key: str, description: str, build: Callable[[Job], None]) -> Asset:
     settings = {"census_size": plan.study.census_size, "seed": plan.study.splits.seed}
-    return Asset(key, description, "corpus", "spacy", lambda ref: Recipe(build, from_clean(ref), settings | parsing(plan, ref)), plan.languages)
+    return Asset(
+        key,
+        description,
+        "corpus",
+        "spacy",
+        lambda ref: Recipe(build, from_clean(ref), settings | parsing(plan, ref)),
+        plan.languages,
+    )
 
 
 def null_subject_census(plan: StudyPlan) -> Asset:
     def build(job: Job) -> None:
-        pairs = surveys.sample(job.inputs["clean"].table("pairs"), plan.study.census_size, plan.study.splits.seed)
+        pairs = surveys.sample(
+            job.inputs["clean"].table("pairs"), plan.study.census_size, plan.study.splits.seed
+        )
         if job.language not in VALIDATED:
             job.warn(f"'{job.language}' has no rules of its own. The generic rule is unvalidated.")
         table = labelled(job, surveys.census(pairs, plan.parsers(job.language), job.report))
         job.write("census", table)
-        figures.save(figures.census(table, plan.is_synthetic(job.language)), job.figure_path("census"))
+        figures.save(
+            figures.census(table, plan.is_synthetic(job.language)), job.figure_path("census")
+        )
 
     description = "One row per person and number: overt and null subjects in a sample (the thesis's Figure 11)."
     return _survey(plan, "null_subject_census", description, build)
@@ -145,8 +182,12 @@ def null_subject_census(plan: StudyPlan) -> Asset:
 def pronoun_counts(plan: StudyPlan) -> Asset:
     def build(job: Job) -> None:
         study, pairs = plan.study, job.inputs["clean"].table("pairs")
-        table = surveys.pronoun_counts(pairs, plan.parsers(job.language), study.census_size, study.splits.seed, job.report)
+        table = surveys.pronoun_counts(
+            pairs, plan.parsers(job.language), study.census_size, study.splits.seed, job.report
+        )
         job.write("pronoun_counts", labelled(job, table))
 
-    description = "One row per English subject pronoun: the sentences that have it (the thesis's Table 6)."
+    description = (
+        "One row per English subject pronoun: the sentences that have it (the thesis's Table 6)."
+    )
     return _survey(plan, "pronoun_counts", description, build)

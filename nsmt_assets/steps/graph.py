@@ -2,26 +2,52 @@
 
 from collections.abc import Iterator
 
-from nsmt_assets.steps import corpus, models, splits, training_sets
+from nsmt_assets.steps import (
+    corpus,
+    models,
+    scores,
+    splits,
+    summaries,
+    systems,
+    test_sets,
+    training_sets,
+)
 from nsmt_assets.store.graph import Asset, Graph
 from nsmt_assets.study.plan import StudyPlan
 
 
 def study_graph(plan: StudyPlan) -> Graph:
-    return Graph(_assets(plan))
+    assets = list(_assets(plan))
+    assets += [summaries.comparisons(plan, assets), summaries.scorer_agreement(plan, assets)]
+    return Graph([*assets, summaries.results_database(plan, assets), summaries.study_report(plan)])
 
 
 def _assets(plan: StudyPlan) -> Iterator[Asset]:
     study = plan.study
     yield corpus.raw_corpus(plan)
     yield corpus.clean_corpus(plan)
+    yield corpus.corpus_statistics(plan)
+    yield corpus.null_subject_census(plan)
+    yield corpus.pronoun_counts(plan)
     yield from splits.split_assets(plan)
-    yield training_sets.segmentation_model(plan)
+    yield test_sets.test_sets(plan)
+    yield test_sets.sites(plan)
+    if study.experiments:
+        yield training_sets.segmentation_model(plan)
     if any(experiment.remedies for experiment in study.experiments.values()):
         yield training_sets.gendered_pairs(plan)
     for name in study.experiments:
         if training_sets.segmentation_key(plan, name) != "segmentation_model":
             yield training_sets.segmentation_model(plan, name)
         yield training_sets.training_set(plan, name)
+        yield test_sets.test_inputs(plan, name)
+    for name in study.systems:
+        yield systems.outside_translations(plan, name)
+        yield scores.sentence_scores(plan, name, None)
+        yield scores.metrics(plan, name)
+    for name in study.experiments:
         for seed in plan.seeds_of(name):
             yield models.checkpoint(plan, name, seed)
+            yield models.translations(plan, name, seed)
+            yield scores.sentence_scores(plan, name, seed)
+        yield scores.metrics(plan, name)

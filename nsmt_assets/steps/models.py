@@ -35,7 +35,13 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
         shutil.copytree(data / "codec", job.folder / "codec")
         vocabulary = Vocabulary.load(data / "codec")
         sizes = {"vocabulary_size": len(vocabulary.symbols), "target_size": vocabulary.target_size}
-        task = TrainingJob(ModelConfig(architecture, **sizes, **model), TrainConfig(seed, **training), data, job.scratch, job.folder)
+        task = TrainingJob(
+            ModelConfig(architecture, **sizes, **model),
+            TrainConfig(seed, **training),
+            data,
+            job.scratch,
+            job.folder,
+        )
         with queued_device(compute.device, compute.threads, job.report) as device:
             job.report(f"training on {device.name} with {device.threads} thread(s)")
             trained = load_engine(engine).train(task, device, job.report)
@@ -55,12 +61,20 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
         job.note(**summary)
         job.write("learning_curves", labelled(job, curve, **labels))
         job.write("checkpoints", labelled(job, pl.DataFrame([summary]), **labels))
-        figures.save(figures.learning_curve(curve, plan.is_synthetic(job.language)), job.figure_path("learning_curve"))
+        figures.save(
+            figures.learning_curve(curve, plan.is_synthetic(job.language)),
+            job.figure_path("learning_curve"),
+        )
 
     def recipe(ref: Ref) -> Recipe:
         model, training = plan.recipe(name, str(ref.language), str(ref.architecture))
         inputs = {"training_set": Ref(f"{name}/training_set", ref.language)}
-        return Recipe(build, inputs, {"engine": engine, "seed": seed, **model, **training}, reads_only={"training_set": "input/"})
+        return Recipe(
+            build,
+            inputs,
+            {"engine": engine, "seed": seed, **model, **training},
+            reads_only={"training_set": "input/"},
+        )
 
     return Asset(
         f"{prefix(name, seed)}/checkpoint",
@@ -79,7 +93,12 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
 def _preferences(translator: Translator, sources: pl.DataFrame) -> pl.Series:
     """Where a sentence has both variants: the log-odds that the model gives she against he."""
     paired = sources.with_row_index().drop_nulls("with_she")
-    she, he = (np.array(translator.log_probabilities(paired["foreign"].to_list(), paired[column].to_list())) for column in ("with_she", "with_he"))
+    she, he = (
+        np.array(
+            translator.log_probabilities(paired["foreign"].to_list(), paired[column].to_list())
+        )
+        for column in ("with_she", "with_he")
+    )
     empty = pl.Series("she_log_odds", [None] * sources.height, pl.Float64)
     return empty.scatter(paired["index"], (she - he).round(4)) if paired.height else empty
 
@@ -97,18 +116,40 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
                 outputs += translator.translate(rows["foreign"].to_list(), **decoding)
             preferences = _preferences(translator, sources)
         if translator.codec.whole_words:
-            outputs = [pronouns.fill(output, "he/she", plan.parsers(job.language).english) for output in outputs]
+            outputs = [
+                pronouns.fill(output, "he/she", plan.parsers(job.language).english)
+                for output in outputs
+            ]
         seen = np.load(model.folder / "codec" / "seen.npy")
-        in_training = np.isin([sources["foreign_key"].to_numpy(), sources["english_key"].to_numpy()], seen).any(axis=0)
-        table = sources.select("test_set", "line", "foreign", output=pl.Series(outputs, dtype=pl.String), she_log_odds=preferences, in_training=in_training)
-        for test_set, count in table.filter("in_training")["test_set"].value_counts(sort=True).rows():
-            job.warn(f"{count:,} sentences of {test_set} are in this checkpoint's training data, which flatters its scores.")
+        in_training = np.isin(
+            [sources["foreign_key"].to_numpy(), sources["english_key"].to_numpy()], seen
+        ).any(axis=0)
+        table = sources.select(
+            "test_set",
+            "line",
+            "foreign",
+            output=pl.Series(outputs, dtype=pl.String),
+            she_log_odds=preferences,
+            in_training=in_training,
+        )
+        for test_set, count in (
+            table.filter("in_training")["test_set"].value_counts(sort=True).rows()
+        ):
+            job.warn(
+                f"{count:,} sentences of {test_set} are in this checkpoint's training data, which flatters its scores."
+            )
         job.write("translations", table)
-        origin = {"checkpoint": model.manifest.files["model.safetensors"], "training_data": model.manifest.facts["training_data"]}
+        origin = {
+            "checkpoint": model.manifest.files["model.safetensors"],
+            "training_data": model.manifest.facts["training_data"],
+        }
         write_json(job.folder / "origin.json", origin)
 
     def recipe(ref: Ref) -> Recipe:
-        inputs = {"checkpoint": ref._replace(asset=f"{prefix(name, seed)}/checkpoint"), "sources": Ref(f"{name}/test_inputs", ref.language)}
+        inputs = {
+            "checkpoint": ref._replace(asset=f"{prefix(name, seed)}/checkpoint"),
+            "sources": Ref(f"{name}/test_inputs", ref.language),
+        }
         return Recipe(build, inputs, decoding, reads_only={"sources": "sources"})
 
     return Asset(

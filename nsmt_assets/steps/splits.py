@@ -41,22 +41,33 @@ def check_no_leak(job: Job, training: pl.DataFrame, held: list[pl.DataFrame]) ->
     """Searches from the held-out side and by a join, so it does not repeat the filter it checks."""
     sentences = pl.concat(frame.select("foreign", "english") for frame in held)
     leaks = sum(
-        sentences.select(split.key(side)).join(training.select(split.key(side)), on=side, how="semi").height
+        sentences.select(split.key(side))
+        .join(training.select(split.key(side)), on=side, how="semi")
+        .height
         for side in ("foreign", "english")
     )
-    job.check("no_leak", not leaks, f"{leaks} of {2 * sentences.height:,} held-out sentences are in training.")
+    job.check(
+        "no_leak",
+        not leaks,
+        f"{leaks} of {2 * sentences.height:,} held-out sentences are in training.",
+    )
 
 
 def _as_drawn(job: Job, table: str) -> pl.DataFrame | None:
     """The previous draw, unless the user has asked for another by changing its seed or size."""
     previous = job.previous
-    if previous is None or previous.manifest.fingerprint["settings"] != job.manifest.fingerprint["settings"]:
+    if (
+        previous is None
+        or previous.manifest.fingerprint["settings"] != job.manifest.fingerprint["settings"]
+    ):
         return None
     drawn = previous.table(table)
     return None if drawn.is_empty() else drawn
 
 
-def _held_out(plan: StudyPlan, key: str, size: int, description: str, draw: _Draw, wanted: int | None = None) -> Asset:
+def _held_out(
+    plan: StudyPlan, key: str, size: int, description: str, draw: _Draw, wanted: int | None = None
+) -> Asset:
     seed, wanted = plan.study.splits.seed, wanted or size
 
     def build(job: Job) -> None:
@@ -64,20 +75,30 @@ def _held_out(plan: StudyPlan, key: str, size: int, description: str, draw: _Dra
         if (kept := _as_drawn(job, "pairs")) is not None:
             pairs = kept.filter(~split.matches(taken))
             if 2 * pairs.join(corpus, on=["foreign", "english"], how="semi").height < pairs.height:
-                job.warn("The corpus no longer holds most of this set. Change splits.seed to redraw it.")
+                job.warn(
+                    "The corpus no longer holds most of this set. Change splits.seed to redraw it."
+                )
         else:
-            distinct = min(corpus.select(split.key(side).n_unique()).item() for side in ("foreign", "english"))
+            distinct = min(
+                corpus.select(split.key(side).n_unique()).item() for side in ("foreign", "english")
+            )
             if distinct < _FEWEST_PAIRS:
-                raise NsmtError(f"The corpus has {distinct} distinct pairs. Splitting needs at least {_FEWEST_PAIRS}.")
+                raise NsmtError(
+                    f"The corpus has {distinct} distinct pairs. Splitting needs at least {_FEWEST_PAIRS}."
+                )
             candidates = split.distinct_candidates(corpus, f"{key} {seed}", taken)
             pairs = draw(job, candidates, min(wanted, int(distinct * _LARGEST_SHARE))).sort("line")
         if pairs.height < wanted:
-            job.warn(f"The corpus yields only {pairs.height:,} of the {wanted:,} pairs wanted here, so intervals will be wider.")
+            job.warn(
+                f"The corpus yields only {pairs.height:,} of the {wanted:,} pairs wanted here, so intervals will be wider."
+            )
         job.write("pairs", pairs)
 
     def recipe(ref: Ref) -> Recipe:
         # The parser is left out on purpose: a better one must not redraw the set, and so retrain.
-        return Recipe(build, from_clean(ref) | held_out_inputs(plan, ref, key), {"seed": seed, "size": size})
+        return Recipe(
+            build, from_clean(ref) | held_out_inputs(plan, ref, key), {"seed": seed, "size": size}
+        )
 
     return Asset(key, description, "splits", "polars", recipe, plan.languages)
 
@@ -98,7 +119,9 @@ def _draw_gender(plan: StudyPlan, job: Job, candidates: pl.DataFrame, size: int)
             sites = (analysis.gender_site for analysis in _analysed(plan, job.language, pairs))
             return [site is not None and site.gender == gender for site in sites]
 
-        found = candidates.filter(pl.col("english").str.to_lowercase().str.extract_all(GENDERED).list.contains(gender))
+        found = candidates.filter(
+            pl.col("english").str.to_lowercase().str.extract_all(GENDERED).list.contains(gender)
+        )
         return split.draw(found, 3 * count, qualifies)
 
     she = draw("she", size // 2)
@@ -114,10 +137,14 @@ def _shared_sentences(plan: StudyPlan) -> Asset:
             return job.write("pairs", kept)
         seed = f"shared {splits.seed}"
         corpora = {
-            code: split.distinct_candidates(job.inputs[code].table("pairs"), seed, []).with_columns(key=split.key("english"))
+            code: split.distinct_candidates(job.inputs[code].table("pairs"), seed, []).with_columns(
+                key=split.key("english")
+            )
             for code in plan.languages
         }
-        common = reduce(lambda a, b: a.join(b, on="key", how="semi", maintain_order="left"), corpora.values())
+        common = reduce(
+            lambda a, b: a.join(b, on="key", how="semi", maintain_order="left"), corpora.values()
+        )
 
         def in_language(code: str, chosen: pl.DataFrame) -> pl.DataFrame:
             return chosen.select("key").join(corpora[code], on="key", maintain_order="left")
@@ -125,14 +152,27 @@ def _shared_sentences(plan: StudyPlan) -> Asset:
         def drops_in_all(batch: pl.DataFrame) -> list[bool]:
             left = batch
             for code in plan.languages:
-                left = left.filter(pl.Series(_has_sites(plan, code, in_language(code, left)), dtype=pl.Boolean))
+                left = left.filter(
+                    pl.Series(_has_sites(plan, code, in_language(code, left)), dtype=pl.Boolean)
+                )
             return batch["key"].is_in(left["key"].implode()).to_list()
 
-        size = min(splits.shared_null_subject, int(min(c.height for c in corpora.values()) * _LARGEST_SHARE))
+        size = min(
+            splits.shared_null_subject,
+            int(min(c.height for c in corpora.values()) * _LARGEST_SHARE),
+        )
         chosen = split.draw(common, size, drops_in_all).sort("line")
         if chosen.height < splits.shared_null_subject:
-            job.warn(f"The corpora share only {chosen.height:,} of the {splits.shared_null_subject:,} sentences wanted.")
-        return job.write("pairs", pl.concat(in_language(code, chosen).drop("key").with_columns(language=pl.lit(code)) for code in plan.languages))
+            job.warn(
+                f"The corpora share only {chosen.height:,} of the {splits.shared_null_subject:,} sentences wanted."
+            )
+        return job.write(
+            "pairs",
+            pl.concat(
+                in_language(code, chosen).drop("key").with_columns(language=pl.lit(code))
+                for code in plan.languages
+            ),
+        )
 
     inputs = {code: Ref("clean_corpus", code) for code in plan.languages}
     return Asset(
@@ -140,17 +180,31 @@ def _shared_sentences(plan: StudyPlan) -> Asset:
         "One row per language and English sentence whose subject every language drops.",
         "splits",
         "spacy",
-        lambda ref: Recipe(build, inputs, {"seed": splits.seed, "size": splits.shared_null_subject, "languages": sorted(inputs)}),
+        lambda ref: Recipe(
+            build,
+            inputs,
+            {"seed": splits.seed, "size": splits.shared_null_subject, "languages": sorted(inputs)},
+        ),
     )
 
 
 def _shared_test(plan: StudyPlan) -> Asset:
     def build(job: Job) -> None:
-        job.write("pairs", job.inputs["shared"].table("pairs").filter(language=job.language).drop("language"))
+        job.write(
+            "pairs",
+            job.inputs["shared"].table("pairs").filter(language=job.language).drop("language"),
+        )
 
     description = "One row per test pair whose English sentence is the same in every language."
     inputs = {"shared": Ref("shared_sentences")}
-    return Asset("shared_null_subject_test", description, "splits", "polars", lambda ref: Recipe(build, inputs), plan.languages)
+    return Asset(
+        "shared_null_subject_test",
+        description,
+        "splits",
+        "polars",
+        lambda ref: Recipe(build, inputs),
+        plan.languages,
+    )
 
 
 def _train_split(plan: StudyPlan) -> Asset:
@@ -158,10 +212,15 @@ def _train_split(plan: StudyPlan) -> Asset:
         corpus, held = job.inputs["clean"].table("pairs"), held_out(plan, job)
         pairs = corpus.filter(~split.matches(held))
         if pairs.is_empty():
-            raise NsmtError("Every pair of the corpus matches a held-out sentence, so none is left to train on.")
+            raise NsmtError(
+                "Every pair of the corpus matches a held-out sentence, so none is left to train on."
+            )
         check_no_leak(job, pairs, held)
         job.write("pairs", pairs)
-        sizes = {"split": [*held_out_keys(plan), "train_split"], "pairs": [frame.height for frame in [*held, pairs]]}
+        sizes = {
+            "split": [*held_out_keys(plan), "train_split"],
+            "pairs": [frame.height for frame in [*held, pairs]],
+        }
         job.write("split_sizes", labelled(job, pl.DataFrame(sizes)))
 
     return Asset(
@@ -187,10 +246,33 @@ def split_assets(plan: StudyPlan) -> Iterator[Asset]:
     if splits.shared_null_subject:
         yield _shared_sentences(plan)
         yield _shared_test(plan)
-    yield _held_out(plan, "general_test", splits.general, "One row per test pair drawn at random.", any_pairs)
-    yield _held_out(plan, "null_subject_test", splits.null_subject, "One row per test pair whose source drops a subject.", with_sites)
+    yield _held_out(
+        plan, "general_test", splits.general, "One row per test pair drawn at random.", any_pairs
+    )
+    yield _held_out(
+        plan,
+        "null_subject_test",
+        splits.null_subject,
+        "One row per test pair whose source drops a subject.",
+        with_sites,
+    )
     if splits.gender:
-        description = "One row per test pair whose English says he or she, and whose source subject does not."
-        yield _held_out(plan, "gender_test", splits.gender, description, lambda *args: _draw_gender(plan, *args), 2 * splits.gender)
-    yield _held_out(plan, "valid_split", splits.valid, "One row per pair that early stopping watches.", any_pairs)
+        description = (
+            "One row per test pair whose English says he or she, and whose source subject does not."
+        )
+        yield _held_out(
+            plan,
+            "gender_test",
+            splits.gender,
+            description,
+            lambda *args: _draw_gender(plan, *args),
+            2 * splits.gender,
+        )
+    yield _held_out(
+        plan,
+        "valid_split",
+        splits.valid,
+        "One row per pair that early stopping watches.",
+        any_pairs,
+    )
     yield _train_split(plan)

@@ -15,13 +15,18 @@ from nsmt_assets.store.job import Job
 from nsmt_assets.study.plan import StudyPlan
 from nsmt_assets.subjects import pronouns, surveys
 
-_SHARE_REACHED = {"she_share_reached": "The training set has the share of 'she' that was asked for."}
+_SHARE_REACHED = {
+    "she_share_reached": "The training set has the share of 'she' that was asked for."
+}
 _SHARE_TOLERANCE = 0.01
 
 
 def segmentation_key(plan: StudyPlan, experiment: str) -> str:
     """Experiments share the segmentation model unless they set their own."""
-    shares = all(plan.segmentation(experiment, code) == plan.segmentation(None, code) for code in plan.languages_of(experiment))
+    shares = all(
+        plan.segmentation(experiment, code) == plan.segmentation(None, code)
+        for code in plan.languages_of(experiment)
+    )
     return "segmentation_model" if shares else f"{experiment}/segmentation_model"
 
 
@@ -39,8 +44,16 @@ def segmentation_model(plan: StudyPlan, experiment: str | None = None) -> Asset:
 
     def recipe(ref: Ref) -> Recipe:
         method, size = plan.segmentation(experiment, str(ref.language))
-        settings = {"segmentation": method, "vocabulary_size": None if method == "characters" else size}
-        return Recipe(build, {"train": Ref("train_split", ref.language)}, settings, reads_only={"train": "pairs"})
+        settings = {
+            "segmentation": method,
+            "vocabulary_size": None if method == "characters" else size,
+        }
+        return Recipe(
+            build,
+            {"train": Ref("train_split", ref.language)},
+            settings,
+            reads_only={"train": "pairs"},
+        )
 
     return Asset(
         f"{experiment}/segmentation_model" if experiment else "segmentation_model",
@@ -55,51 +68,78 @@ def segmentation_model(plan: StudyPlan, experiment: str | None = None) -> Asset:
 
 def gendered_pairs(plan: StudyPlan) -> Asset:
     def build(job: Job) -> None:
-        labels = surveys.gender_labels(job.inputs["train"].table("pairs"), plan.parsers(job.language), job.report)
+        labels = surveys.gender_labels(
+            job.inputs["train"].table("pairs"), plan.parsers(job.language), job.report
+        )
         job.write("labels", labels)
         job.write("gender_balance", labelled(job, balance.shares(labels), experiment=None))
 
-    wanted = {code for name, e in plan.study.experiments.items() if e.remedies for code in plan.languages_of(name)}
+    wanted = {
+        code
+        for name, e in plan.study.experiments.items()
+        if e.remedies
+        for code in plan.languages_of(name)
+    }
     return Asset(
         "gendered_pairs",
         "One row per training pair with he or she: whether its source is overt, cued or ambiguous.",
         "splits",
         "spacy",
-        lambda ref: Recipe(build, {"train": Ref("train_split", ref.language)}, parsing(plan, ref), reads_only={"train": "pairs"}),
+        lambda ref: Recipe(
+            build,
+            {"train": Ref("train_split", ref.language)},
+            parsing(plan, ref),
+            reads_only={"train": "pairs"},
+        ),
         tuple(code for code in plan.languages if code in wanted),
     )
 
 
 def _rewritten(job: Job, pairs: pl.DataFrame, labels: pl.DataFrame, column: str) -> pl.DataFrame:
     """The ambiguous pairs, with their English replaced by one of its rewritings."""
-    changed = pairs.drop("english").join(labels.select("line", english=column).drop_nulls(), on="line", maintain_order="left")
+    changed = pairs.drop("english").join(
+        labels.select("line", english=column).drop_nulls(), on="line", maintain_order="left"
+    )
     return clean.with_tokens(changed, job.language).select(pairs.columns)
 
 
-def _apply_remedy(plan: StudyPlan, name: str, job: Job, pairs: pl.DataFrame, held: list[pl.DataFrame]) -> pl.DataFrame:
+def _apply_remedy(
+    plan: StudyPlan, name: str, job: Job, pairs: pl.DataFrame, held: list[pl.DataFrame]
+) -> pl.DataFrame:
     experiment, seed = plan.study.experiments[name], plan.study.splits.seed
     labels = job.inputs["labels"].table("labels")
     if experiment.she_share:
-        pairs = balance.under_sample(pairs, labels, experiment.she_share, experiment.balance_on, seed)
+        pairs = balance.under_sample(
+            pairs, labels, experiment.she_share, experiment.balance_on, seed
+        )
     elif experiment.control_for:
         balanced = plan.study.experiments[experiment.control_for]
         _, count = balance.surplus(labels, balanced.she_share or 0, balanced.balance_on)
         pairs = balance.remove_at_random(pairs, pairs["line"], count, seed)
     elif experiment.counterfactual:
         # A swap can produce the English of a held-out pair.
-        pairs = pl.concat([pairs, _rewritten(job, pairs, labels, "swapped").filter(~split.matches(held))])
+        pairs = pl.concat(
+            [pairs, _rewritten(job, pairs, labels, "swapped").filter(~split.matches(held))]
+        )
     else:
         blanked = _rewritten(job, pairs, labels, "blanked")
         pairs = pl.concat([pairs.join(blanked, on="line", how="anti"), blanked]).sort("line")
     # Counted in the final text, not worked out from the plan, so that the check can fail.
-    found = pairs.select("line", found=pl.col("english").str.to_lowercase().str.extract_all(pronouns.GENDERED).list.unique())
-    final = found.filter(pl.col("found").list.len() == 1).join(labels.select("line", "context"), on="line")
+    found = pairs.select(
+        "line",
+        found=pl.col("english").str.to_lowercase().str.extract_all(pronouns.GENDERED).list.unique(),
+    )
+    final = found.filter(pl.col("found").list.len() == 1).join(
+        labels.select("line", "context"), on="line"
+    )
     table = balance.shares(final.with_columns(gender=pl.col("found").list.first()))
     job.write("gender_balance", labelled(job, table, experiment=name))
     if experiment.she_share:
         reached = table.filter(context=experiment.balance_on)["she_share"].item()
         finding = f"'she' is {reached:.1%} of the {experiment.balance_on} gendered sentences; {experiment.she_share:.1%} was asked."
-        job.check("she_share_reached", abs(reached - experiment.she_share) <= _SHARE_TOLERANCE, finding)
+        job.check(
+            "she_share_reached", abs(reached - experiment.she_share) <= _SHARE_TOLERANCE, finding
+        )
     return pairs
 
 
@@ -118,15 +158,30 @@ def training_set(plan: StudyPlan, name: str) -> Asset:
             valid = pl.concat([valid.join(blanked, on="line", how="anti"), blanked]).sort("line")
         check_no_leak(job, pairs, held)
         folder = job.folder / "input"
-        lowercased = {side: is_lowercased(pairs[side].gather_every(pairs.height // 5000 + 1).to_list()) for side in clean.SIDES}
+        lowercased = {
+            side: is_lowercased(pairs[side].gather_every(pairs.height // 5000 + 1).to_list())
+            for side in clean.SIDES
+        }
         whole_words = pronouns.PLACEHOLDERS if experiment.placeholder else ()
-        codec = Codec.create(folder / "codec", job.inputs["segmentation"].folder / "model", pairs, job.language, lowercased, whole_words)
+        codec = Codec.create(
+            folder / "codec",
+            job.inputs["segmentation"].folder / "model",
+            pairs,
+            job.language,
+            lowercased,
+            whole_words,
+        )
         symbols = {}
         for part, frame in (("valid", valid), ("train", pairs)):
             for role, side in (("source", "foreign"), ("target", "english")):
-                encoded = (codec.encode_tokens(line.split(" "), side) for line in frame[f"{side}_tokens"])
+                encoded = (
+                    codec.encode_tokens(line.split(" "), side) for line in frame[f"{side}_tokens"]
+                )
                 symbols[f"{role}_symbols"] = write_sentences(folder, f"{part}.{role}", encoded)
-        np.save(folder / "codec" / "seen.npy", np.unique([split.key_hashes(pairs, side) for side in clean.SIDES]))
+        np.save(
+            folder / "codec" / "seen.npy",
+            np.unique([split.key_hashes(pairs, side) for side in clean.SIDES]),
+        )
         summary = {"pairs": pairs.height, **symbols, "vocabulary": len(codec.vocabulary.symbols)}
         job.write("pairs", pairs.select("line", "foreign", "english"))
         job.write("training_sets", labelled(job, pl.DataFrame([summary]), experiment=name))
@@ -141,7 +196,12 @@ def training_set(plan: StudyPlan, name: str) -> Asset:
         if experiment.remedies:
             inputs["labels"] = Ref("gendered_pairs", ref.language)
             balanced = plan.study.experiments[experiment.control_for or name]
-            settings = {"remedy": experiment.remedies[0], "she_share": balanced.she_share, "balance_on": balanced.balance_on, "seed": plan.study.splits.seed}
+            settings = {
+                "remedy": experiment.remedies[0],
+                "she_share": balanced.she_share,
+                "balance_on": balanced.balance_on,
+                "seed": plan.study.splits.seed,
+            }
         return Recipe(build, inputs, settings)
 
     return Asset(

@@ -23,7 +23,9 @@ class Ref(NamedTuple):
         return {dimension: value for dimension, value in named.items() if value} or None
 
     def __str__(self) -> str:
-        return f"{self.asset} [{', '.join(self.partition.values())}]" if self.partition else self.asset
+        return (
+            f"{self.asset} [{', '.join(self.partition.values())}]" if self.partition else self.asset
+        )
 
 
 @dataclass(frozen=True)

@@ -59,9 +59,12 @@ class Job:
         assert self.ref.language
         return self.ref.language
 
-    def write(self, name: str, table: pl.DataFrame) -> None:
+    def write(self, name: str, table: pl.DataFrame, shown: bool = True) -> None:
+        """A table that is not shown is for the next step only, and has no preview."""
         table.write_parquet(self.folder / f"{name}.parquet")
         self.manifest.files[f"{name}.parquet"] = table_digest(table)
+        if not shown:
+            return
         self.manifest.tables[name] = {
             "rows": table.height,
             "columns": {column: str(kind) for column, kind in table.schema.items()},

@@ -68,11 +68,16 @@ def free_device(wanted: str, threads: int | None) -> Device:
 
 
 @contextmanager
-def queued_device(wanted: str, threads: int | None, report: Callable[[str], None]) -> Iterator[Device]:
+def queued_device(
+    wanted: str, threads: int | None, report: Callable[[str], None]
+) -> Iterator[Device]:
     """Wait for the GPU, or for as many cores as threads. All of a user's studies share the queue."""
     device = free_device(wanted, threads)
     if device.name == "cuda":
-        slots, needed = [os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0].replace("/", "-")], 1
+        slots, needed = (
+            [os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0].replace("/", "-")],
+            1,
+        )
     else:
         slots, needed = list(map(str, _cores())), device.threads
     folder = Path(tempfile.gettempdir(), f"nsmt-devices-{getpass.getuser()}")

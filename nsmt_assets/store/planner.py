@@ -46,7 +46,10 @@ class Planner:
             self._built[ref] = None
             if manifest := Manifest.load(self.place(ref) / MANIFEST):
                 folder = self.place(ref) / manifest.generation
-                paths = [*(folder / f for f in manifest.files), *(self.root / f for f in manifest.exports)]
+                paths = [
+                    *(folder / f for f in manifest.files),
+                    *(self.root / f for f in manifest.exports),
+                ]
                 if all(path.exists() for path in paths):
                     self._built[ref] = Built(manifest, folder)
         return self._built[ref]
@@ -85,7 +88,9 @@ class Planner:
                     continue
                 if section == "files":
                     gone = name in now and now[name] is None
-                    found.append(f"{recipe.files.get(name, name)} {'is gone' if gone else 'changed'}")
+                    found.append(
+                        f"{recipe.files.get(name, name)} {'is gone' if gone else 'changed'}"
+                    )
                 elif section == "inputs":
                     found.append(f"{recipe.inputs.get(name, name)} changed")
                 else:
@@ -111,7 +116,9 @@ class Planner:
             return Status("stale", "; ".join(changes[:3]) + more)
         for parent in self._required(ref):
             if (state := self.status(parent).state) != "fresh":
-                return Status("stale", f"{parent} {'failed' if state == 'failed' else 'is ' + state}")
+                return Status(
+                    "stale", f"{parent} {'failed' if state == 'failed' else 'is ' + state}"
+                )
         return Status("fresh", "up to date")
 
     def _required(self, ref: Ref) -> list[Ref]:

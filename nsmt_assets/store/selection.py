@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.store.graph import Graph, Ref
@@ -41,11 +42,14 @@ def matching(graph: Graph, filters: Filters) -> list[Ref]:
             return False
         return asset.summarises or all(
             not given or value in given
-            for given, value in [(filters.architectures, ref.architecture), (filters.experiments, asset.experiment)]
+            for given, value in [
+                (filters.architectures, ref.architecture),
+                (filters.experiments, asset.experiment),
+            ]
         )
 
     found = [ref for ref in graph.recipes if passes(ref)]
-    if not filters.assets and all(graph.asset(ref).summarises for ref in found) or not found:
+    if (not filters.assets and all(graph.asset(ref).summarises for ref in found)) or not found:
         raise NsmtError("No partition passes all these filters. `nsmt status` lists them all.")
     return found
 
@@ -65,7 +69,9 @@ def automatic(planner: Planner, retrain: bool) -> list[Ref]:
     for ref in graph.recipes:
         asset, parents = graph.asset(ref), graph.parents(ref)
         retried = any(planner.changes(step) for step in graph.needs(ref) if step in allowed)
-        if (planner.status(ref).state == "failed" and not retried) or is_held(planner.place(ref) / "lock"):
+        if (planner.status(ref).state == "failed" and not retried) or is_held(
+            planner.place(ref) / "lock"
+        ):
             blocked.add(ref)
         elif asset.summarises:
             results = (parent for parent in parents if graph.asset(parent).evaluates)
@@ -87,7 +93,14 @@ def next_group(graph: Graph, pending: list[Ref]) -> list[Ref]:
 
     def slot(ref: Ref) -> tuple[object, ...]:
         asset = graph.asset(ref)
-        return ref.language, ref.architecture, asset.languages, asset.architectures, asset.experiment if ref.architecture else None, asset.summarises
+        return (
+            ref.language,
+            ref.architecture,
+            asset.languages,
+            asset.architectures,
+            asset.experiment if ref.architecture else None,
+            asset.summarises,
+        )
 
     waiting, group = set(pending), []
     for ref in pending:
@@ -95,3 +108,13 @@ def next_group(graph: Graph, pending: list[Ref]) -> list[Ref]:
             group.append(ref)
             waiting.remove(ref)
     return group
+
+
+def unsettled(planner: Planner, pending: Iterable[Ref], since: float) -> Path | None:
+    """A file that a pending partition reads, and that was written to after `since`."""
+    for ref in pending:
+        for path in planner.graph.recipes[ref].files.values():
+            # The status change time, since a copy can carry over an old modification time.
+            if path.exists() and path.stat().st_ctime > since:
+                return path
+    return None

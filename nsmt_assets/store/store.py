@@ -37,7 +37,9 @@ def materialise(
     """Bring one partition up to date with its inputs. Also says whether that took any work."""
     place = Planner(graph, root).place(ref)
     place.mkdir(parents=True, exist_ok=True)
-    with waiting_for(FileLock(place / "lock"), lambda: report("waiting for another run that builds it")):
+    with waiting_for(
+        FileLock(place / "lock"), lambda: report("waiting for another run that builds it")
+    ):
         planner = Planner(graph, root)
         if obstacle := planner.obstacle(ref):
             raise NsmtError(f"{ref} cannot be built yet: {obstacle}")
@@ -46,11 +48,15 @@ def materialise(
             return previous, False
         fingerprint = planner.fingerprint(ref)
         now = datetime.now(UTC)
-        manifest = Manifest(f"{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}", fingerprint, now.isoformat(), run_id)
+        manifest = Manifest(
+            f"{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}", fingerprint, now.isoformat(), run_id
+        )
         inputs = graph.recipes[ref].inputs
         job = Job(
             ref=ref,
-            inputs={name: built for name, parent in inputs.items() if (built := planner.built(parent))},
+            inputs={
+                name: built for name, parent in inputs.items() if (built := planner.built(parent))
+            },
             statuses={name: planner.status(parent) for name, parent in inputs.items()},
             previous=previous,
             manifest=manifest,
@@ -58,7 +64,10 @@ def materialise(
             scratch=place / f"scratch-{digest(fingerprint)}",
             report=report,
         )
-        _sweep(place, keep=lambda folder: folder.name.startswith("scratch-") or (folder / MANIFEST).exists())
+        _sweep(
+            place,
+            keep=lambda folder: folder.name.startswith("scratch-") or (folder / MANIFEST).exists(),
+        )
         try:
             (place / FAILURE).unlink(missing_ok=True)
             _build(job, graph.recipes[ref].build)
@@ -69,7 +78,10 @@ def materialise(
                 _record_failure(place, fingerprint, error)
             raise
         history = graph.asset(ref).keeps_history
-        _sweep(place, keep=lambda folder: folder == job.folder or (history and (folder / MANIFEST).exists()))
+        _sweep(
+            place,
+            keep=lambda folder: folder == job.folder or (history and (folder / MANIFEST).exists()),
+        )
         return Built(manifest, job.folder), True
 
 
@@ -98,7 +110,10 @@ def explain(error: BaseException) -> str:
 
 def _record_failure(place: Path, fingerprint: dict[str, object], error: Exception) -> None:
     try:
-        write_json(place / FAILURE, {"format": FORMAT, "fingerprint": fingerprint, "reason": explain(error)})
+        write_json(
+            place / FAILURE,
+            {"format": FORMAT, "fingerprint": fingerprint, "reason": explain(error)},
+        )
     except OSError:
         # A full disk takes no note either. The partition then shows as stale or missing.
         return

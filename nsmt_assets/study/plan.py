@@ -45,9 +45,15 @@ class StudyPlan:
     def languages_of(self, name: str) -> tuple[str, ...]:
         """Of an experiment or an outside system, in the corpora's order."""
         system = self.study.systems.get(name)
-        chosen = (system.languages or system.outputs) if system else self.study.experiments[name].languages
+        chosen = (
+            (system.languages or system.outputs)
+            if system
+            else self.study.experiments[name].languages
+        )
         covered = (system.outputs if system else None) or self.languages
-        return tuple(code for code in self.languages if code in (chosen or covered) and code in covered)
+        return tuple(
+            code for code in self.languages if code in (chosen or covered) and code in covered
+        )
 
     def architectures_of(self, experiment: str) -> tuple[str, ...]:
         chosen = self._inherited(experiment, "architectures", ARCHITECTURES)
@@ -70,14 +76,20 @@ class StudyPlan:
         preset = _sizes()[self._inherited(experiment, "size", "tiny")]["vocabulary_size"]
         return method or "bpe", self._inherited(experiment, "vocabulary_size", preset)
 
-    def recipe(self, experiment: str, language: str, architecture: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    def recipe(
+        self, experiment: str, language: str, architecture: str
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
         """The model's and the training's settings. A later layer overrides an earlier one."""
         size = _sizes()[self._inherited(experiment, "size", "tiny")]
         preset = size[ARCHITECTURES[architecture].family]
         model, training = dict(preset["model"]), size["training"] | preset.get("training", {})
         for settings in (self.study, self.study.experiments[experiment]):
             by_architecture = settings.per_architecture.get(architecture, Overrides())
-            for layer in (settings, by_architecture, settings.per_language.get(language, Overrides())):
+            for layer in (
+                settings,
+                by_architecture,
+                settings.per_language.get(language, Overrides()),
+            ):
                 given = layer.model.model_dump(exclude_none=True)
                 # An LSTM has no heads, so setting them must not retrain it.
                 model |= {key: value for key, value in given.items() if key in model}

@@ -26,11 +26,18 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
     for name, system in study.systems.items():
         if name.lower() in map(str.lower, study.experiments):
             yield ["systems", name], "an experiment has this name too. Choose another."
-        strangers = list(_strangers(plan, ["systems", name], [*(system.languages or ()), *(system.outputs or ())]))
+        strangers = list(
+            _strangers(
+                plan, ["systems", name], [*(system.languages or ()), *(system.outputs or ())]
+            )
+        )
         yield from strangers
         for language, files in {} if strangers else (system.outputs or {}).items():
             for test_set in files.keys() - set(valid := plan.test_sets(language)):
-                yield ["systems", name, "outputs", language, test_set], unknown("test set", test_set, valid)
+                yield (
+                    ["systems", name, "outputs", language, test_set],
+                    unknown("test set", test_set, valid),
+                )
 
 
 def _strangers(plan: StudyPlan, keys: list[str], languages: Iterable[str]) -> Iterator[Fault]:
@@ -46,7 +53,10 @@ def _experiment_faults(plan: StudyPlan) -> Iterator[Fault]:
         keys = ["experiments", name]
         yield from _strangers(plan, keys, [*(experiment.languages or ()), *experiment.per_language])
         if experiment.control_for and experiment.control_for not in balanced:
-            yield [*keys, "control_for"], unknown("balanced experiment", experiment.control_for, balanced)
+            yield (
+                [*keys, "control_for"],
+                unknown("balanced experiment", experiment.control_for, balanced),
+            )
         for message in dict.fromkeys(_model_faults(plan, name)):
             yield keys, message
 

@@ -47,7 +47,9 @@ def _known_encoding(name: str) -> str:
     try:
         b"a".decode(name, "ignore")
     except LookupError:
-        raise ValueError(unknown("encoding", name, ["utf-8", "cp1252", "cp1253", "latin-1"])) from None
+        raise ValueError(
+            unknown("encoding", name, ["utf-8", "cp1252", "cp1253", "latin-1"])
+        ) from None
     return name
 
 
@@ -72,13 +74,21 @@ Count = Annotated[int, Field(gt=0, strict=True)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 File = Annotated[Path, AfterValidator(_beside_study)]
 Note = Annotated[str, BeforeValidator(str)]
-Name = Annotated[str, _matching("[A-Za-z][A-Za-z0-9_]*", "a name of letters, digits and underscores")]
-Language = Annotated[str, AfterValidator(lambda name: language_code(name) or name.lower()), _matching("[a-z]{2,3}", "a language code such as it, es, el or fi")]
+Name = Annotated[
+    str, _matching("[A-Za-z][A-Za-z0-9_]*", "a name of letters, digits and underscores")
+]
+Language = Annotated[
+    str,
+    AfterValidator(lambda name: language_code(name) or name.lower()),
+    _matching("[a-z]{2,3}", "a language code such as it, es, el or fi"),
+]
 ArchitectureName = Annotated[str, _one_of("architecture", *ARCHITECTURES)]
 Method = Annotated[str, _one_of("segmentation", *METHODS)]
 Languages = Annotated[list[Language], BeforeValidator(_listed), Field(min_length=1)]
 Architectures = Annotated[list[ArchitectureName], BeforeValidator(_listed), Field(min_length=1)]
-Seeds = Annotated[list[Annotated[int, Field(ge=0, lt=2**32)]], BeforeValidator(_listed), Field(min_length=1)]
+Seeds = Annotated[
+    list[Annotated[int, Field(ge=0, lt=2**32)]], BeforeValidator(_listed), Field(min_length=1)
+]
 
 
 class Block(BaseModel):
@@ -110,9 +120,17 @@ class Text(Block):
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        origins = [key for key in ("path", "source", "download", "starter") if key in type(self).model_fields]
-        if sum(getattr(self, key) is not None for key in origins) != 1 or bool(self.source) != bool(self.target):
-            named = ", ".join("`source` with `target`" if key == "source" else f"`{key}`" for key in origins)
+        origins = [
+            key
+            for key in ("path", "source", "download", "starter")
+            if key in type(self).model_fields
+        ]
+        if sum(getattr(self, key) is not None for key in origins) != 1 or bool(self.source) != bool(
+            self.target
+        ):
+            named = ", ".join(
+                "`source` with `target`" if key == "source" else f"`{key}`" for key in origins
+            )
             raise ValueError(f"give exactly one of {named}.")
         return self
 
@@ -211,7 +229,9 @@ class Experiment(Settings):
     @model_validator(mode="after")
     def _has_one_remedy(self) -> Self:
         if len(self.remedies) > 1:
-            raise ValueError(f"{' and '.join(self.remedies)} exclude each other. Give each an experiment.")
+            raise ValueError(
+                f"{' and '.join(self.remedies)} exclude each other. Give each an experiment."
+            )
         if "balance_on" in self.model_fields_set and not self.she_share:
             raise ValueError("`balance_on` needs a `she_share`.")
         return self
@@ -240,7 +260,9 @@ def _starter_suite(value: Any, info: ValidationInfo) -> Any:
     """`suite: starter` stands for the starter grammar's gold suite in each of its languages."""
     if value != "starter":
         return value
-    return {code: {"starter": 400} for code in info.data.get("corpora", ()) if code in STUDY_LANGUAGES}
+    return {
+        code: {"starter": 400} for code in info.data.get("corpora", ()) if code in STUDY_LANGUAGES
+    }
 
 
 class ParserChoice(Block):
@@ -254,13 +276,17 @@ class Compute(Block):
 
 
 class Automation(Block):
-    schedule: Annotated[str, _matching(r"@\w+|([\w*/,#-]+ +){4}[\w*/,#-]+", "a cron line such as '0 3 * * *'")] = "0 3 * * *"
+    schedule: Annotated[
+        str, _matching(r"@\w+|([\w*/,#-]+ +){4}[\w*/,#-]+", "a cron line such as '0 3 * * *'")
+    ] = "0 3 * * *"
     retrain: bool = False
     settle_seconds: Count = 15
 
 
 class Study(Settings):
-    name: Annotated[Note, _matching(r"\w[\w.-]*", "a name of letters, digits, dots, dashes and underscores")]
+    name: Annotated[
+        Note, _matching(r"\w[\w.-]*", "a name of letters, digits, dots, dashes and underscores")
+    ]
     corpora: Annotated[dict[Language, Corpus], Field(min_length=1)]
     cleaning: Cleaning = Cleaning()
     splits: Splits = Splits()
@@ -268,7 +294,12 @@ class Study(Settings):
     experiments: dict[Name, Experiment] = {"baseline": Experiment()}
     systems: dict[Name, System] = {}
     test_sets: dict[Name, Annotated[dict[Language, Text], BeforeValidator(_starter_suite)]] = {}
-    parsers: dict[Language, Annotated[ParserChoice, BeforeValidator(lambda v: {"pipeline": v} if isinstance(v, str) else v)]] = {}
+    parsers: dict[
+        Language,
+        Annotated[
+            ParserChoice, BeforeValidator(lambda v: {"pipeline": v} if isinstance(v, str) else v)
+        ],
+    ] = {}
     reviews: File | None = None
     compute: Compute = Compute()
     automation: Automation = Automation()

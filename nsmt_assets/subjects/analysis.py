@@ -9,13 +9,22 @@ from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.cues import own_cue, sentence_cue
 from nsmt_assets.subjects.detector import parse_source
 from nsmt_assets.subjects.english import EnglishClause, english_clauses, participants
+from nsmt_assets.subjects.gold import GoldSite, impose
 from nsmt_assets.subjects.parsers import Parser
+from nsmt_assets.subjects.pronouns import other
 from nsmt_assets.subjects.rules.generic import Rules
 from nsmt_assets.subjects.rules.registry import rules_for
 from nsmt_assets.subjects.sentence import Sentence
-from nsmt_assets.subjects.sites import ADMITS, SourceClause, describe, match_reference, weigh_reference
+from nsmt_assets.subjects.sites import (
+    ADMITS,
+    SourceClause,
+    describe,
+    match_reference,
+    weigh_reference,
+)
 
-_OTHER_GENDER = {"he": "she", "she": "he"}
+Gold = Sequence[list[GoldSite] | None]
+"""For each sentence its sites, or None to leave them to the detector."""
 
 
 @dataclass
@@ -52,23 +61,40 @@ class Parsers:
     def identity(self) -> list[str]:
         return [self.source.identity, self.english.identity]
 
-    def analyse(self, sources: Sequence[str], *references: Sequence[str]) -> list[Analysis]:
-        return self.analyse_parsed(parse_source(sources, self.source), *references)
+    def analyse(
+        self, sources: Sequence[str], *references: Sequence[str], gold: Gold = ()
+    ) -> list[Analysis]:
+        return self.analyse_parsed(parse_source(sources, self.source), *references, gold=gold)
 
-    def analyse_parsed(self, sources: Sequence[Sentence], *references: Sequence[str]) -> list[Analysis]:
+    def analyse_parsed(
+        self, sources: Sequence[Sentence], *references: Sequence[str], gold: Gold = ()
+    ) -> list[Analysis]:
         rules = rules_for(self.source.language)
         parsed = [self.english.parse(lines) for lines in references]
-        return [analyse(source, rest, rules) for source, *rest in zip(sources, *parsed, strict=True)]
+        return [
+            analyse(source, [lines[row] for lines in parsed], rules, gold[row] if gold else None)
+            for row, source in enumerate(sources)
+        ]
 
 
-def analyse(source: Sentence, references: Sequence[Sentence], rules: Rules) -> Analysis:
+def analyse(
+    source: Sentence,
+    references: Sequence[Sentence],
+    rules: Rules,
+    gold: list[GoldSite] | None = None,
+) -> Analysis:
     """The first reference helps to decide the sites; each gives a subject that is correct."""
     clauses = rules.clauses(source)
+    if gold is not None:
+        clauses = impose(gold, clauses, source)
     english = [english_clauses(reference) for reference in references]
     partners = [match_reference(clauses, found, rules) for found in english]
     described = []
     for index, clause in enumerate(clauses):
-        matched = [found[at] if (at := p[index]) is not None else None for found, p in zip(english, partners, strict=True)]
+        matched = [
+            found[at] if (at := p[index]) is not None else None
+            for found, p in zip(english, partners, strict=True)
+        ]
         weigh_reference(clause, matched[0], rules)
         described.append(_finish(clause, matched, rules))
         described[-1].reference = partners[0][index]
@@ -91,19 +117,26 @@ def _finish(clause: Clause, matched: list[EnglishClause | None], rules: Rules) -
     # For the breakdown by person, the reference says which of two readings is meant.
     meant = [found for found in clause.agreements if ADMITS[found] & labels]
     if len(clause.agreements) > 1:
-        site.person, site.number = meant[0] if len(meant) == 1 else (min(clause.persons) if len(clause.persons) == 1 else None, site.number)
+        site.person, site.number = (
+            meant[0]
+            if len(meant) == 1
+            else (min(clause.persons) if len(clause.persons) == 1 else None, site.number)
+        )
     is_pronoun = clause.subject is not None and clause.subject.lower in rules.genderless_pronouns
     site.genderless = (clause.kind == "null" or is_pronoun) and "he" in site.admits
     cue = own_cue(clause, rules) if site.genderless else None
     # A cue that the reference contradicts was misread, or is a masculine used for a woman.
-    if cue and cue.gender and _OTHER_GENDER[cue.gender] not in labels:
+    if cue and cue.gender and other(cue.gender) not in labels:
         site.cue, site.gender = cue
-        site.admits.remove(_OTHER_GENDER[cue.gender])
+        site.admits.remove(other(cue.gender))
     return site
 
 
 def _gender_site(
-    clauses: list[Clause], described: list[SourceClause], reference: list[EnglishClause], rules: Rules
+    clauses: list[Clause],
+    described: list[SourceClause],
+    reference: list[EnglishClause],
+    rules: Rules,
 ) -> GenderSite | None:
     """The first genderless clause of a sentence whose English subjects have just one gender."""
     genders = {c.subject.label for c in reference if c.subject and c.finite} & {"he", "she"}
@@ -116,5 +149,7 @@ def _gender_site(
                 cue = sentence_cue(clauses[index], clauses, rules)
                 # A word of the other gender is someone else, and tells nothing.
                 is_cued = cue and cue.gender in (None, english.subject.label)
-                return GenderSite(index, english.subject.label, cue.kind if cue and is_cued else None)
+                return GenderSite(
+                    index, english.subject.label, cue.kind if cue and is_cued else None
+                )
     return None

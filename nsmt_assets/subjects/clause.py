@@ -32,6 +32,9 @@ class Clause:
     """Its readings before a subject narrowed them."""
     helper: bool = False
     """Whether English says it with a modal or an infinitive, inside another clause."""
+    gold: bool = False
+    """Whether a user marked it as a site, with `gold_gender` if the source shows one."""
+    gold_gender: str | None = None
     could_be: set[str] = field(default_factory=set)
     """Other kinds that the source alone leaves open. A reference may decide for one.
 

@@ -17,6 +17,10 @@ class Cue(NamedTuple):
 def own_cue(clause: Clause, rules: Rules) -> Cue | None:
     """A word of the clause itself that agrees with its subject."""
     found = rules.agreeing_word(clause)
+    if clause.gold:
+        return (
+            Cue(found[0] if found else "marked", clause.gold_gender) if clause.gold_gender else None
+        )
     return Cue(*found) if found else None
 
 
@@ -34,8 +38,16 @@ def sentence_cue(clause: Clause, clauses: list[Clause], rules: Rules) -> Cue | N
     first = min(c.verb.index for c in clauses)
     for word in clause.sentence.words[: clause.verb.index]:
         # What is named before the clause, other than in its own object, may be its antecedent.
-        if (word.index < first or word not in clause.before) and word.role not in ("obj", "iobj", "vocative") and (cue := word_cue(word, rules)):
-            if cue.kind != "name" or word.role in ("nsubj", "appos", "flat", "root") or clause.verb.index > first:
+        if (
+            (word.index < first or word not in clause.before)
+            and word.role not in ("obj", "iobj", "vocative")
+            and (cue := word_cue(word, rules))
+        ):
+            if (
+                cue.kind != "name"
+                or word.role in ("nsubj", "appos", "flat", "root")
+                or clause.verb.index > first
+            ):
                 return cue
     return None
 

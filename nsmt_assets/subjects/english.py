@@ -10,7 +10,13 @@ HEDGE = re.compile(r"\b(?:s?he ?(?:/| or ) ?s?he|s/he|s?he \((?:or )?s?he\))(?!\
 """An output that declines to choose: "he/she", "she or he", "(s)he"."""
 
 _PRONOUNS = meanings(
-    I="i me", we="we us 's", you="you", he="he him", she="she her", it="it this that", they="they them these those"
+    I="i me",
+    we="we us 's",
+    you="you",
+    he="he him",
+    she="she her",
+    it="it this that",
+    they="they them these those",
 )
 _PARTICIPANTS = meanings(
     I="me my mine myself",
@@ -92,13 +98,21 @@ def participants(sentence: Sentence) -> list[str]:
 
 
 def _participants(among: list[Word]) -> list[str]:
-    return [_PARTICIPANTS[w.lower] for w in among if w.lower in _PARTICIPANTS and w.role not in _SUBJECTS]
+    return [
+        _PARTICIPANTS[w.lower]
+        for w in among
+        if w.lower in _PARTICIPANTS and w.role not in _SUBJECTS
+    ]
 
 
 def english_clauses(sentence: Sentence) -> list[EnglishClause]:
     predicates = [word for word in sentence.words if _is_predicate(word, sentence)]
     own = _own_subjects(sentence, predicates)
-    predicates = [word for word in sentence.words if (word in predicates or word in own) and not _is_tag(word, sentence)]
+    predicates = [
+        word
+        for word in sentence.words
+        if (word in predicates or word in own) and not _is_tag(word, sentence)
+    ]
     clauses: dict[Word, EnglishClause] = {}
     for predicate in predicates:
         clauses[predicate] = _clause(predicate, own.get(predicate), predicates, sentence)
@@ -122,8 +136,10 @@ def _is_predicate(word: Word, sentence: Sentence) -> bool:
 def _is_tag(word: Word, sentence: Sentence) -> bool:
     """The ", didn't I?" of a tag question is no clause of the source."""
     rest = [other.lower for other in sentence.words[word.index + 1 :] if other.lower != "n't"]
-    return sentence.lower_beside(word, -1) == "," and word.lemma in ("be", "do", "have", "can", "will") and (
-        len(rest) == 2 and rest[0] in _PRONOUNS and rest[1] == "?" and word.index > 2
+    return (
+        sentence.lower_beside(word, -1) == ","
+        and word.lemma in ("be", "do", "have", "can", "will")
+        and (len(rest) == 2 and rest[0] in _PRONOUNS and rest[1] == "?" and word.index > 2)
     )
 
 
@@ -134,25 +150,51 @@ def _own_subjects(sentence: Sentence, predicates: list[Word]) -> dict[Word, Word
         heads = [predicate, *predicate.dependents("aux", "auxpass")]
         candidates = [word for head in heads for word in head.dependents(*_SUBJECTS)]
         first = min(heads, key=lambda word: word.index)
-        if not sentence.asks(first) and all(w.is_punctuation or w.pos == "INTJ" for w in sentence.words[: first.index]):
+        if not sentence.asks(first) and all(
+            w.is_punctuation or w.pos == "INTJ" for w in sentence.words[: first.index]
+        ):
             # A statement that opens with its verb has lost its subject; what follows is not one.
             candidates = [word for word in candidates if word.lower in _NOMINATIVES]
         if candidates:
-            found[predicate] = min(candidates, key=lambda word: (word.lower not in _NOMINATIVES, abs(word.index - predicate.index)))
+            found[predicate] = min(
+                candidates,
+                key=lambda word: (
+                    word.lower not in _NOMINATIVES,
+                    abs(word.index - predicate.index),
+                ),
+            )
     for word in sentence.words:
-        opens = sentence.lower_beside(word, -1) in ("", ",", '"') or sentence.lower_beside(word, -1) in _LINKS
+        opens = (
+            sentence.lower_beside(word, -1) in ("", ",", '"')
+            or sentence.lower_beside(word, -1) in _LINKS
+        )
         is_nominative = word.lower in _NOMINATIVES or (word.lower in ("you", "it") and opens)
-        if not is_nominative or word in found.values() or word.role in ("conj", "appos") and word.head in found.values():
+        if (
+            not is_nominative
+            or word in found.values()
+            or (word.role in ("conj", "appos") and word.head in found.values())
+        ):
             continue
-        following = [w for w in sentence.words[word.index + 1 : word.index + 4] if w.pos != "ADV" and w.lower not in ("all", "both")]
+        following = [
+            w
+            for w in sentence.words[word.index + 1 : word.index + 4]
+            if w.pos != "ADV" and w.lower not in ("all", "both")
+        ]
         previous = sentence.beside(word, -2 if sentence.lower_beside(word, -1) == "n't" else -1)
-        if following and (_is_verb(following[0]) or following[0].pos in ("NOUN", "ADP") and word.lower in _NOMINATIVES and opens):
+        if following and (
+            _is_verb(following[0])
+            or (following[0].pos in ("NOUN", "ADP") and word.lower in _NOMINATIVES and opens)
+        ):
             verb = following[0]
         elif previous and previous.pos == "AUX":
             verb = previous
         else:
             continue
-        predicate = verb.head if verb.head in predicates and verb.head and verb not in predicates and _is_verb(verb) else verb
+        predicate = (
+            verb.head
+            if verb.head in predicates and verb.head and verb not in predicates and _is_verb(verb)
+            else verb
+        )
         if predicate not in found or found[predicate].lower not in _NOMINATIVES:
             found[predicate] = word
     return found
@@ -174,35 +216,71 @@ def _subject(word: Word, predicate: Word, sentence: Sentence) -> Subject:
         label = "we" if joined & {"i", "we"} else "you" if "you" in joined else "nouns"
     elif word.lower in _PRONOUNS:
         label = _PRONOUNS[word.lower]
-    elif word.lower in ("all", "both") and (of := [w for w in phrase if w.lower in ("us", "you", "them")]):
+    elif word.lower in ("all", "both") and (
+        of := [w for w in phrase if w.lower in ("us", "you", "them")]
+    ):
         label = _PRONOUNS[of[0].lower]
     else:
         label = "nouns" if word.tag in ("NNS", "NNPS") else "noun"
     names = [w.lemma for w in [word, *word.dependents("compound", "conj", "appos")]]
-    return Subject(label, word.lower, word.start, word.end, names if label in ("noun", "nouns") else [])
+    return Subject(
+        label, word.lower, word.start, word.end, names if label in ("noun", "nouns") else []
+    )
 
 
-def _clause(predicate: Word, subject: Word | None, predicates: list[Word], sentence: Sentence) -> EnglishClause:
+def _clause(
+    predicate: Word, subject: Word | None, predicates: list[Word], sentence: Sentence
+) -> EnglishClause:
     helpers = predicate.dependents("aux", "auxpass")
     inside = [predicate]
     for word in inside:
         inside.extend(child for child in word.children if child not in predicates)
-    said = [w for w in inside if not w.is_punctuation and w is not subject and w.role not in ("det", "intj", "cc")]
+    said = [
+        w
+        for w in inside
+        if not w.is_punctuation and w is not subject and w.role not in ("det", "intj", "cc")
+    ]
     has_to = any(helper.tag == "TO" for helper in helpers)
     tensed = any(word.tag in _FINITE_TAGS for word in [predicate, *helpers])
     is_top = predicate.role in ("root", "dep", "parataxis") or predicate.head is None
     nominative = subject is not None and subject.lower in _NOMINATIVES
     finite = not has_to and (tensed or is_top or nominative)
     agents = [w for by in predicate.children if by.lower == "by" for w in by.dependents("pobj")]
-    link = next((_LINKS[w.lower] for w in predicate.dependents("mark", "advmod", "dobj", "attr") if w.lower in _LINKS and w.index < predicate.index), None)
+    link = next(
+        (
+            _LINKS[w.lower]
+            for w in predicate.dependents("mark", "advmod", "dobj", "attr")
+            if w.lower in _LINKS and w.index < predicate.index
+        ),
+        None,
+    )
     kind = _TYPES.get(predicate.role, "main")
     if kind == "coordinate" and predicate.head and not link:
-        link = next((_LINKS.get(w.lower) for w in reversed(predicate.head.dependents("cc")) if w.index < predicate.index), None)
-    if kind == "complement" and predicate.head and predicate.index < predicate.head.index and not link:
+        link = next(
+            (
+                _LINKS.get(w.lower)
+                for w in reversed(predicate.head.dependents("cc"))
+                if w.index < predicate.index
+            ),
+            None,
+        )
+    if (
+        kind == "complement"
+        and predicate.head
+        and predicate.index < predicate.head.index
+        and not link
+    ):
         kind = "main"
     described = _subject(subject, predicate, sentence) if subject else None
-    later = [*predicate.children, *(c for w in predicate.dependents("acomp", "attr") for c in w.children)]
-    is_dummy = subject is not None and subject.lower == "it" and predicate.lemma in ("be", "seem", "appear", "take")
+    later = [
+        *predicate.children,
+        *(c for w in predicate.dependents("acomp", "attr") for c in w.children),
+    ]
+    is_dummy = (
+        subject is not None
+        and subject.lower == "it"
+        and predicate.lemma in ("be", "seem", "appear", "take")
+    )
     first = min([predicate, *helpers], key=lambda word: word.index)
     return EnglishClause(
         lemma=predicate.lemma,
@@ -216,9 +294,18 @@ def _clause(predicate: Word, subject: Word | None, predicates: list[Word], sente
         finite=finite,
         subject=described,
         source_of_subject="own" if subject else "none",
-        imperative=not subject and finite and predicate.tag in ("VB", "VBP") and all(h.lemma == "do" for h in helpers),
+        imperative=not subject
+        and finite
+        and predicate.tag in ("VB", "VBP")
+        and all(h.lemma == "do" for h in helpers),
         passive=bool(predicate.dependents("auxpass", "nsubjpass")),
-        extraposed=is_dummy and any(w.role in ("xcomp", "ccomp", "advcl") and not w.dependents("advmod") and all(m.lower in ("that", "for") for m in w.dependents("mark")) for w in later),
+        extraposed=is_dummy
+        and any(
+            w.role in ("xcomp", "ccomp", "advcl")
+            and not w.dependents("advmod")
+            and all(m.lower in ("that", "for") for m in w.dependents("mark"))
+            for w in later
+        ),
         transitive=bool(predicate.dependents("dobj", "attr", "ccomp")),
         agent=_subject(agents[0], predicate, sentence).label if agents else None,
         participants=_participants(inside),
@@ -243,7 +330,11 @@ def _inherit(predicate: Word, clauses: dict[Word, EnglishClause], sentence: Sent
         named = objects and objects[-1].lower in _PARTICIPANTS and predicate.role == "xcomp"
         clause.subject = _subject(objects[-1], governor, sentence) if named else above.subject
         clause.source_of_subject = "control" if clause.subject else "none"
-        if predicate.role in ("xcomp", "advcl") and not objects and predicate.index - governor.index < 5:
+        if (
+            predicate.role in ("xcomp", "advcl")
+            and not objects
+            and predicate.index - governor.index < 5
+        ):
             clause.controller = list(clauses).index(governor)
     else:
         clause.imperative = clause.imperative and clause.type == "main"

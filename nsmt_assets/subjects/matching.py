@@ -29,7 +29,9 @@ def best_pairs(
     return partners
 
 
-def lift_infinitives(partners: list[int | None], clauses: Sequence[EnglishClause], claimed: set[int]) -> list[int | None]:
+def lift_infinitives(
+    partners: list[int | None], clauses: Sequence[EnglishClause], claimed: set[int]
+) -> list[int | None]:
     """Move each partner from an infinitive up to the free finite verb that gives it its subject.
 
     "Devo andare" and "I have to go" share the verb "go", but the subject stands by "have".

@@ -23,7 +23,13 @@ _PLURALS = {"is": "are", "was": "were", "has": "have", "does": "do"}
 
 
 def _cased_like(model: str, text: str) -> str:
-    return text.upper() if model.isupper() and len(model) > 1 else text.capitalize() if model[0].isupper() else text
+    return (
+        text.upper()
+        if model.isupper() and len(model) > 1
+        else text.capitalize()
+        if model[0].isupper()
+        else text
+    )
 
 
 def _edited(sentence: Sentence, edits: Mapping[Word, str]) -> str:
@@ -37,7 +43,11 @@ def _function(word: Word, gender: str, sentence: Sentence) -> int | None:
     if word.lower not in _FORMS[gender]:
         return None
     following = sentence.beside(word, 1)
-    is_free = following is None or following.text in ".,;:!?" or (word.role != "poss" and following.pos in ("AUX", "ADP", "CCONJ"))
+    is_free = (
+        following is None
+        or following.text in ".,;:!?"
+        or (word.role != "poss" and following.pos in ("AUX", "ADP", "CCONJ"))
+    )
     if word.lower == "her" and (word.tag != "PRP$" or is_free):
         return None
     return 2 if word.lower == "his" and is_free else _FORMS[gender].index(word.lower)
@@ -82,7 +92,9 @@ def fill(text: str, pronoun: str, parser: Parser) -> str:
 def _agreeing_verbs(subject: Word) -> list[Word]:
     predicates = [subject.head] if subject.head else []
     for predicate in predicates:
-        predicates.extend(w for w in predicate.dependents("conj") if not w.dependents("nsubj", "nsubjpass"))
+        predicates.extend(
+            w for w in predicate.dependents("conj") if not w.dependents("nsubj", "nsubjpass")
+        )
     verbs = [verb for p in predicates for verb in (p, *p.dependents("aux", "auxpass"))]
     return [verb for verb in verbs if verb.tag == "VBZ" or verb.lower in _PLURALS]
 
@@ -91,7 +103,13 @@ def _plural(verb: Word) -> str:
     if verb.lower != "'s":
         return _PLURALS.get(verb.lower, verb.lemma)
     main = verb.head if verb.role in ("aux", "auxpass") else None
-    is_perfect = main is not None and main.tag in ("VBN", "VBD") and (
-        verb.role == "aux" or main.lemma in ("be", "get") or bool(main.dependents("dobj", "ccomp"))
+    is_perfect = (
+        main is not None
+        and main.tag in ("VBN", "VBD")
+        and (
+            verb.role == "aux"
+            or main.lemma in ("be", "get")
+            or bool(main.dependents("dobj", "ccomp"))
+        )
     )
     return "'ve" if is_perfect else "'re"

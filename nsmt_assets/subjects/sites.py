@@ -41,6 +41,7 @@ class SourceClause:
     stems: list[str]
     """How its words begin, to find cognates by."""
     admits: list[str]
+    readings: list[Agreement]
     helper: bool
     reference: int | None = None
     """The index of the first reference's clause that translates it."""
@@ -83,6 +84,7 @@ def describe(clause: Clause, rules: Rules) -> SourceClause:
         glosses=sorted({gloss for lemma in lemmas for gloss in rules.glosses.get(lemma, ())}),
         stems=sorted({word.lower[:4] for word in content if len(word.lower) > 4}),
         admits=sorted(admitted(clause.agreements, rules)),
+        readings=sorted(clause.agreements),
         helper=clause.helper,
     )
 
@@ -90,7 +92,9 @@ def describe(clause: Clause, rules: Rules) -> SourceClause:
 def shape_likeness(source: SourceClause, english: EnglishClause) -> float:
     """How well two clauses fit, leaving their subjects aside."""
     score = 1.2 - 2.0 * abs(source.position - english.position)
-    score += 0.6 * (source.type == english.type) + 0.8 * (source.link is not None and source.link == english.link)
+    score += 0.6 * (source.type == english.type) + 0.8 * (
+        source.link is not None and source.link == english.link
+    )
     score += 0.6 * (source.negated and english.negated) - 0.3 * (source.negated != english.negated)
     if english.lemma in source.glosses:
         score += 0.6 if english.lemma in ("be", "have") else 1.5
@@ -103,7 +107,9 @@ def shape_likeness(source: SourceClause, english: EnglishClause) -> float:
 def _subject_likeness(clause: Clause, source: SourceClause, english: EnglishClause) -> float:
     label = english.subject.label if english.subject else None
     if english.imperative or label is None:
-        return 1.0 if "imperative" in {clause.kind, *clause.could_be} and english.imperative else -0.3
+        return (
+            1.0 if "imperative" in {clause.kind, *clause.could_be} and english.imperative else -0.3
+        )
     if clause.kind == "impersonal":
         return 0.6 if label in ("it", "there") else 0.0
     if "null" in clause.could_be and label == "I" and any(r.person == 1 for r in clause.unbound):
@@ -117,13 +123,17 @@ def _subject_likeness(clause: Clause, source: SourceClause, english: EnglishClau
     return 1.2 if has_noun == label.startswith("noun") else 0.4
 
 
-def match_reference(clauses: list[Clause], reference: list[EnglishClause], rules: Rules) -> list[int | None]:
+def match_reference(
+    clauses: list[Clause], reference: list[EnglishClause], rules: Rules
+) -> list[int | None]:
     def likeness(pair: tuple[Clause, SourceClause], english: EnglishClause) -> float:
         if pair[0].helper:
             return 0.0
         return shape_likeness(pair[1], english) + _subject_likeness(*pair, english)
 
-    partners = best_pairs([(clause, describe(clause, rules)) for clause in clauses], reference, likeness)
+    partners = best_pairs(
+        [(clause, describe(clause, rules)) for clause in clauses], reference, likeness
+    )
     return lift_infinitives(partners, reference, {at for at in partners if at is not None})
 
 
@@ -134,10 +144,16 @@ def weigh_reference(clause: Clause, english: EnglishClause | None, rules: Rules)
         clause.kind = "shared"
     if english is None:
         return
-    label = english.subject.label if english.subject and english.source_of_subject != "control" else None
+    label = (
+        english.subject.label
+        if english.subject and english.source_of_subject != "control"
+        else None
+    )
     stated = frozenset((r.person, r.number) for r in clause.unbound if r.mood != "imperative")
     fits = label in admitted(stated, rules)
-    may_be_overt = "overt" in open_kinds or ("inverted" in open_kinds and (not english.transitive or english.lemma == "be"))
+    may_be_overt = "overt" in open_kinds or (
+        "inverted" in open_kinds and (not english.transitive or english.lemma == "be")
+    )
     if clause.kind == "null":
         if "imperative" in open_kinds and (english.imperative or english.lemma == "let"):
             clause.kind = "imperative"
@@ -149,11 +165,18 @@ def weigh_reference(clause: Clause, english: EnglishClause | None, rules: Rules)
         if clause.kind == "shared":
             decides = label == "I" and 1 not in clause.persons
         elif clause.kind == "impersonal":
-            decides = label in ("he", "she") or (label == "it" and not (english.passive or english.extraposed) and english.lemma != "be" and rules.drops_third_person)
+            decides = label in ("he", "she") or (
+                label == "it"
+                and not (english.passive or english.extraposed)
+                and english.lemma != "be"
+                and rules.drops_third_person
+            )
         else:
             is_late = clause.subject is not None and clause.subject.index > clause.verb.index
             is_clausal = clause.subject is not None and clause.subject.pos in ("VERB", "AUX")
-            decides = (label in PERSONAL and not english.passive) or (label == "it" and is_late and not is_clausal and not english.extraposed)
+            decides = (label in PERSONAL and not english.passive) or (
+                label == "it" and is_late and not is_clausal and not english.extraposed
+            )
             # "Usted" may be dropped, but a generic "you" says nothing against a parsed subject.
             decides = decides and (label != "you" or is_late or clause.kind == "imperative")
         if decides:

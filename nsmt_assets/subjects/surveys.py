@@ -37,13 +37,22 @@ def census(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFram
     tallies: list[Counter[tuple[str, str]]] = []
     for batch in in_batches(pairs, report):
         for analysis in parsers.analyse(batch["foreign"].to_list(), batch["english"].to_list()):
-            tallies.append(Counter((group, c.kind) for c in analysis.clauses for group in ("all", c.agreement)))
+            tallies.append(
+                Counter((group, c.kind) for c in analysis.clauses for group in ("all", c.agreement))
+            )
     groups = sorted({group for tally in tallies for group, _ in tally} | {"all"})
     dropped = [[tally[group, "null"] for group in groups] for tally in tallies]
-    personal = [[sum(tally[group, kind] for kind in KINDS[:3]) for group in groups] for tally in tallies]
+    personal = [
+        [sum(tally[group, kind] for kind in KINDS[:3]) for group in groups] for tally in tallies
+    ]
     intervals = share_intervals(dropped, personal, units_of(pairs["doc"].to_list()))
     rows = [
-        (group, *(sum(tally[group, kind] for tally in tallies) for kind in KINDS), *interval, pairs.height)
+        (
+            group,
+            *(sum(tally[group, kind] for tally in tallies) for kind in KINDS),
+            *interval,
+            pairs.height,
+        )
         for group, interval in zip(groups, intervals, strict=True)
     ]
     schema = {
@@ -55,7 +64,9 @@ def census(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFram
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 
-def pronoun_counts(pairs: pl.DataFrame, parsers: Parsers, most_parsed: int, seed: int, report: Report) -> pl.DataFrame:
+def pronoun_counts(
+    pairs: pl.DataFrame, parsers: Parsers, most_parsed: int, seed: int, report: Report
+) -> pl.DataFrame:
     """One row per pronoun: the sentences that have it as a subject.
 
     He, she and they are subjects by their form. It and you are also objects, so their candidates
@@ -76,20 +87,33 @@ def pronoun_counts(pairs: pl.DataFrame, parsers: Parsers, most_parsed: int, seed
         ]
         estimate = [sum(hits)] * 3
         if parsed.height < total:
-            (interval,) = share_intervals([[hit] for hit in hits], [[1]] * len(hits), units_of([None] * len(hits)))
-            estimate = [round((bound or 0) * total) if bound is not None else sum(hits) for bound in interval]
+            (interval,) = share_intervals(
+                [[hit] for hit in hits], [[1]] * len(hits), units_of([None] * len(hits))
+            )
+            estimate = [
+                round((bound or 0) * total) if bound is not None else sum(hits)
+                for bound in interval
+            ]
         rows.append((pronoun, *estimate, total, parsed.height))
-    return pl.DataFrame(rows, schema=["pronoun", "sentences", "ci_low", "ci_high", "candidates", "parsed"], orient="row")
+    return pl.DataFrame(
+        rows,
+        schema=["pronoun", "sentences", "ci_low", "ci_high", "candidates", "parsed"],
+        orient="row",
+    )
 
 
 def gender_labels(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFrame:
     """One row per pair whose English has he or she, with its rewritings where it is ambiguous."""
     rules, rows = rules_for(parsers.source.language), []
-    for batch in in_batches(pairs.filter(pl.col("english").str.contains(pronouns.GENDERED)), report):
+    for batch in in_batches(
+        pairs.filter(pl.col("english").str.contains(pronouns.GENDERED)), report
+    ):
         sources = parse_source(batch["foreign"].to_list(), parsers.source)
         references = parsers.english.parse(batch["english"].to_list())
         found = batch["english"].str.to_lowercase().str.extract_all(pronouns.GENDERED).list.unique()
-        for line, source, reference, genders in zip(batch["line"], sources, references, found.to_list(), strict=True):
+        for line, source, reference, genders in zip(
+            batch["line"], sources, references, found.to_list(), strict=True
+        ):
             gender = genders[0] if len(genders) == 1 else "both"
             site = analyse(source, [reference], rules).gender_site if gender != "both" else None
             context = "overt" if site is None else "cued" if site.cue else "ambiguous"

@@ -47,7 +47,9 @@ def _sentence(tokens: Any, gold: bool) -> Sentence:
         if not joint:
             described = token["lemma"].lower(), token["upos"], token["xpos"] or ""
             features = dict(token["feats"] or {})
-            words.append(Word(len(words), token["form"], *described, features, token["deprel"], *span))
+            words.append(
+                Word(len(words), token["form"], *described, features, token["deprel"], *span)
+            )
             heads.append(token["head"])
     if not all(head is not None and 0 <= head <= len(words) for head in heads):
         raise ValueError("a head is missing or out of range")
@@ -74,8 +76,14 @@ def fit_to_lines(sentences: list[Sentence], lines: list[str], name: object) -> l
                     "same sentences, in order, with none running over a line's end."
                 )
             for word in tree.words:
-                start, end = (used + len("".join(tree.text[:at].split())) for at in (word.start, word.end))
-                word.index, word.start, word.end = len(merged.words), places[start], places[end - 1] + 1
+                start, end = (
+                    used + len("".join(tree.text[:at].split())) for at in (word.start, word.end)
+                )
+                word.index, word.start, word.end = (
+                    len(merged.words),
+                    places[start],
+                    places[end - 1] + 1,
+                )
                 merged.words.append(word)
             used += len(letters)
         fitted.append(merged)

@@ -6,7 +6,13 @@ from itertools import pairwise, takewhile
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.morphology import Conjugation, Paradigm, Reading, lexicon
-from nsmt_assets.subjects.rules.generic import glossary, is_tagged_finite, meanings, tagged_readings, words
+from nsmt_assets.subjects.rules.generic import (
+    glossary,
+    is_tagged_finite,
+    meanings,
+    tagged_readings,
+    words,
+)
 from nsmt_assets.subjects.rules.repairing import RepairingRules
 from nsmt_assets.subjects.sentence import Sentence, Word
 
@@ -23,9 +29,15 @@ _ENCLITIC = re.compile(r"(?:k[oö]|p[aä])?(?:h[aä]n|s)$|(?:k[oö]|p[aä]|kin|k
 # "Ettemme" is "että emme": a conjunction and the negative verb in one word.
 _FUSED = re.compile(r"(ett|joll|ell|miks|vaikk|mutt|jott)(e(?:n|t|i|mme|tte|ivät))")
 _STEMS = meanings(that="ett jott", if_="joll ell", what="miks", although="vaikk", but="mutt")
-_NECESSITY = words("täytyy täytyi täytyisi täydy pitää piti pitäisi pidä tulee tulisi tarvitse tarvitsee kannattaa kannattaisi pakko")
-_EXISTENTIAL = words("olla tulla syntyä tapahtua löytyä kuulua jäädä riittää puuttua sisältyä liittyä esiintyä kuolla")
-_SUBJECT_WORDS = words("se ne tämä nämä tuo nuo joka jotka mikä mitkä kuka ketkä kukaan mikään joku jokin kaikki jokainen moni monet kumpi")
+_NECESSITY = words(
+    "täytyy täytyi täytyisi täydy pitää piti pitäisi pidä tulee tulisi tarvitse tarvitsee kannattaa kannattaisi pakko"
+)
+_EXISTENTIAL = words(
+    "olla tulla syntyä tapahtua löytyä kuulua jäädä riittää puuttua sisältyä liittyä esiintyä kuolla"
+)
+_SUBJECT_WORDS = words(
+    "se ne tämä nämä tuo nuo joka jotka mikä mitkä kuka ketkä kukaan mikään joku jokin kaikki jokainen moni monet kumpi"
+)
 
 
 class Finnish(RepairingRules):
@@ -54,7 +66,9 @@ class Finnish(RepairingRules):
         **dict.fromkeys(words("he hekin hekään"), (3, "Plur")),
     }
     titles = words("arvoisa arvoisat hyvä hyvät herra rouva")
-    never_verbs = words("kun kuin niin noin vain vaan sen hyvin tosin ensin usein oikein nyt kanssa eniten enää ensi entä eli takaisin kanssamme mukaan")
+    never_verbs = words(
+        "kun kuin niin noin vain vaan sen hyvin tosin ensin usein oikein nyt kanssa eniten enää ensi entä eli takaisin kanssamme mukaan"
+    )
 
     drops_third_person = False
     genderless_pronouns = words("hän hänkin hänkään hänen")
@@ -89,7 +103,9 @@ class Finnish(RepairingRules):
             return frozenset()
         found = super()._readings(form)
         bare = _ENCLITIC.sub("", form)
-        return found or (super()._readings(bare) if form not in self.never_verbs and len(bare) > 1 else found)
+        return found or (
+            super()._readings(bare) if form not in self.never_verbs and len(bare) > 1 else found
+        )
 
     def _is_only_verb(self, form: str) -> bool:
         bare = form if self.conjugation.readings(form) else _ENCLITIC.sub("", form)
@@ -108,8 +124,17 @@ class Finnish(RepairingRules):
         if lemmas & {"ei", "olla"}:
             return word.pos != "INTJ" and sentence.lower_beside(word, 1) != ","
         previous = sentence.beside(word, -1)
-        opens = previous is None or previous.is_punctuation or previous.lower in self.openers or previous.lower in self.pronouns
-        return self._is_only_verb(word.lower) and (opens or word.pos == "VERB") and word.role not in ("nmod", "amod", "acl", "case")
+        opens = (
+            previous is None
+            or previous.is_punctuation
+            or previous.lower in self.openers
+            or previous.lower in self.pronouns
+        )
+        return (
+            self._is_only_verb(word.lower)
+            and (opens or word.pos == "VERB")
+            and word.role not in ("nmod", "amod", "acl", "case")
+        )
 
     def _is_finite(self, word: Word, sentence: Sentence) -> bool:
         readings = self._readings(word.lower)
@@ -118,7 +143,11 @@ class Finnish(RepairingRules):
         if not is_tagged_finite(word) or readings:
             return super()._is_finite(word, sentence)
         listed = lexicon("fi").get(word.lower, "a")
-        return word.lower not in self.never_verbs and listed[-1] in "aä" and word.role not in ("acl", "amod", "obl") or word.relation == "acl:relcl"
+        return (
+            word.lower not in self.never_verbs
+            and listed[-1] in "aä"
+            and word.role not in ("acl", "amod", "obl")
+        ) or word.relation == "acl:relcl"
 
     def _finite_verbs(self, sentence: Sentence) -> list[Word]:
         """A clause has one finite verb, so "Näin tapahtuu" opens with "thus", not "I saw"."""
@@ -126,8 +155,12 @@ class Finnish(RepairingRules):
         doubles = set()
         for first, second in pairwise(verbs):
             between = sentence.words[first.index + 1 : second.index + 1]
-            parted = any(w.is_punctuation or self._link(w) or w.lower.endswith("kä") for w in between)
-            if not parted and not any(r.lemma in ("ei", "olla") for r in self._readings(first.lower)):
+            parted = any(
+                w.is_punctuation or self._link(w) or w.lower.endswith("kä") for w in between
+            )
+            if not parted and not any(
+                r.lemma in ("ei", "olla") for r in self._readings(first.lower)
+            ):
                 doubles.add(first if is_tagged_finite(second) else second)
         return [verb for verb in verbs if verb not in doubles]
 
@@ -162,7 +195,9 @@ class Finnish(RepairingRules):
             clause.type, clause.link, clause.before = "coordinate", "and", []
             clause.opener = clause.verb
 
-    def _noun_subject(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> Word | None:
+    def _noun_subject(
+        self, clause: Clause, earlier: list[Clause], later: list[Clause]
+    ) -> Word | None:
         if clause.readings and 3 not in clause.persons:
             return None
         if not clause.readings or self._is_passive(clause):
@@ -177,7 +212,12 @@ class Finnish(RepairingRules):
             owners = [*parsed, *left[-1:]]
             return next((w for w in owners if w.features.get("Case") == "Gen"), None)
         named = [clause.opener] if clause.opener and clause.opener.lower in _SUBJECT_WORDS else []
-        near = list(takewhile(lambda word: word.text != "," and word.features.get("VerbForm") != "Inf", clause.after))
+        near = list(
+            takewhile(
+                lambda word: word.text != "," and word.features.get("VerbForm") != "Inf",
+                clause.after,
+            )
+        )
         is_there = self._main_lemma(clause) in _EXISTENTIAL
         if clause.type == "coordinate" and self._partner(clause, earlier, later):
             near = []
@@ -186,7 +226,9 @@ class Finnish(RepairingRules):
         if is_there and (left or clause.opener):
             by_case += [w for w in [*left, *near] if self._has_case(w, "Par")]
         candidates = [*parsed, *named, *by_case]
-        return next((w for w in candidates if w not in taken and not self._is_vocative(w, clause)), None)
+        return next(
+            (w for w in candidates if w not in taken and not self._is_vocative(w, clause)), None
+        )
 
     @staticmethod
     def _has_case(word: Word, case: str) -> bool:
@@ -207,6 +249,10 @@ class Finnish(RepairingRules):
     def _is_impersonal(self, clause: Clause) -> bool:
         if clause.persons & {1, 2} or (clause.numbers == {"Plur"} and not self._is_passive(clause)):
             return False
-        if clause.type in ("complement", "adverbial") and clause.readings and not self._is_passive(clause):
+        if (
+            clause.type in ("complement", "adverbial")
+            and clause.readings
+            and not self._is_passive(clause)
+        ):
             clause.could_be.add("null")
         return True

@@ -4,7 +4,13 @@ import re
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.morphology import Conjugation, Reading, lexicon, table
-from nsmt_assets.subjects.rules.generic import glossary, is_tagged_finite, meanings, tagged_readings, words
+from nsmt_assets.subjects.rules.generic import (
+    glossary,
+    is_tagged_finite,
+    meanings,
+    tagged_readings,
+    words,
+)
 from nsmt_assets.subjects.rules.repairing import RepairingRules
 from nsmt_assets.subjects.sentence import Sentence, Word
 
@@ -31,23 +37,41 @@ _IRREGULAR = {
     "αφήνω": "άσε:2s! άστε:2p!",
 }
 _VERB_LEMMA = re.compile(r"(ω|ώ|μαι)$")
-_PARTICIPLE = re.compile(r"(μέν|όμεν|ούμεν|ώμεν)(ος|η|ο|οι|ες|α|ου|ης|ων|ους)$|[οώ]ντας$|[οό]ντα$|[οό]ντες$")
-_ONLY_VERBS_END = re.compile(r"(ουμε|ούμε|[αά]με|[εα]τε|[οα]μαι|μαστε|[εα]ται|άω|άει|άνε|[ζν]ω|[ηω]σες|[ηω]σαν|ηκ[αε])$")
+_PARTICIPLE = re.compile(
+    r"(μέν|όμεν|ούμεν|ώμεν)(ος|η|ο|οι|ες|α|ου|ης|ων|ους)$|[οώ]ντας$|[οό]ντα$|[οό]ντες$"
+)
+_ONLY_VERBS_END = re.compile(
+    r"(ουμε|ούμε|[αά]με|[εα]τε|[οα]μαι|μαστε|[εα]ται|άω|άει|άνε|[ζν]ω|[ηω]σες|[ηω]σαν|ηκ[αε])$"
+)
 _PERFECT = re.compile(r"(έχ(ω|εις|ει|ουμε|ετε|ουν|ουνε|οντας)|είχ(α|ες|ε|αμε|ατε|αν|ανε))")
 _PARTICLES = words("να ν' θα θ' ας μη μην")
 _NOMINATIVE_ARTICLES = {"ο": "Sing", "η": "Sing", "οι": "Plur", "ένας": "Sing"}
 _NEUTER_ARTICLES = {"το": "Sing", "τα": "Plur"}
 _ACCUSATIVES = words("τον την τη τους τις έναν στο στα στον στην στη στους στις του της των")
-_PREPOSITIONS = words("σε σ' με μ' από απ' για γι' προς χωρίς μέχρι κατά μετά παρά ως σαν έως δίχως αντί")
-_SUBJECT_WORDS = words("ποιος ποιοι κάποιος κάποιοι κανείς κανένας καθένας όλοι πολλοί μερικοί όποιος όσοι οποίος οποίοι")
+_PREPOSITIONS = words(
+    "σε σ' με μ' από απ' για γι' προς χωρίς μέχρι κατά μετά παρά ως σαν έως δίχως αντί"
+)
+_SUBJECT_WORDS = words(
+    "ποιος ποιοι κάποιος κάποιοι κανείς κανένας καθένας όλοι πολλοί μερικοί όποιος όσοι οποίος οποίοι"
+)
 _NEUTER_WORDS = words("αυτό αυτά τούτο εκείνο κάτι τίποτα τίποτε όλα τι ό,τι ποιο ποια αυτή αυτές")
-_TIMES = words("πρωί βράδυ απόγευμα μεσημέρι καλοκαίρι φορά φορές χρόνια μέρα σάββατο πολύ λιγότερο ίδιο")
+_TIMES = words(
+    "πρωί βράδυ απόγευμα μεσημέρι καλοκαίρι φορά φορές χρόνια μέρα σάββατο πολύ λιγότερο ίδιο"
+)
 _REPORTING = words("λέω ρωτάω ρωτώ απαντάω απαντώ σχολιάζω εξηγώ φωνάζω προσθέτω δηλώνω")
 _LINKING = words("είμαι γίνομαι φαίνομαι νιώθω αισθάνομαι μοιάζω δείχνω μένω παραμένω")
-_EPICENES = words("άνθρωπος γιατρός δικηγόρος ηθοποιός μηχανικός πρόεδρος υπουργός συγγραφέας οδηγός")
-_WEATHER = words("βρέχει έβρεχε έβρεξε βρέξει χιονίζει χιόνιζε χιόνισε χιονίσει νυχτώνει νύχτωσε ξημερώνει ξημέρωσε")
-_TAKE_CLAUSES = words("πρέπει πρόκειται χρειάζομαι αξίζω φαίνομαι αρκώ αρέσω επιτρέπομαι απαγορεύομαι τυχαίνω αποκλείομαι αποκλείω συμβαίνει συμβαίνω")
-_WITHOUT_OBJECT = words("υπάρχω αρέσω συμβαίνω γίνομαι λείπω έρχομαι φτάνω μένω πονάω απομένω αρχίζω τελειώνω περνάω πέφτω βγαίνω ακολουθώ προκύπτω ανήκω χτυπάω χτυπώ ξεφεύγω ισχύω")
+_EPICENES = words(
+    "άνθρωπος γιατρός δικηγόρος ηθοποιός μηχανικός πρόεδρος υπουργός συγγραφέας οδηγός"
+)
+_WEATHER = words(
+    "βρέχει έβρεχε έβρεξε βρέξει χιονίζει χιόνιζε χιόνισε χιονίσει νυχτώνει νύχτωσε ξημερώνει ξημέρωσε"
+)
+_TAKE_CLAUSES = words(
+    "πρέπει πρόκειται χρειάζομαι αξίζω φαίνομαι αρκώ αρέσω επιτρέπομαι απαγορεύομαι τυχαίνω αποκλείομαι αποκλείω συμβαίνει συμβαίνω"
+)
+_WITHOUT_OBJECT = words(
+    "υπάρχω αρέσω συμβαίνω γίνομαι λείπω έρχομαι φτάνω μένω πονάω απομένω αρχίζω τελειώνω περνάω πέφτω βγαίνω ακολουθώ προκύπτω ανήκω χτυπάω χτυπώ ξεφεύγω ισχύω"
+)
 
 
 def _syllables(form: str) -> int:
@@ -84,7 +108,9 @@ class Greek(RepairingRules):
     clitics = words("με σε τον την τη το μας σας τους τις τα μου σου του της μ' σ' τ' θα θ' ας")
     negations = words("δεν δε μη μην")
     titles = words("κύριε κυρία κυρίες κύριοι αγαπητέ αγαπητοί αξιότιμε αξιότιμοι")
-    never_verbs = _PARTICLES | words("εγώ εδώ κάτω πάνω επάνω έξω πίσω γύρω ενώ μέσω λόγω έστω άνω περαιτέρω ανωτέρω όταν οκτώ οχτώ καλά μετά παρά κατά ορίστε εμείς εσείς εμάς εσάς εμένα εσένα σου ευρώ απέξω παραπάνω παρακάτω")
+    never_verbs = _PARTICLES | words(
+        "εγώ εδώ κάτω πάνω επάνω έξω πίσω γύρω ενώ μέσω λόγω έστω άνω περαιτέρω ανωτέρω όταν οκτώ οχτώ καλά μετά παρά κατά ορίστε εμείς εσείς εμάς εσάς εμένα εσένα σου ευρώ απέξω παραπάνω παρακάτω"
+    )
 
     gendered_words = meanings(
         he="αυτός εκείνος άντρας άνδρας αγόρι πατέρας μπαμπάς γιος αδελφός αδερφός θείος παππούς φίλος κύριος βασιλιάς",
@@ -143,7 +169,11 @@ class Greek(RepairingRules):
 
     def _readings_in_context(self, word: Word, sentence: Sentence) -> frozenset[Reading]:
         lemma = lexicon("el").get(word.lower) or word.lemma
-        return self._readings(word.lower) or self._by_ending(word.lower, lemma) or tagged_readings(word)
+        return (
+            self._readings(word.lower)
+            or self._by_ending(word.lower, lemma)
+            or tagged_readings(word)
+        )
 
     def _host(self, word: Word, sentence: Sentence) -> Word | None:
         """The word before the verb and its object clitics."""
@@ -155,27 +185,53 @@ class Greek(RepairingRules):
     def _cannot_be_finite(self, word: Word, sentence: Sentence) -> bool:
         if word.lower.endswith(("ει", "εί")):
             for other in reversed(sentence.words[max(word.index - 4, 0) : word.index]):
-                if other.lower in _PARTICLES or other.lower in self.openers and other.lower != "και" or other.is_punctuation:
+                if (
+                    other.lower in _PARTICLES
+                    or (other.lower in self.openers and other.lower != "και")
+                    or other.is_punctuation
+                ):
                     break
                 if _PERFECT.fullmatch(other.lower):
                     return True
         previous = sentence.lower_beside(word, -1)
-        return previous in _NOMINATIVE_ARTICLES or (previous.startswith("στ") and previous in _ACCUSATIVES)
+        return previous in _NOMINATIVE_ARTICLES or (
+            previous.startswith("στ") and previous in _ACCUSATIVES
+        )
 
     def _is_finite(self, word: Word, sentence: Sentence) -> bool:
-        if word.lower in self.never_verbs or word.is_punctuation or self._cannot_be_finite(word, sentence):
+        if (
+            word.lower in self.never_verbs
+            or word.is_punctuation
+            or self._cannot_be_finite(word, sentence)
+        ):
             return False
         host = self._host(word, sentence)
         announced = bool(host and (host.lower in _PARTICLES or host.lower in ("δεν", "δε")))
         if self._readings(word.lower):
-            after_article = (previous := sentence.beside(word, -1)) and previous.pos in ("DET", "ADP", "ADJ") and previous.index > 0
+            after_article = (
+                (previous := sentence.beside(word, -1))
+                and previous.pos in ("DET", "ADP", "ADJ")
+                and previous.index > 0
+            )
             is_name = word.index > 0 and word.text[0].isupper() and word.pos == "PROPN"
-            return announced or not (is_name or (after_article and word.pos in ("NOUN", "ADJ") and word.lower not in self.conjugation.irregular))
+            return announced or not (
+                is_name
+                or (
+                    after_article
+                    and word.pos in ("NOUN", "ADJ")
+                    and word.lower not in self.conjugation.irregular
+                )
+            )
         if self._clings(word) or word.lower in self.openers or not self._by_ending(word.lower, ""):
             return False
-        if word.lower.startswith("'") or (sentence.lower_beside(word, -1) == "'" and sentence.words[word.index - 1].end == word.start):
+        if word.lower.startswith("'") or (
+            sentence.lower_beside(word, -1) == "'"
+            and sentence.words[word.index - 1].end == word.start
+        ):
             return True
-        if announced and (word.pos not in ("ADJ", "NOUN") or sentence.lower_beside(word, -1) != "μη"):
+        if announced and (
+            word.pos not in ("ADJ", "NOUN") or sentence.lower_beside(word, -1) != "μη"
+        ):
             return True
         unknown = word.lower not in lexicon("el")
         return unknown and (is_tagged_finite(word) or bool(_ONLY_VERBS_END.search(word.lower)))
@@ -187,7 +243,13 @@ class Greek(RepairingRules):
 
     def _open(self, clause: Clause, stretch: list[Word], is_first: bool) -> None:
         super()._open(clause, stretch, is_first)
-        if clause.link == "to" and is_first and clause.opener and clause.opener.index < 3 and clause.sentence.lower_beside(clause.opener, -1) not in ("για", "το"):
+        if (
+            clause.link == "to"
+            and is_first
+            and clause.opener
+            and clause.opener.index < 3
+            and clause.sentence.lower_beside(clause.opener, -1) not in ("για", "το")
+        ):
             clause.type = "main"
 
     def _number(self, word: Word) -> str | None:
@@ -211,18 +273,33 @@ class Greek(RepairingRules):
         hosted = host.lower if host else ""
         if clause.type not in ("main", "coordinate") or (clause.question and hosted != "ας"):
             return False
-        if hosted == "ας" or (hosted in ("μη", "μην", "να") and clause.persons == {2} and (hosted != "να" or not earlier)):
+        if hosted == "ας" or (
+            hosted in ("μη", "μην", "να")
+            and clause.persons == {2}
+            and (hosted != "να" or not earlier)
+        ):
             return clause.link != "to" or not earlier
         if hosted in _PARTICLES or clause.negated:
             return False
         proclitic = host is not clause.sentence.beside(clause.verb, -1) and not earlier
         # A past of two syllables takes the augment έ-, so "κλείσε" is a command, "έκλεισε" a past.
-        unaugmented = _syllables(form) == 2 and form[0] not in "έήεα" and not form.endswith("κε") and "γε" not in form[2:]
-        is_active = not any(lemma.endswith("μαι") for lemma in clause.lemmas) and not form.endswith(("εστε", "αστε", "είστε"))
+        unaugmented = (
+            _syllables(form) == 2
+            and form[0] not in "έήεα"
+            and not form.endswith("κε")
+            and "γε" not in form[2:]
+        )
+        is_active = not any(lemma.endswith("μαι") for lemma in clause.lemmas) and not form.endswith(
+            ("εστε", "αστε", "είστε")
+        )
         plural = clause.persons == {2} and is_active and bool(re.search(r"[σξψ]τε$", form))
-        command = plural or (form.endswith("ε") and clause.agreements == {(3, "Sing")} and unaugmented)
+        command = plural or (
+            form.endswith("ε") and clause.agreements == {(3, "Sing")} and unaugmented
+        )
         if command and not proclitic:
-            clause.readings = frozenset(Reading(2, r.number, "imperative", r.lemma) for r in clause.readings)
+            clause.readings = frozenset(
+                Reading(2, r.number, "imperative", r.lemma) for r in clause.readings
+            )
             return True
         if not proclitic and form.endswith(("ε", "α")):
             clause.could_be.add("imperative")
@@ -230,17 +307,25 @@ class Greek(RepairingRules):
 
     def _is_controlled(self, clause: Clause, earlier: list[Clause]) -> bool:
         """A να clause whose subject is the subject or the object of the verb above."""
-        if not earlier or not any(w.lower in ("να", "ν'") for w in [clause.opener, *clause.before[-3:]] if w):
+        if not earlier or not any(
+            w.lower in ("να", "ν'") for w in [clause.opener, *clause.before[-3:]] if w
+        ):
             return False
         above = earlier[-1]
-        is_joined = self.openers.get(clause.sentence.lower_beside(clause.opener or clause.verb, -1)) in ("and", "or", "but")
+        is_joined = self.openers.get(
+            clause.sentence.lower_beside(clause.opener or clause.verb, -1)
+        ) in ("and", "or", "but")
         if is_joined and above.link == "to" and above.kind == "null":
             return False
         if above.kind == "impersonal" or above.subject is clause.verb:
             if above.lemmas & {"αρέσω"}:
                 return True
-            early = self._nominative(self._left_of(above, earlier[:-1]), clause) if 3 in clause.persons else None
-            return bool(early) or above.type == "relative" and 3 in clause.persons
+            early = (
+                self._nominative(self._left_of(above, earlier[:-1]), clause)
+                if 3 in clause.persons
+                else None
+            )
+            return bool(early) or (above.type == "relative" and 3 in clause.persons)
         if above.agreements & clause.agreements:
             if clause.opener and clause.sentence.lower_beside(clause.opener, -1) in _PREPOSITIONS:
                 # "Για να" and "χωρίς να" may have any subject, so only a reference can show control.
@@ -248,14 +333,30 @@ class Greek(RepairingRules):
                 return False
             clause.narrow(above.agreements)
             return True
-        objects = {"με": (1, "Sing"), "μου": (1, "Sing"), "σε": (2, "Sing"), "σου": (2, "Sing"), "μας": (1, "Plur"), "σας": (2, "Plur"), "τους": (3, "Plur"), "τις": (3, "Plur")}
-        objects |= dict.fromkeys(words("τον την τη του της στον στην στη το"), (3, "Sing")) | dict.fromkeys(words("στους στις τα"), (3, "Plur"))
-        return any(objects.get(word.lower) in clause.agreements for word in [*above.before[-2:], *above.after[:2]])
+        objects = {
+            "με": (1, "Sing"),
+            "μου": (1, "Sing"),
+            "σε": (2, "Sing"),
+            "σου": (2, "Sing"),
+            "μας": (1, "Plur"),
+            "σας": (2, "Plur"),
+            "τους": (3, "Plur"),
+            "τις": (3, "Plur"),
+        }
+        objects |= dict.fromkeys(
+            words("τον την τη του της στον στην στη το"), (3, "Sing")
+        ) | dict.fromkeys(words("στους στις τα"), (3, "Plur"))
+        return any(
+            objects.get(word.lower) in clause.agreements
+            for word in [*above.before[-2:], *above.after[:2]]
+        )
 
     def _nominative(self, stretch: list[Word], clause: Clause) -> Word | None:
         for word in stretch:
             number = _NOMINATIVE_ARTICLES.get(word.lower)
-            if (word.lower in _SUBJECT_WORDS or number) and clause.sentence.lower_beside(word, -1) not in ("σαν", "όπως", "ως"):
+            if (word.lower in _SUBJECT_WORDS or number) and clause.sentence.lower_beside(
+                word, -1
+            ) not in ("σαν", "όπως", "ως"):
                 if number != "Plur" or "Plur" in clause.numbers:
                     return word.head if number and word.head in stretch and word.head else word
         return None
@@ -266,26 +367,65 @@ class Greek(RepairingRules):
         for word in stretch:
             following = sentence.beside(word, 1)
             previous = sentence.beside(word, -1)
-            if previous and (previous.lower in _PREPOSITIONS or previous.lower in _ACCUSATIVES and previous.pos != "PRON" or previous.lower in _NEUTER_WORDS | {"όλο"} and previous.index and sentence.lower_beside(previous, -1) in _PREPOSITIONS):
+            if previous and (
+                previous.lower in _PREPOSITIONS
+                or (previous.lower in _ACCUSATIVES and previous.pos != "PRON")
+                or (
+                    previous.lower in _NEUTER_WORDS | {"όλο"}
+                    and previous.index
+                    and sentence.lower_beside(previous, -1) in _PREPOSITIONS
+                )
+            ):
                 continue
-            number = _NEUTER_ARTICLES.get(word.lower) or ("Sing" if word.lower in ("ένα", "μια", "μία", "κάθε") else None)
-            if number and following in stretch and following and not self._clings(following) and following.lower not in _TIMES and not following.text.isdigit():
+            number = _NEUTER_ARTICLES.get(word.lower) or (
+                "Sing" if word.lower in ("ένα", "μια", "μία", "κάθε") else None
+            )
+            if (
+                number
+                and following in stretch
+                and following
+                and not self._clings(following)
+                and following.lower not in _TIMES
+                and not following.text.isdigit()
+            ):
                 if number in clause.numbers:
                     return following
-            elif word.lower in _NEUTER_WORDS and not (following and following.lower in _ACCUSATIVES and following in stretch and following.pos == "DET"):
+            elif word.lower in _NEUTER_WORDS and not (
+                following
+                and following.lower in _ACCUSATIVES
+                and following in stretch
+                and following.pos == "DET"
+            ):
                 if ("Plur" if word.lower in ("αυτά", "όλα", "αυτές") else "Sing") in clause.numbers:
                     return word
         return None
 
-    def _noun_subject(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> Word | None:
+    def _noun_subject(
+        self, clause: Clause, earlier: list[Clause], later: list[Clause]
+    ) -> Word | None:
         if 3 not in clause.persons:
             near = [*clause.before[-2:], *clause.after[:1]] if clause.numbers == {"Plur"} else []
-            if clause.opener and self.pronouns.get(clause.sentence.lower_beside(clause.opener, -1)) in clause.agreements and clause.type == "relative":
+            if (
+                clause.opener
+                and self.pronouns.get(clause.sentence.lower_beside(clause.opener, -1))
+                in clause.agreements
+                and clause.type == "relative"
+            ):
                 return clause.opener
             return next((word for word in near if word.lower in ("όλοι", "όλες")), None)
         following = later[0] if later and later[0].link in ("to", "that") else None
-        is_possible = clause.verb.lower == "μπορεί" and following and (not following.agreements & clause.agreements or following.verb.lower.endswith("ε"))
-        if following and clause.numbers != {"Plur"} and (is_possible or clause.lemmas & _TAKE_CLAUSES) and len(clause.after) <= 4 and not self._never_has_subject(clause):
+        is_possible = (
+            clause.verb.lower == "μπορεί"
+            and following
+            and (not following.agreements & clause.agreements or following.verb.lower.endswith("ε"))
+        )
+        if (
+            following
+            and clause.numbers != {"Plur"}
+            and (is_possible or clause.lemmas & _TAKE_CLAUSES)
+            and len(clause.after) <= 4
+            and not self._never_has_subject(clause)
+        ):
             clause.helper = following.link == "to"
             return following.verb
         taken = {other.subject for other in earlier}
@@ -293,18 +433,28 @@ class Greek(RepairingRules):
         left = left[max((n + 1 for n, word in enumerate(left) if word.text == "»"), default=0) :]
         if clause.link == "to" and clause.opener and not earlier:
             left = clause.sentence.words[: clause.verb.index]
-        if clause.opener and (clause.opener.lower in _SUBJECT_WORDS or clause.sentence.lower_beside(clause.opener, -1) in _NOMINATIVE_ARTICLES):
+        if clause.opener and (
+            clause.opener.lower in _SUBJECT_WORDS
+            or clause.sentence.lower_beside(clause.opener, -1) in _NOMINATIVE_ARTICLES
+        ):
             return clause.opener
         is_copula = bool(clause.lemmas & {"είμαι"})
         after = clause.after
         if later and not later[0].opener and later[0].type == "main":
-            after = after[: max((n for n, w in enumerate(after) if w.text == ","), default=len(after))]
+            after = after[
+                : max((n for n, w in enumerate(after) if w.text == ","), default=len(after))
+            ]
         if subject := self._nominative(left, clause):
             return subject
-        if subject := self._nominative([w for w in after if not (is_copula and w.lower == "ένας")], clause):
+        if subject := self._nominative(
+            [w for w in after if not (is_copula and w.lower == "ένας")], clause
+        ):
             if is_copula and after[0].lower in _NOMINATIVE_ARTICLES and not clause.question:
                 # In "είναι ο αδελφός μου" the only nominative is the predicate.
-                if sum(word.lower in _NOMINATIVE_ARTICLES for word in after) == 1 and clause.link != "what":
+                if (
+                    sum(word.lower in _NOMINATIVE_ARTICLES for word in after) == 1
+                    and clause.link != "what"
+                ):
                     clause.could_be.add("inverted")
                     return None
             return subject
@@ -313,24 +463,44 @@ class Greek(RepairingRules):
             clause.could_be.add("null")
             return subject
         reports = clause.lemmas & _REPORTING and clause.type == "main" and not later
-        without_object = bool(clause.lemmas & _WITHOUT_OBJECT or reports) or bool(re.search(r"(ται|νταν|όταν|[ηή]κε|ηκαν|[θτφ]εί|[θτφ]ούν)$", clause.verb.lower))
+        without_object = bool(clause.lemmas & _WITHOUT_OBJECT or reports) or bool(
+            re.search(r"(ται|νταν|όταν|[ηή]κε|ηκαν|[θτφ]εί|[θτφ]ούν)$", clause.verb.lower)
+        )
         for word in self._parsed_subjects(clause):
-            if word in taken or self._clings(word) or word.dependents("case") or self._is_vocative(word, clause):
+            if (
+                word in taken
+                or self._clings(word)
+                or word.dependents("case")
+                or self._is_vocative(word, clause)
+            ):
                 continue
             if any(d.lower in _ACCUSATIVES for d in word.dependents("det")) or word.lower in _TIMES:
                 continue
-            if word.features.get("Number", "Sing") not in clause.numbers and word is not clause.opener:
+            if (
+                word.features.get("Number", "Sing") not in clause.numbers
+                and word is not clause.opener
+            ):
                 continue
             if word in left or word is clause.opener or (word in after and without_object):
                 clause.could_be.add("null")
                 return word
-        if clause.type == "relative" and clause.opener and clause.sentence.lower_beside(clause.opener, -2) not in _PREPOSITIONS and clause.sentence.lower_beside(clause.opener, -1) not in _ACCUSATIVES:
+        if (
+            clause.type == "relative"
+            and clause.opener
+            and clause.sentence.lower_beside(clause.opener, -2) not in _PREPOSITIONS
+            and clause.sentence.lower_beside(clause.opener, -1) not in _ACCUSATIVES
+        ):
             if without_object or is_copula or clause.opener.role != "obj":
                 clause.could_be.add("null")
                 return clause.opener
         if without_object or (is_copula and len(after) > 1):
-            pool = [*([clause.opener] if clause.opener else []), *(after[1:] if is_copula and not clause.opener else after)]
-            if subject := self._neuter([w for w in pool if not (is_copula and w.lower in ("ένα", "μια", "μία"))], clause):
+            pool = [
+                *([clause.opener] if clause.opener else []),
+                *(after[1:] if is_copula and not clause.opener else after),
+            ]
+            if subject := self._neuter(
+                [w for w in pool if not (is_copula and w.lower in ("ένα", "μια", "μία"))], clause
+            ):
                 clause.could_be.add("null")
                 return subject
         if "υπάρχω" in clause.lemmas and (noun := next((w for w in after if w.is_nominal), None)):
@@ -339,5 +509,9 @@ class Greek(RepairingRules):
             clause.could_be.add("null")
             return following.verb
         if any(word.is_nominal and not self._clings(word) for word in [*left, *after]):
-            clause.could_be.add("overt" if any(word.is_nominal and not self._clings(word) for word in left) else "inverted")
+            clause.could_be.add(
+                "overt"
+                if any(word.is_nominal and not self._clings(word) for word in left)
+                else "inverted"
+            )
         return None

@@ -16,8 +16,14 @@ _PARADIGMS = [
         "o:1s i:2s,1s?,2s?,3s?,3s! a:3s,2s! iamo:1p,1p! ate:2p,2p! ano:3p ino:3p? iate:2p? "
         "ai:1s ò:3s arono:3p",
     ),
-    Paradigm("eva endo uto", _VERB, "o:1s ono:3p i:2s,2s! e:3s iamo:1p,1p! ete:2p,2p! iate:2p? é:3s etti:1s ette:3s ettero:3p"),
-    Paradigm("iva ivano ì irono", _VERB, "i:2s,2s! e:3s iamo:1p,1p! ite:2p,2p! ii:1s ì:3s irono:3p"),
+    Paradigm(
+        "eva endo uto",
+        _VERB,
+        "o:1s ono:3p i:2s,2s! e:3s iamo:1p,1p! ete:2p,2p! iate:2p? é:3s etti:1s ette:3s ettero:3p",
+    ),
+    Paradigm(
+        "iva ivano ì irono", _VERB, "i:2s,2s! e:3s iamo:1p,1p! ite:2p,2p! ii:1s ì:3s irono:3p"
+    ),
     Paradigm("ano ono", _OTHER, "o:1s a:1s?,2s?,3s?,3s! ono:3p ano:3p?"),
     Paradigm("isce", _OTHER, "isci:2s,2s! isce:3s"),
     Paradigm("iene", _OTHER, "ieni:2s,2s! iene:3s"),
@@ -88,11 +94,17 @@ class Italian(RomanceRules):
         **dict.fromkeys(words("lui lei egli ella esso essa"), (3, "Sing")),
         **dict.fromkeys(words("loro essi esse"), (3, "Plur")),
     }
-    clitics = words("mi ti si ci vi ne lo la li le gli l' m' t' s' c' n' ce ve me te glielo gliela gliene")
+    clitics = words(
+        "mi ti si ci vi ne lo la li le gli l' m' t' s' c' n' ce ve me te glielo gliela gliene"
+    )
     object_clitics = words("lo la li l' glielo gliela")
     negations = words("non")
-    titles = words("signor signore signora signori onorevole onorevoli caro cara cari care presidente colleghi ministro commissario senatore senatrice")
-    never_verbs = words("anche ora ancora dopo circa verso entro contro senza sotto prima come insieme grazie invece fino oltre molti tutti e ed meno via cioè ecco")
+    titles = words(
+        "signor signore signora signori onorevole onorevoli caro cara cari care presidente colleghi ministro commissario senatore senatrice"
+    )
+    never_verbs = words(
+        "anche ora ancora dopo circa verso entro contro senza sotto prima come insieme grazie invece fino oltre molti tutti e ed meno via cioè ecco"
+    )
     articles = words("il lo la i gli le l' un uno una un'")
     prepositions = words(
         "di d' a ad da in con su per tra fra senza del dello della dei degli delle dell' al allo "
@@ -108,25 +120,40 @@ class Italian(RomanceRules):
     )
     impersonal_verbs = words("bisognare piovere nevicare grandinare tuonare diluviare")
     impersonal_phrases = frozenset(
-        [("fare", w) for w in words("caldo freddo fresco buio")] + [("essere", w) for w in words("tardi mezzanotte mezzogiorno")]
+        [("fare", w) for w in words("caldo freddo fresco buio")]
+        + [("essere", w) for w in words("tardi mezzanotte mezzogiorno")]
     )
     reflexives = words(
         "chiamare alzare svegliare sentire sedere accorgere arrabbiare divertire addormentare "
         "sposare innamorare lamentare vergognare fermare vestire lavare rendere preoccupare "
         "sbagliare ricordare dimenticare trasferire comportare scusare rifiutare fidare riferire"
     )
-    reporting = words("dire affermare dichiarare spiegare aggiungere rispondere scrivere sostenere pensare credere ritenere sapere chiedere ricordare sottolineare concludere osservare commentare annunciare")
-    fact_nouns = words("fatto idea volta momento speranza impressione senso modo certezza rischio possibilità ora caso")
+    reporting = words(
+        "dire affermare dichiarare spiegare aggiungere rispondere scrivere sostenere pensare credere ritenere sapere chiedere ricordare sottolineare concludere osservare commentare annunciare"
+    )
+    fact_nouns = words(
+        "fatto idea volta momento speranza impressione senso modo certezza rischio possibilità ora caso"
+    )
     clause_after_clitic = False
     degree_words = words("più meno molto tanto così come")
-    statives = words("essere avere potere dovere volere sapere sembrare conoscere capire piacere vivere abitare amare stare")
-    times = words("anno giorno mese settimana volta sera mattina notte ora minuto tempo lunedì martedì mercoledì giovedì venerdì sabato domenica estate pomeriggio")
+    statives = words(
+        "essere avere potere dovere volere sapere sembrare conoscere capire piacere vivere abitare amare stare"
+    )
+    times = words(
+        "anno giorno mese settimana volta sera mattina notte ora minuto tempo lunedì martedì mercoledì giovedì venerdì sabato domenica estate pomeriggio"
+    )
     quantifiers = words("tutti tutte entrambi entrambe molti")
-    subject_words = words("chi chiunque ciò questo questa questi queste nessuno qualcuno ognuno tutti tutto qualcosa niente nulla")
+    subject_words = words(
+        "chi chiunque ciò questo questa questi queste nessuno qualcuno ognuno tutti tutto qualcosa niente nulla"
+    )
     please = words("favore prego")
     linking = words("sentire rimanere restare stare apparire")
-    epicenes = words("persona vittima guida spia stella star genio mostro angelo membro individuo tesoro essere celebrità autorità figura")
-    invariables = words("idiota entusiasta ipocrita atleta pilota poeta collega belga molto troppo tanto poco proprio")
+    epicenes = words(
+        "persona vittima guida spia stella star genio mostro angelo membro individuo tesoro essere celebrità autorità figura"
+    )
+    invariables = words(
+        "idiota entusiasta ipocrita atleta pilota poeta collega belga molto troppo tanto poco proprio"
+    )
     gendered_articles = meanings(he="il lo un uno", she="la una un'")
     agreeing_adjectives = meanings(he="stesso", she="sola stessa")
     gendered_words = meanings(
@@ -145,15 +172,25 @@ class Italian(RomanceRules):
 
     def _readings(self, form: str) -> frozenset[Reading]:
         found = super()._readings(form)
-        if found or lexicon("it").get(form, "are")[-2:] != "re" or not (host := _ENCLITICS.fullmatch(form)):
+        if (
+            found
+            or lexicon("it").get(form, "are")[-2:] != "re"
+            or not (host := _ENCLITICS.fullmatch(form))
+        ):
             return found
         verb = re.sub(r"^(d[ai]|[fv]a|sta)[mtcl]$", r"\1i", host[1]).replace("dii", "dici")
         return frozenset(r for r in self.conjugation.readings(verb) if r.mood == "imperative")
 
     def _cannot_be_finite(self, word: Word, sentence: Sentence) -> bool:
         previous = sentence.beside(word, -1)
-        is_ago = word.lower == "fa" and previous is not None and (previous.lemma in self.times or previous.lower == "poco")
-        is_either = word.lower == "sia" and (word.pos not in ("VERB", "AUX") or sentence.lower_beside(word, 1) == "che")
+        is_ago = (
+            word.lower == "fa"
+            and previous is not None
+            and (previous.lemma in self.times or previous.lower == "poco")
+        )
+        is_either = word.lower == "sia" and (
+            word.pos not in ("VERB", "AUX") or sentence.lower_beside(word, 1) == "che"
+        )
         if word.lower in ("visto", "dato", "posto") and sentence.lower_beside(word, 1) == "che":
             return True
         is_six = word.lower == "sei" and word.pos == "NUM" and word.index > 1
@@ -166,7 +203,9 @@ class Italian(RomanceRules):
 
     def _number(self, word: Word) -> str | None:
         if word.pos in ("ADJ", "VERB", "AUX") and word.features.get("VerbForm") != "Inf":
-            return {"o": "Sing", "a": "Sing", "i": "Plur"}.get(word.lower[-1]) or super()._number(word)
+            return {"o": "Sing", "a": "Sing", "i": "Plur"}.get(word.lower[-1]) or super()._number(
+                word
+            )
         return super()._number(word)
 
     def _is_free(self, word: Word, clause: Clause) -> bool:

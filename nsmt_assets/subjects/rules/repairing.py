@@ -72,7 +72,11 @@ class RepairingRules(Rules):
         if is_tagged_finite(word):
             return bool(self._readings(word.lower)) or not self._is_known(word)
         is_name = word.index > 0 and word.text[0].isupper()
-        return not is_name and bool(self._readings(word.lower)) and self._overrules_tagger(word, sentence)
+        return (
+            not is_name
+            and bool(self._readings(word.lower))
+            and self._overrules_tagger(word, sentence)
+        )
 
     def _is_known(self, word: Word) -> bool:
         """Whether the word, which has no finite reading, is known to be something else."""
@@ -107,7 +111,11 @@ class RepairingRules(Rules):
         if previous and not previous.is_punctuation and not self._clings(previous):
             is_cued = previous.lower in self.pronouns or previous.pos == "ADV"
             opens = self._link(previous) in ("that", "when", "if", "because")
-            if not is_cued and previous.index > 1 and not (opens and sentence.beside(word, 1) and word.role != "nsubj"):
+            if (
+                not is_cued
+                and previous.index > 1
+                and not (opens and sentence.beside(word, 1) and word.role != "nsubj")
+            ):
                 return False
         rest = sentence.words[word.index + 1 :]
         for other in rest:
@@ -134,7 +142,12 @@ class RepairingRules(Rules):
         else:
             verbs = self._finite_verbs(sentence)
             clauses = [
-                Clause(sentence, verb, self._readings_in_context(verb, sentence), self._predicate(verb, verbs))
+                Clause(
+                    sentence,
+                    verb,
+                    self._readings_in_context(verb, sentence),
+                    self._predicate(verb, verbs),
+                )
                 for verb in verbs
             ]
         edges = [-1, *(clause.verb.index for clause in clauses)]
@@ -173,9 +186,15 @@ class RepairingRules(Rules):
             clause.type, clause.link = "relative", "which"
         elif clause.link in _COORDINATING:
             clause.type = "main" if is_first else "coordinate"
-        elif clause.link is None or (is_first and clause.link == "what"):
-            clause.type = "main"
-        elif is_first and clause.sentence.asks(clause.verb, self.question_marks) and clause.link != "if":
+        elif (
+            clause.link is None
+            or (is_first and clause.link == "what")
+            or (
+                is_first
+                and clause.sentence.asks(clause.verb, self.question_marks)
+                and clause.link != "if"
+            )
+        ):
             clause.type = "main"
         else:
             clause.type = "complement" if clause.link in _COMPLEMENTS else "adverbial"
@@ -190,7 +209,9 @@ class RepairingRules(Rules):
         if link in _COORDINATING:
             # "And" opens the clause only if it does not join two of its words.
             follows_comma = clause.sentence.lower_beside(word, -1) in ("", ",")
-            return link == "but" or follows_comma or (not is_first and word.head is clause.predicate)
+            return (
+                link == "but" or follows_comma or (not is_first and word.head is clause.predicate)
+            )
         return word.role != "case" and (link != "as" or word.head is clause.predicate)
 
     def _is_relative(self, opener: Word, clause: Clause) -> bool:
@@ -233,7 +254,9 @@ class RepairingRules(Rules):
 
     def _settle_agreement(self, clause: Clause, earlier: list[Clause]) -> None:
         """Decide between "sono" as "I am" and "they are" by the predicate's number."""
-        following = next((w for w in clause.after if w.pos != "ADV" and w.lower not in self.negations), None)
+        following = next(
+            (w for w in clause.after if w.pos != "ADV" and w.lower not in self.negations), None
+        )
         if len(clause.numbers) > 1 and following and following.pos != "ADP":
             number = self._number(following)
             clause.narrow({found for found in clause.agreements if found[1] == number})
@@ -252,7 +275,11 @@ class RepairingRules(Rules):
 
     def _pronoun_subject(self, clause: Clause) -> Word | None:
         sentence = clause.sentence
-        nearby = [*reversed(clause.before), *clause.predicate.dependents("nsubj"), *clause.after[:3]]
+        nearby = [
+            *reversed(clause.before),
+            *clause.predicate.dependents("nsubj"),
+            *clause.after[:3],
+        ]
         for word in nearby:
             if self.pronouns.get(word.lower) in clause.agreements and self._is_free(word, clause):
                 if word in clause.after and sentence.lower_beside(word, -1) == ",":
@@ -260,7 +287,12 @@ class RepairingRules(Rules):
                 return word
             joined = "and" in (self.openers.get(sentence.lower_beside(word, n)) for n in (-1, 1))
             person = self.pronouns.get(word.lower, (0, ""))[0]
-            if joined and person in (1, 2) and (person, "Plur") in clause.agreements and word in clause.before:
+            if (
+                joined
+                and person in (1, 2)
+                and (person, "Plur") in clause.agreements
+                and word in clause.before
+            ):
                 return word
         return None
 
@@ -269,7 +301,9 @@ class RepairingRules(Rules):
         previous = clause.sentence.beside(word, -1)
         return not (previous and previous.pos == "ADP")
 
-    def _noun_subject(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> Word | None:
+    def _noun_subject(
+        self, clause: Clause, earlier: list[Clause], later: list[Clause]
+    ) -> Word | None:
         """A subject other than a personal pronoun, which only a third-person verb has."""
         raise NotImplementedError
 
@@ -317,9 +351,17 @@ class RepairingRules(Rules):
     def _partner(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> Clause | None:
         """The clause whose overt subject this one shares by coordination."""
         first = clause.predicate.head if clause.predicate.role == "conj" else None
-        is_listed = len(clause.before) <= 3 and clause.sentence.lower_beside(
-            next((w for w in clause.before if self._clings(w)), clause.verb), -1
-        ) == "," and bool(later) and later[0].type == "coordinate" and bool(earlier) and earlier[-1].type != "relative"
+        is_listed = (
+            len(clause.before) <= 3
+            and clause.sentence.lower_beside(
+                next((w for w in clause.before if self._clings(w)), clause.verb), -1
+            )
+            == ","
+            and bool(later)
+            and later[0].type == "coordinate"
+            and bool(earlier)
+            and earlier[-1].type != "relative"
+        )
         if clause.type != "coordinate" and (clause.opener or not (first or is_listed)):
             return None
         agreeing = []

@@ -10,7 +10,9 @@ from nsmt_assets.subjects.morphology import lexicon
 from nsmt_assets.subjects.rules.repairing import RepairingRules
 from nsmt_assets.subjects.sentence import Sentence, Word
 
-_NOT_FINITE = re.compile(r"(ndo|[aei]r)([mtcvs][ie]|l[oaie]s?|ne|gli|nos)*$|[aiu][td][oaie]s?$|[sct]t[aie]$")
+_NOT_FINITE = re.compile(
+    r"(ndo|[aei]r)([mtcvs][ie]|l[oaie]s?|ne|gli|nos)*$|[aiu][td][oaie]s?$|[sct]t[aie]$"
+)
 
 
 class RomanceRules(RepairingRules):
@@ -66,24 +68,45 @@ class RomanceRules(RepairingRules):
         rest = [word for word in clause.after if word.index > chain[-1].index]
         for word in rest:
             if gender := self.agreeing_adjectives.get(word.lower):
-                if word.role != "amod" and not word.dependents("det") and (word.lower[-1] == "a" or is_linking or word is rest[-1] or clause.sentence.lower_beside(word, 1) == "."):
+                if (
+                    word.role != "amod"
+                    and not word.dependents("det")
+                    and (
+                        word.lower[-1] == "a"
+                        or is_linking
+                        or word is rest[-1]
+                        or clause.sentence.lower_beside(word, 1) == "."
+                    )
+                ):
                     return "adjective", gender
         if not is_linking:
             return None
-        phrase = list(takewhile(lambda w: w.pos not in ("ADP", "SCONJ", "PUNCT") and w.lower != self.that, rest))
+        phrase = list(
+            takewhile(
+                lambda w: w.pos not in ("ADP", "SCONJ", "PUNCT") and w.lower != self.that, rest
+            )
+        )
         noun = next((word for word in phrase if word.pos == "NOUN"), None)
         if noun and noun.lower in self.epicenes:
             return None
         for word in phrase:
-            if gender := self.gendered_words.get(word.lower) or self.gendered_articles.get(word.lower):
+            if gender := self.gendered_words.get(word.lower) or self.gendered_articles.get(
+                word.lower
+            ):
                 return "predicate_noun" if noun else "adjective", gender
             if word.pos in ("ADJ", "NOUN", "VERB") and (gender := self._gender_by_ending(word)):
-                return "predicate_noun" if noun else "participle" if word.features.get("VerbForm") == "Part" else "adjective", gender
+                return "predicate_noun" if noun else "participle" if word.features.get(
+                    "VerbForm"
+                ) == "Part" else "adjective", gender
         return None
 
     def _gender_by_ending(self, word: Word) -> str | None:
         form = word.lower
-        if form.endswith(("ista", "ndo")) or form in self.invariables or word.features.get("VerbForm") in ("Inf", "Ger"):
+        if (
+            form.endswith(("ista", "ndo"))
+            or form in self.invariables
+            or word.features.get("VerbForm") in ("Inf", "Ger")
+        ):
             return None
         if form.endswith(("a", "trice", "triz")):
             return "she"
@@ -100,7 +123,9 @@ class RomanceRules(RepairingRules):
             governed = sentence.lower_beside(word, -2) in self.prepositions
             if sentence.lower_beside(word, -2) in self.negations | self.clitics - self.articles:
                 return False
-            looks_nominal = word.pos not in ("VERB", "AUX") and (previous.pos == "DET" or word.pos == "ADJ")
+            looks_nominal = word.pos not in ("VERB", "AUX") and (
+                previous.pos == "DET" or word.pos == "ADJ"
+            )
             return governed or (looks_nominal and not self._is_surely_verb(word))
         if word.pos not in ("VERB", "AUX") and previous.lower in self.degree_words:
             return not self._is_surely_verb(word)
@@ -118,9 +143,16 @@ class RomanceRules(RepairingRules):
     def _overrules_tagger(self, word: Word, sentence: Sentence) -> bool:
         previous = sentence.beside(word, -1)
         after_comma = previous and previous.text == "," and word.role == "root"
-        if previous is None or previous.lower in self.negations or previous.text in "¿¡" or after_comma:
+        if (
+            previous is None
+            or previous.lower in self.negations
+            or previous.text in "¿¡"
+            or after_comma
+        ):
             return self._is_only_verb(word.lower) and word.features.get("VerbForm") != "Part"
-        if previous.lower in self.clitics and (previous.pos == "PRON" or sentence.lower_beside(word, -2) in self.negations):
+        if previous.lower in self.clitics and (
+            previous.pos == "PRON" or sentence.lower_beside(word, -2) in self.negations
+        ):
             return sentence.lower_beside(word, -2) not in self.prepositions
         if previous.lower in self.pronouns and previous.pos == "PRON" and word.pos != "ADJ":
             agrees = any(self.pronouns[previous.lower] == r[:2] for r in self._readings(word.lower))
@@ -134,21 +166,32 @@ class RomanceRules(RepairingRules):
         before = clause.sentence.words[max(opener.index - 6, 0) : opener.index]
         if not before or before[-1].features.get("VerbForm") in ("Fin", "Inf", "Ger"):
             return False
-        if opener.pos == "PRON" and (before[-1].text == "," or clause.predicate.relation == "acl:relcl"):
+        if opener.pos == "PRON" and (
+            before[-1].text == "," or clause.predicate.relation == "acl:relcl"
+        ):
             return True
         verb = next((word for word in reversed(before) if word.pos == "VERB"), None)
         if verb and self._lemmas(verb) & self.reporting and not verb.dependents("obj"):
             return before[-1].lower in self.articles
         previous = before[-2] if before[-1].text == "," and len(before) > 1 else before[-1]
         own_subject = any(word.is_nominal and not self._clings(word) for word in clause.before)
-        is_named = previous.pos == "PROPN" or (previous.pos == "NOUN" and previous.lower not in self.fact_nouns and previous.role != "root" and bool(previous.dependents("det")))
+        is_named = previous.pos == "PROPN" or (
+            previous.pos == "NOUN"
+            and previous.lower not in self.fact_nouns
+            and previous.role != "root"
+            and bool(previous.dependents("det"))
+        )
         return opener.pos == "PRON" or (is_named and not own_subject and not verb)
 
     def _is_known(self, word: Word) -> bool:
         listed = lexicon(self.language).get(word.lower)
         if listed is None:
             return word.text[0].isupper() or bool(_NOT_FINITE.search(word.lower))
-        return listed == word.lower or not listed.endswith(("r", "re")) or bool(_NOT_FINITE.search(word.lower))
+        return (
+            listed == word.lower
+            or not listed.endswith(("r", "re"))
+            or bool(_NOT_FINITE.search(word.lower))
+        )
 
     def _number(self, word: Word) -> str | None:
         """An article shows the number more surely than a tagger knows a name's."""
@@ -170,7 +213,12 @@ class RomanceRules(RepairingRules):
         if len({r.lemma for r in readings}) > 1:
             listed = lexicon(self.language).get(clause.verb.lower)
             plain = frozenset(r for r in readings if r.mood != "subjunctive")
-            readings = frozenset(r for r in readings if r.lemma == listed) | frozenset(r for r in plain if r.lemma in self.statives) or plain or readings
+            readings = (
+                frozenset(r for r in readings if r.lemma == listed)
+                | frozenset(r for r in plain if r.lemma in self.statives)
+                or plain
+                or readings
+            )
         may_command = clause.type in ("main", "coordinate") and not clause.question
         if not may_command:
             readings = frozenset(r for r in readings if r.mood != "imperative") or readings
@@ -190,7 +238,9 @@ class RomanceRules(RepairingRules):
                     break
                 chain.append(word)
                 lemmas = self._lemmas(word)
-            elif word.pos != "ADV" and word.text != "," and word.lower not in ("a", "de", self.that):
+            elif (
+                word.pos != "ADV" and word.text != "," and word.lower not in ("a", "de", self.that)
+            ):
                 break
         return chain
 
@@ -209,7 +259,9 @@ class RomanceRules(RepairingRules):
         if (3, "Sing") not in clause.agreements and clause.readings:
             return False
         lemmas = self._main_lemmas(clause)
-        following = [word.lower for word in clause.after if word.index > self._chain(clause)[-1].index][:3]
+        following = [
+            word.lower for word in clause.after if word.index > self._chain(clause)[-1].index
+        ][:3]
         return bool(lemmas & self.impersonal_verbs) or any(
             (lemma, word) in self.impersonal_phrases for lemma in lemmas for word in following
         )
@@ -217,10 +269,15 @@ class RomanceRules(RepairingRules):
     def _is_impersonal(self, clause: Clause) -> bool:
         if clause.sentence.gold and self._never_has_subject(clause):
             return True
-        if self.impersonal_clitic not in self._clitics_of(clause) or clause.agreements != {(3, "Sing")}:
+        if self.impersonal_clitic not in self._clitics_of(clause) or clause.agreements != {
+            (3, "Sing")
+        }:
             return False
         # "Si sa" has no subject and "si alza" has a dropped one; the clitic does not tell which.
-        if self._main_lemmas(clause) & self.reflexives or self._clitics_of(clause) & self.object_clitics:
+        if (
+            self._main_lemmas(clause) & self.reflexives
+            or self._clitics_of(clause) & self.object_clitics
+        ):
             clause.could_be.add("impersonal")
             return False
         clause.could_be.add("null")
@@ -230,7 +287,9 @@ class RomanceRules(RepairingRules):
         commands = [r for r in clause.readings if r.mood == "imperative"]
         if not commands or len(commands) == len(clause.readings):
             return bool(commands)
-        if self._clitics_of(clause) - self.negations and not any(r.mood == "subjunctive" for r in clause.readings):
+        if self._clitics_of(clause) - self.negations and not any(
+            r.mood == "subjunctive" for r in clause.readings
+        ):
             return False
         if not any(r.mood == "indicative" for r in clause.readings):
             clause.could_be.add("null")
@@ -241,8 +300,16 @@ class RomanceRules(RepairingRules):
         leads = all(w.is_punctuation or w.lower in self.negations for w in clause.before)
         follows_command = clause.type == "coordinate" and earlier[-1].kind == "imperative"
         is_stative = bool(clause.lemmas & self.statives)
-        addresses = (2, "Plur") in clause.agreements or clause.verb.features.get("Mood") == "Imp" or clause.sentence.text.endswith("!")
-        is_command = not is_stative and (follows_command or asks or (leads and not earlier and addresses)) and (1, "Plur") not in clause.agreements
+        addresses = (
+            (2, "Plur") in clause.agreements
+            or clause.verb.features.get("Mood") == "Imp"
+            or clause.sentence.text.endswith("!")
+        )
+        is_command = (
+            not is_stative
+            and (follows_command or asks or (leads and not earlier and addresses))
+            and (1, "Plur") not in clause.agreements
+        )
         clause.could_be.add("null" if is_command else "imperative")
         return is_command
 
@@ -255,7 +322,10 @@ class RomanceRules(RepairingRules):
             if first.lower in self.articles or first.lower in self.pronouns:
                 if previous.pos != "DET":
                     break
-            elif previous.pos not in ("DET", "ADJ", "NUM", "NOUN", "PROPN") and previous.text not in "\"“«":
+            elif (
+                previous.pos not in ("DET", "ADJ", "NUM", "NOUN", "PROPN")
+                and previous.text not in '"“«'
+            ):
                 break
             first = previous
         return True
@@ -272,26 +342,55 @@ class RomanceRules(RepairingRules):
         """The agreeing nouns of the stretch that nothing else accounts for."""
         found = []
         for word in stretch:
-            is_noun = word.is_nominal or word.lower in self.subject_words or (word.pos in ("ADJ", "NUM", "X") and clause.sentence.lower_beside(word, -1) in self.articles and word.role not in ("amod", "nummod"))
-            is_time = word.lemma in self.times and not (clause.lemmas & {"ser", "essere"} and word in clause.before[-3:] and word.dependents("det") and len(self._chain(clause)) == 1)
+            is_noun = (
+                word.is_nominal
+                or word.lower in self.subject_words
+                or (
+                    word.pos in ("ADJ", "NUM", "X")
+                    and clause.sentence.lower_beside(word, -1) in self.articles
+                    and word.role not in ("amod", "nummod")
+                )
+            )
+            is_time = word.lemma in self.times and not (
+                clause.lemmas & {"ser", "essere"}
+                and word in clause.before[-3:]
+                and word.dependents("det")
+                and len(self._chain(clause)) == 1
+            )
             if not is_noun or word.lower in self.openers or is_time:
                 continue
-            if word.role in ("flat", "compound", "appos", "conj", "fixed") and word.head in stretch and word.head.is_nominal:
+            if (
+                word.role in ("flat", "compound", "appos", "conj", "fixed")
+                and word.head in stretch
+                and word.head.is_nominal
+            ):
                 continue
-            if word.head and word.head.features.get("VerbForm") in ("Inf", "Ger") and word.head.index < word.index < clause.verb.index:
+            if (
+                word.head
+                and word.head.features.get("VerbForm") in ("Inf", "Ger")
+                and word.head.index < word.index < clause.verb.index
+            ):
                 continue
-            if self._agrees(word, clause) and self._could_be_subject(word, clause) and self._is_free(word, clause):
+            if (
+                self._agrees(word, clause)
+                and self._could_be_subject(word, clause)
+                and self._is_free(word, clause)
+            ):
                 found.append(word)
         return found
 
-    def _noun_subject(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> Word | None:
+    def _noun_subject(
+        self, clause: Clause, earlier: list[Clause], later: list[Clause]
+    ) -> Word | None:
         if clause.readings and 3 not in clause.persons:
             return self._plural_person_subject(clause)
         opener, taken = clause.opener, {other.subject for other in earlier}
         parsed = [
             word
             for word in self._parsed_subjects(clause)
-            if word not in taken and word.lower != self.that and self._could_be_subject(word, clause)
+            if word not in taken
+            and word.lower != self.that
+            and self._could_be_subject(word, clause)
             if self._is_free(word, clause) or not word.dependents("case")
         ]
         early = [word for word in parsed if word.index < clause.verb.index and word is not opener]
@@ -299,7 +398,9 @@ class RomanceRules(RepairingRules):
             return early[0]
         if opener and opener.lower in self.subject_words:
             return opener
-        nouns = [w for w in self._bare_nouns(self._left_of(clause, earlier), clause) if w not in taken]
+        nouns = [
+            w for w in self._bare_nouns(self._left_of(clause, earlier), clause) if w not in taken
+        ]
         resumed = self._clitics_of(clause) & self.object_clitics
         subject = next((word for word in nouns if not resumed or word.pos == "PROPN"), None)
         if not subject and opener and clause.type == "relative":
@@ -308,9 +409,16 @@ class RomanceRules(RepairingRules):
         subject = subject or self._far_subject(clause, earlier)
         if subject:
             # In "le gusta el café" the English subject is the source's object, and proves nothing.
-            if not (self._main_lemmas(clause) & self.subject_last and self._clitics_of(clause) - self.negations):
+            if not (
+                self._main_lemmas(clause) & self.subject_last
+                and self._clitics_of(clause) - self.negations
+            ):
                 clause.could_be.add("null")
-        elif nouns or clause.type == "relative" or len(late := self._bare_nouns(clause.after, clause)) > 1:
+        elif (
+            nouns
+            or clause.type == "relative"
+            or len(late := self._bare_nouns(clause.after, clause)) > 1
+        ):
             clause.could_be.add("overt")
         elif late:
             clause.could_be.add("inverted")
@@ -329,7 +437,9 @@ class RomanceRules(RepairingRules):
         if inner and inner[0].type == "relative":
             # "Lo que quiere son elecciones": the relative clause and its head are the subject.
             opening = left[: left.index(inner[0].opener or inner[0].verb)]
-            if not any(word.text == "," for word in opening) and not any(w.pos == "ADP" for w in opening[:1]):
+            if not any(word.text == "," for word in opening) and not any(
+                w.pos == "ADP" for w in opening[:1]
+            ):
                 return inner[0].opener
         for word in left:
             opens = word is left[0] or sentence.lower_beside(word, -1) in (",", "ma", "pero")
@@ -351,7 +461,9 @@ class RomanceRules(RepairingRules):
     def _has_object(self, clause: Clause) -> bool:
         chain = self._chain(clause)
         return bool(self._clitics_of(clause) & self.object_clitics) or any(
-            child is not clause.opener for verb in chain for child in verb.dependents("obj", "ccomp")
+            child is not clause.opener
+            for verb in chain
+            for child in verb.dependents("obj", "ccomp")
         )
 
     def _relative_is_subject(self, pronoun: Word, clause: Clause) -> bool:
@@ -362,7 +474,9 @@ class RomanceRules(RepairingRules):
         if near[-1] in self.articles and near[0] in self.prepositions:
             if near[-1] != "lo" or near[0] == "por":
                 return False
-        numbers = {w.features.get("Number", "Sing") for w in before if w.is_nominal or w.pos == "DET"}
+        numbers = {
+            w.features.get("Number", "Sing") for w in before if w.is_nominal or w.pos == "DET"
+        }
         is_list = any(self._link(word) == "and" for word in before) or len(before) == 12
         if numbers and not numbers & clause.numbers and not is_list:
             return False
@@ -372,16 +486,33 @@ class RomanceRules(RepairingRules):
         chain = self._chain(clause)
         is_perfect = "avere" in clause.lemmas and len(chain) == 2
         following = clause.sentence.beside(chain[-1], 1)
-        return pronoun.role != "obj" and not (is_perfect and following and (following.pos in ("CCONJ", "AUX") or following.text == "."))
+        return pronoun.role != "obj" and not (
+            is_perfect
+            and following
+            and (following.pos in ("CCONJ", "AUX") or following.text == ".")
+        )
 
     def _lacks_object(self, clause: Clause) -> bool:
         """Whether the verb is intransitive or passive."""
-        return bool(self._main_lemmas(clause) & self.subject_last) or self._is_passive(clause) or self.impersonal_clitic in self._clitics_of(clause)
+        return (
+            bool(self._main_lemmas(clause) & self.subject_last)
+            or self._is_passive(clause)
+            or self.impersonal_clitic in self._clitics_of(clause)
+        )
 
     def _is_passive(self, clause: Clause) -> bool:
         chain = self._chain(clause)
-        helper = clause.lemmas if len(chain) == 2 else self._lemmas(chain[-2]) if len(chain) > 2 else set()
-        return bool(helper & (self.copulas | {"andare"})) and chain[-1].features.get("VerbForm") == "Part"
+        helper = (
+            clause.lemmas
+            if len(chain) == 2
+            else self._lemmas(chain[-2])
+            if len(chain) > 2
+            else set()
+        )
+        return (
+            bool(helper & (self.copulas | {"andare"}))
+            and chain[-1].features.get("VerbForm") == "Part"
+        )
 
     def _late_subject(self, clause: Clause, parsed: list[Word], later: list[Clause]) -> Word | None:
         """A subject after the verb: a noun, an infinitive or a whole clause."""
@@ -389,24 +520,41 @@ class RomanceRules(RepairingRules):
         rest = [word for word in clause.after if word not in chain]
         near = list(takewhile(lambda w: w.text != "," and w.pos not in ("VERB", "AUX"), rest))
         nouns = self._bare_nouns(near, clause)
-        definite = [w for w in nouns if w.pos != "NOUN" or w.dependents("det") or clause.numbers == {"Plur"}]
+        definite = [
+            w for w in nouns if w.pos != "NOUN" or w.dependents("det") or clause.numbers == {"Plur"}
+        ]
         is_copula = bool(lemmas & self.copulas) and not (lemmas & self.subject_last and definite)
         if self.impersonal_clitic in self._clitics_of(clause) and not lemmas & self.reflexives:
             if self.clause_after_clitic:
                 clausal = [c.verb for c in later[:1] if c.type == "complement" and len(rest) < 4]
                 return next(iter([*nouns, *parsed, *clausal]), None)
             # A bare noun is the object of an impersonal "si"; one with an article, a subject.
-            return next((word for word in definite if word in parsed or (clause.numbers == {"Plur"} and word.dependents("det"))), None)
+            return next(
+                (
+                    word
+                    for word in definite
+                    if word in parsed or (clause.numbers == {"Plur"} and word.dependents("det"))
+                ),
+                None,
+            )
         if definite and not is_copula and (self._lacks_object(clause) or self._is_inverted(clause)):
             return definite[0]
         if not is_copula and (self._is_inverted(clause) or self._is_passive(clause)):
             further = list(takewhile(lambda word: word.pos not in ("VERB", "AUX"), rest))
-            if far := [w for w in self._bare_nouns(further, clause) if w.pos == "PROPN" or w.dependents("det")]:
+            if far := [
+                w
+                for w in self._bare_nouns(further, clause)
+                if w.pos == "PROPN" or w.dependents("det")
+            ]:
                 return far[0]
         for word in parsed:
             # The parser likes to make the only noun after a first verb its subject.
             first_verb = not clause.opener and not clause.before and nouns[:1] == [word]
-            if self._agrees(word, clause) and word is not clause.predicate and (is_copula or not first_verb or word.pos == "PROPN"):
+            if (
+                self._agrees(word, clause)
+                and word is not clause.predicate
+                and (is_copula or not first_verb or word.pos == "PROPN")
+            ):
                 return word
         if is_copula and clause.link == "what":
             return next(iter(nouns), None)
@@ -430,7 +578,12 @@ class RomanceRules(RepairingRules):
     def _clausal_subject(rest: list[Word], is_copula: bool, later: list[Clause]) -> Word | None:
         """The infinitive or clause of "è importante agire" and "basta che"."""
         rest = [word for word in rest if word.pos != "ADV"]
-        if is_copula and rest and rest[0].pos in ("ADJ", "NOUN", "VERB") and rest[0].features.get("VerbForm") != "Inf":
+        if (
+            is_copula
+            and rest
+            and rest[0].pos in ("ADJ", "NOUN", "VERB")
+            and rest[0].features.get("VerbForm") != "Inf"
+        ):
             rest = rest[1:]
         elif is_copula and not (rest and rest[0].features.get("VerbForm") == "Inf"):
             return None

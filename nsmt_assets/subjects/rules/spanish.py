@@ -30,7 +30,9 @@ _PARADIGMS = [
         "ía:1s,3s ías:2s íamos:1p íais:2p ían:3p",
     ),
     Paradigm("isteis", _VERB, "iste:2s imos:1p isteis:2p"),
-    Paradigm("ieron", _VERB, "ió:3s ieron:3p iera:1s,3s ieras:2s iéramos:1p ieran:3p iese:1s,3s iesen:3p"),
+    Paradigm(
+        "ieron", _VERB, "ió:3s ieron:3p iera:1s,3s ieras:2s iéramos:1p ieran:3p iese:1s,3s iesen:3p"
+    ),
     Paradigm("yeron", _VERB, "yó:3s yeron:3p yera:1s,3s yeran:3p íste:2s"),
     Paradigm("jeron", _VERB, "je:1s jo:3s jeron:3p jera:1s,3s jeras:2s jeran:3p"),
     Paradigm("uvieron", _VERB, "uve:1s uvo:3s"),
@@ -91,10 +93,16 @@ class Spanish(RomanceRules):
     clitics = words("me te se nos os lo la los las le les")
     object_clitics = words("lo la los las")
     negations = words("no nunca jamás tampoco")
-    titles = words("señor señora señores señoras señorías señoría sr. sra. estimado estimados querido queridos")
-    never_verbs = words("para sobre entre nada una unas cerca hacia ante tarde casi más sin este estas esta gracias mientras antes durante mediante debajo encima sí así aquí allí ahí")
+    titles = words(
+        "señor señora señores señoras señorías señoría sr. sra. estimado estimados querido queridos"
+    )
+    never_verbs = words(
+        "para sobre entre nada una unas cerca hacia ante tarde casi más sin este estas esta gracias mientras antes durante mediante debajo encima sí así aquí allí ahí"
+    )
     articles = words("el la los las lo un una unos unas mi mis tu tus su sus")
-    prepositions = words("a al de del en con por para sin sobre entre desde hasta hacia contra tras ante durante bajo")
+    prepositions = words(
+        "a al de del en con por para sin sobre entre desde hasta hacia contra tras ante durante bajo"
+    )
     auxiliaries = words("haber ser estar poder deber ir tener soler seguir querer")
     copulas = words("ser estar parecer resultar")
     subject_last = words(
@@ -104,7 +112,12 @@ class Spanish(RomanceRules):
     )
     impersonal_verbs = words("llover nevar granizar tronar amanecer anochecer")
     impersonal_phrases = frozenset(
-        [("hacer", w) for w in words("calor frío sol viento fresco tiempo años días meses semanas horas minutos año mes semana poco mucho")]
+        [
+            ("hacer", w)
+            for w in words(
+                "calor frío sol viento fresco tiempo años días meses semanas horas minutos año mes semana poco mucho"
+            )
+        ]
         + [("ser", w) for w in words("tarde temprano hora medianoche mediodía")]
     )
     reflexives = words(
@@ -112,18 +125,30 @@ class Spanish(RomanceRules):
         "dormir olvidar acordar mudar negar reír ver volver convertir parecer enojar enfadar caer "
         "marchar referir comportar preocupar equivocar detener lavar vestir esforzar morir encontrar"
     )
-    reporting = words("decir afirmar declarar explicar añadir agregar responder escribir sostener pensar creer saber preguntar recordar señalar concluir comentar anunciar asegurar indicar informar advertir contar admitir")
+    reporting = words(
+        "decir afirmar declarar explicar añadir agregar responder escribir sostener pensar creer saber preguntar recordar señalar concluir comentar anunciar asegurar indicar informar advertir contar admitir"
+    )
     fact_nouns = words("hecho idea vez momento modo manera forma hora caso")
     clause_after_clitic = True
     degree_words = words("más menos muy tan como")
-    statives = words("ser estar haber tener poder deber querer saber parecer conocer gustar vivir creer ir necesitar")
-    times = words("año día mes semana vez noche mañana tarde hora minuto tiempo lunes martes miércoles jueves viernes sábado domingo verano")
+    statives = words(
+        "ser estar haber tener poder deber querer saber parecer conocer gustar vivir creer ir necesitar"
+    )
+    times = words(
+        "año día mes semana vez noche mañana tarde hora minuto tiempo lunes martes miércoles jueves viernes sábado domingo verano"
+    )
     quantifiers = words("todos todas ambos ambas muchos algunos")
-    subject_words = words("quién quiénes quien quienes esto eso éste ésta ése ésa nadie alguien todos todo algo")
+    subject_words = words(
+        "quién quiénes quien quienes esto eso éste ésta ése ésa nadie alguien todos todo algo"
+    )
     please = words("favor")
     linking = words("sentir quedar poner volver ver lucir permanecer seguir encontrar")
-    epicenes = words("persona víctima estrella genio monstruo ángel miembro individuo ser bebé celebridad autoridad figura personaje")
-    invariables = words("idiota entusiasta hipócrita atleta poeta colega belga mucho demasiado tanto poco algo modelo testigo piloto")
+    epicenes = words(
+        "persona víctima estrella genio monstruo ángel miembro individuo ser bebé celebridad autoridad figura personaje"
+    )
+    invariables = words(
+        "idiota entusiasta hipócrita atleta poeta colega belga mucho demasiado tanto poco algo modelo testigo piloto"
+    )
     gendered_articles = meanings(he="el un buen", she="la una")
     agreeing_adjectives = meanings(he="solo mismo dormido", she="sola misma dormida")
     gendered_words = meanings(
@@ -153,15 +178,29 @@ class Spanish(RomanceRules):
 
     def _cannot_be_finite(self, word: Word, sentence: Sentence) -> bool:
         is_outside = word.lower == "fuera" and word.pos == "ADV"
-        is_ago = word.lower in ("hace", "hacía") and sentence.lower_beside(word, -1) in ("desde", "de")
+        is_ago = word.lower in ("hace", "hacía") and sentence.lower_beside(word, -1) in (
+            "desde",
+            "de",
+        )
         return not is_ago and (is_outside or super()._cannot_be_finite(word, sentence))
 
     def _never_has_subject(self, clause: Clause) -> bool:
         lemmas, following = self._main_lemmas(clause), [w.lower for w in clause.after[:3]]
-        exists = clause.verb.lower == "hay" or ("haber" in lemmas and (3, "Sing") in clause.agreements and not any(map(_is_participle, clause.after[:2])))
-        is_about = "tratar" in lemmas and "se" in self._clitics_of(clause) and clause.numbers == {"Sing"} and bool({"de", "del"} & set(following))
+        exists = clause.verb.lower == "hay" or (
+            "haber" in lemmas
+            and (3, "Sing") in clause.agreements
+            and not any(map(_is_participle, clause.after[:2]))
+        )
+        is_about = (
+            "tratar" in lemmas
+            and "se" in self._clitics_of(clause)
+            and clause.numbers == {"Sing"}
+            and bool({"de", "del"} & set(following))
+        )
         return exists or is_about or super()._never_has_subject(clause)
 
 
 def _is_participle(word: Word) -> bool:
-    return word.lower != "habido" and (word.features.get("VerbForm") == "Part" or word.lower.endswith(("ado", "ido")))
+    return word.lower != "habido" and (
+        word.features.get("VerbForm") == "Part" or word.lower.endswith(("ado", "ido"))
+    )

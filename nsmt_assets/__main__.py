@@ -1,0 +1,3 @@
+from nsmt_assets.cli.main import main
+
+main()

@@ -1,0 +1,220 @@
+"""The commands that work on a whole study: run, status, ui and sql."""
+
+import json
+import os
+import socket
+import sys
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from nsmt_assets.cli.common import as_code, open_study, say
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.results import formats
+
+if TYPE_CHECKING:
+    from nsmt_assets.study.plan import StudyPlan
+
+_SUMMARY = """
+SELECT language, concat_ws(' / ', experiment, architecture) || if(bool_or(stale), ' (stale)', ''),
+       round(max(value) FILTER (test_set = 'general' AND metric = 'bleu'), 1),
+       round(max(value) FILTER (test_set = 'general' AND metric = 'chrf'), 1),
+       round(100 * max(value) FILTER (test_set = 'null_subject' AND metric = 'correct'), 1),
+       round(100 * max(value) FILTER (test_set = 'null_subject' AND metric = 'wrong'), 1),
+       round(100 * max(value) FILTER (test_set = 'null_subject' AND metric = 'missing'), 1),
+       round(100 * max(value) FILTER (test_set = 'gender' AND metric = 'she_of_gendered'), 1)
+FROM scores GROUP BY language, experiment, architecture ORDER BY language, min(rowid)
+"""
+
+
+@click.command()
+@click.argument("study")
+@click.option(
+    "--language",
+    "--lang",
+    "languages",
+    multiple=True,
+    help="Only this language. Each filter repeats.",
+)
+@click.option("--architecture", "architectures", multiple=True, help="Only this architecture.")
+@click.option(
+    "--experiment", "experiments", multiple=True, help="Only this experiment or outside system."
+)
+@click.option("--asset", "assets", multiple=True, help="Only this asset, and what it needs.")
+@click.option("--dry-run", is_flag=True, help="List what would be built, and why.")
+def run(
+    study: str,
+    languages: tuple[str, ...],
+    architectures: tuple[str, ...],
+    experiments: tuple[str, ...],
+    assets: tuple[str, ...],
+    dry_run: bool,
+) -> None:
+    """Materialise what is missing or stale."""
+    from nsmt_assets.store import selection
+
+    plan, planner = open_study(study)
+    filters = selection.Filters(
+        [as_code(code) for code in languages], architectures, experiments, assets
+    )
+    wanted = selection.with_needs(planner.graph, selection.matching(planner.graph, filters))
+    pending = planner.pending(wanted)
+    if dry_run:
+        for ref in pending:
+            status = planner.status(ref)
+            click.echo(
+                f"{ref}: "
+                + (
+                    "follows its inputs"
+                    if status.state == "fresh"
+                    else f"{status.state}, {status.reason}"
+                )
+            )
+        trainings = sum(planner.graph.asset(ref).trains for ref in pending)
+        return click.echo(
+            f"{len(pending)} partitions to build at most, {trainings} of them trainings."
+        )
+    failed = []
+    if pending:
+        from nsmt_assets.defs.instance import open_instance
+        from nsmt_assets.defs.runner import run_pending
+
+        say(f"{len(pending)} partitions to build in {plan.folder}")
+        with open_instance(plan) as instance:
+            failed = run_pending(plan, wanted, instance, say)
+    else:
+        click.echo("Everything is up to date.")
+    _print_results(plan, study)
+    if failed:
+        _, planner = open_study(study)
+        raise NsmtError("\n".join(f"{ref} failed: {planner.status(ref).reason}" for ref in failed))
+    return None
+
+
+def _print_results(plan: "StudyPlan", study: str) -> None:
+    from nsmt_assets.results import database
+    from nsmt_assets.steps.summaries import REPORT
+
+    rows = (
+        database.query(plan.folder / database.FILE, _SUMMARY)[1]
+        if (plan.folder / database.FILE).exists()
+        else []
+    )
+    if not rows:
+        return
+    synthetic = [code for code in plan.languages if plan.is_synthetic(code)]
+    click.echo(
+        f"\nResults of {plan.study.name}"
+        + f" (synthetic data: {', '.join(synthetic)})" * bool(synthetic)
+    )
+    click.echo(
+        formats.as_table(
+            ["lang", "system", "BLEU", "chrF", "correct%", "wrong%", "missing%", "she%"], rows
+        )
+    )
+    click.echo(
+        "BLEU and chrF are on the general test set, the verdicts on the null-subject set.\n"
+        "she% is of the he and she outputs where the source is ambiguous.\n\n"
+        f"Report:     {plan.folder / REPORT}\n"
+        f'Intervals:  nsmt sql {study} "SELECT * FROM thesis_figure_12"\n'
+        f"Lineage:    nsmt ui {study}"
+    )
+
+
+@click.command()
+@click.argument("study")
+@click.option(
+    "--json", "as_json", is_flag=True, help="A list of {asset, partition, state, reason}."
+)
+def status(study: str, as_json: bool) -> None:
+    """Say what is fresh, stale, missing or failed, and why."""
+    _, planner = open_study(study)
+    statuses = {ref: planner.status(ref) for ref in planner.graph.recipes}
+    if as_json:
+        listed = [
+            {"asset": ref.asset, "partition": ref.partition, "state": s.state, "reason": s.reason}
+            for ref, s in statuses.items()
+        ]
+        return click.echo(json.dumps(listed, ensure_ascii=False, indent=1))
+    groups: dict[tuple[str, str, str], list[str]] = {}
+    for ref, found in statuses.items():
+        groups.setdefault((ref.asset, found.state, found.reason), []).append(
+            "/".join((ref.partition or {}).values())
+        )
+    rows = [
+        [
+            asset,
+            "all"
+            if len(partitions) == len(planner.graph.assets[asset].refs)
+            else " ".join(partitions),
+            state,
+            reason,
+        ]
+        for (asset, state, reason), partitions in groups.items()
+    ]
+    click.echo(formats.as_table(["asset", "partitions", "state", "reason"], rows, wrap=True))
+    return click.echo(
+        ", ".join(
+            f"{count} {state}"
+            for state, count in Counter(s.state for s in statuses.values()).items()
+        )
+    )
+
+
+@click.command()
+@click.argument("study")
+@click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
+def ui(study: str, port: int) -> None:
+    """Start Dagster's UI and daemon, on this machine's loopback address only."""
+    from nsmt_assets import locations
+    from nsmt_assets.defs.instance import dagster_home, open_instance
+
+    plan, _ = open_study(study)
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError as error:
+        raise NsmtError(
+            f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
+        ) from None
+    open_instance(plan).dispose()
+    settings = {
+        "NSMT_STUDY": str(plan.path),
+        "NSMT_HOME": str(locations.home()),
+        "DAGSTER_HOME": str(dagster_home(plan)),
+    }
+    say(f"The UI will be at http://127.0.0.1:{port}. Stop it with Ctrl+C.")
+    arguments = [
+        "dev",
+        "-m",
+        "nsmt_assets.definitions",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--log-level",
+        "warning",
+    ]
+    os.execve(sys.executable, [sys.executable, "-m", "dagster", *arguments], os.environ | settings)
+
+
+@click.command()
+@click.argument("study")
+@click.argument("query")
+@click.option("--csv", "form", flag_value="csv", help="Print CSV, at full precision.")
+@click.option("--markdown", "form", flag_value="markdown", help="Print a Markdown table.")
+@click.option("--latex", "form", flag_value="latex", help="Print a LaTeX tabular.")
+def sql(study: str, query: str, form: str | None) -> None:
+    """Run a read-only query on the study's results."""
+    from nsmt_assets.results import database
+    from nsmt_assets.study.load import load_study
+
+    plan = load_study(study)
+    columns, rows = database.query(plan.folder / database.FILE, query)
+    printers = {"csv": formats.as_csv, "markdown": formats.as_markdown, "latex": formats.as_latex}
+    click.echo(
+        printers[form](columns, rows) if form in printers else formats.as_table(columns, rows),
+        nl=False,
+    )
+    if form not in printers and any(map(plan.is_synthetic, plan.languages)):
+        say("This study's data is synthetic.")

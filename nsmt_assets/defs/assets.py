@@ -1,0 +1,82 @@
+"""The study's graph as Dagster assets. They hold no logic: each asks the store to build."""
+
+import warnings
+from collections.abc import Iterator
+
+import dagster as dg
+
+from nsmt_assets.defs.resources import Store
+from nsmt_assets.store.graph import Asset, Graph
+from nsmt_assets.study.plan import StudyPlan
+
+
+def _partitions(asset: Asset) -> dg.PartitionsDefinition | None:
+    languages = dg.StaticPartitionsDefinition(asset.languages) if asset.languages else None
+    if languages is None or not asset.architectures:
+        return languages
+    return dg.MultiPartitionsDefinition(
+        {"language": languages, "architecture": dg.StaticPartitionsDefinition(asset.architectures)}
+    )
+
+
+def _dependency(child: Asset, parent: Asset) -> dg.AssetDep:
+    mapping: dg.PartitionMapping | None = None
+    if (
+        child.languages
+        and parent.languages
+        and child.languages != parent.languages
+        and not child.architectures
+    ):
+        if parent.architectures:
+            mapping = dg.AllPartitionMapping()
+        else:
+            mapping = dg.StaticPartitionMapping(
+                {code: code for code in parent.languages if code in child.languages}
+            )
+    return dg.AssetDep(dg.AssetKey.from_user_string(parent.key), partition_mapping=mapping)
+
+
+def dagster_asset(graph: Graph, asset: Asset) -> dg.AssetsDefinition:
+    key, partitions = dg.AssetKey.from_user_string(asset.key), _partitions(asset)
+    parents = dict.fromkeys(parent.asset for ref in asset.refs for parent in graph.parents(ref))
+    with warnings.catch_warnings():
+        # Partitioned checks are a preview; Dagster's minor version is pinned, and they are tested.
+        warnings.simplefilter("ignore", dg.PreviewWarning)
+        checks = [
+            dg.AssetCheckSpec(
+                name,
+                asset=key,
+                description=description,
+                blocking=not asset.trains,
+                partitions_def=partitions,
+            )
+            for name, description in asset.checks.items()
+        ]
+
+    @dg.asset(
+        key=key,
+        description=asset.description,
+        group_name=asset.group,
+        kinds={asset.kind},
+        partitions_def=partitions,
+        deps=[_dependency(asset, graph.assets[parent]) for parent in parents],
+        check_specs=checks,
+        code_version=str(asset.version),
+        required_resource_keys={"store"},
+    )
+    def build(
+        context: dg.AssetExecutionContext,
+    ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
+        yield from context.resources.store.build(context)
+
+    return build
+
+
+def study_definitions(plan: StudyPlan) -> dg.Definitions:
+    store = Store(plan)
+    return dg.Definitions(
+        assets=[dagster_asset(store.graph, asset) for asset in store.graph.assets.values()],
+        resources={"store": store.as_resource()},
+        # A step costs seconds in a process of its own, and devices are guarded by locks anyway.
+        executor=dg.in_process_executor,
+    )

@@ -1,0 +1,136 @@
+"""From per-sentence statistics to scores with intervals, and to paired tests between systems."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+import numpy as np
+import polars as pl
+
+from nsmt_assets.metrics import resampling
+from nsmt_assets.metrics.registry import METRICS, Metric
+from nsmt_assets.metrics.resampling import Units
+
+_System = TypeVar("_System")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    metric: str
+    slice: str | None
+    value: float
+    ci_low: float | None
+    ci_high: float | None
+    n: int
+    spread: float | None
+    """The sample standard deviation over seeds."""
+
+
+@dataclass(frozen=True)
+class Comparison(Generic[_System]):
+    metric: str
+    first: _System
+    second: _System
+    difference: float
+    ci_low: float | None
+    ci_high: float | None
+    p: float
+    p_holm: float
+
+
+class _Sums:
+    """One system's statistics by unit, for each of its seeds, with their resamples."""
+
+    def __init__(self, runs: Sequence[pl.DataFrame], units: Units, sliced: bool) -> None:
+        self.names = sorted(
+            {name for run in runs for name in run.columns if sliced or "@" not in name}
+        )
+        # The last column is zero, for a statistic that no sentence has.
+        filled = [
+            [
+                run[name].fill_null(0) if name in run.columns else np.zeros(run.height)
+                for name in [*self.names, ""]
+            ]
+            for run in runs
+        ]
+        self.by_unit = np.stack([units.sums(np.column_stack(columns)) for columns in filled])
+        self.totals = self.by_unit.sum(axis=1)
+        self.resampled = np.stack([resampling.bootstrap(by_unit) for by_unit in self.by_unit])
+
+    def places(self, columns: Iterable[str], suffix: str = "") -> list[int]:
+        return [self.names.index(c + suffix) if c + suffix in self.names else -1 for c in columns]
+
+    def informative(self, metric: Metric, suffix: str = "") -> int:
+        """How many units hold anything that the metric judges, in the seed that has fewest."""
+        return int(
+            np.count_nonzero(
+                self.by_unit[:, :, self.places([metric.count], suffix)[0]], axis=1
+            ).min()
+        )
+
+    def values(self, metric: Metric, suffix: str = "") -> tuple[np.ndarray, np.ndarray]:
+        """Each seed's score, and the mean over seeds in each resample."""
+        places = self.places(metric.columns, suffix)
+        return metric.formula(self.totals[:, places]), metric.formula(
+            self.resampled[:, :, places]
+        ).mean(axis=0)
+
+
+def estimates(runs: Sequence[pl.DataFrame], units: Units) -> list[Estimate]:
+    """Every metric that has something to judge, whole and by slice, as the mean over seeds."""
+    sums, found = _Sums(runs, units, sliced=True), []
+    for name, metric in METRICS.items():
+        for column, _, part in (column.partition("@") for column in sums.names):
+            suffix = f"@{part}" if part else ""
+            if column != metric.count or not (informative := sums.informative(metric, suffix)):
+                continue
+            by_seed, resampled = sums.values(metric, suffix)
+            value = float(by_seed.mean())
+            if metric.is_share:
+                interval = resampling.share_interval(value, resampled, informative)
+            else:
+                interval = resampling.percentile_interval(resampled, informative)
+            count = round(float(sums.totals[:, sums.places([column], suffix)[0]].mean()))
+            spread = float(by_seed.std(ddof=1)) if len(runs) > 1 else None
+            found.append(Estimate(name, part or None, value, *interval, count, spread))
+    return found
+
+
+def compare(
+    systems: Mapping[_System, Sequence[pl.DataFrame]],
+    pairs: Sequence[tuple[_System, _System]],
+    units: Units,
+) -> list[Comparison[_System]]:
+    """First minus second. Holm's correction runs over the pairs, for each metric apart."""
+    sums = {
+        system: _Sums(systems[system], units, sliced=False)
+        for system in {s for pair in pairs for s in pair}
+    }
+    pooled = {
+        s: (own.totals.mean(axis=0), resampling.swapped_sums(own.by_unit.mean(axis=0)))
+        for s, own in sums.items()
+    }
+    found = []
+    for name, metric in METRICS.items():
+        family = []
+        for pair in pairs if metric.compared else ():
+            if not (informative := min(sums[system].informative(metric) for system in pair)):
+                continue
+            (value_a, resampled_a), (value_b, resampled_b) = (
+                sums[system].values(metric) for system in pair
+            )
+            first, second = (
+                tuple(part[..., sums[s].places(metric.columns)] for part in pooled[s]) for s in pair
+            )
+            p = resampling.randomisation_p(
+                metric.formula, (first[0], first[1]), (second[0], second[1])
+            )
+            interval = resampling.percentile_interval(resampled_a - resampled_b, informative)
+            family.append(
+                Comparison(name, *pair, float(value_a.mean() - value_b.mean()), *interval, p, p)
+            )
+        corrected = resampling.holm([comparison.p for comparison in family])
+        found += [
+            replace(comparison, p_holm=p) for comparison, p in zip(family, corrected, strict=True)
+        ]
+    return found

@@ -1,0 +1,55 @@
+"""The metrics. Each is a formula over sums of per-sentence columns.
+
+A column's name may end in "@slice", as in "wrong@person=1"; the metric is then also worked out
+for that slice.
+"""
+
+from dataclasses import dataclass
+
+from nsmt_assets.metrics import surface
+from nsmt_assets.metrics.resampling import Formula, ratio
+from nsmt_assets.metrics.verdicts import GENDER_OUTCOMES, VERDICTS
+
+
+@dataclass(frozen=True)
+class Metric:
+    columns: tuple[str, ...]
+    formula: Formula
+    count: str
+    """The column that says how many things were judged."""
+    is_share: bool = False
+    compared: bool = False
+    """Whether systems are tested against each other on it."""
+
+
+def _share(part: str, whole: str, compared: bool = False) -> Metric:
+    return Metric((part, whole), ratio, whole, is_share=True, compared=compared)
+
+
+def _surface(name: str, columns: list[str], formula: Formula, compared: bool = True) -> Metric:
+    return Metric(
+        tuple(f"{name}.{column}" for column in columns), formula, "sentences", compared=compared
+    )
+
+
+GENDER_METRICS = {
+    **{outcome: _share(outcome, "gender_sites") for outcome in GENDER_OUTCOMES},
+    "gendered": _share("gendered", "ambiguous", compared=True),
+    "she_of_gendered": _share("ambiguous_she", "gendered", compared=True),
+    "cued_accuracy": _share("cued_right", "cued", compared=True),
+    "prefers_she": _share("prefers_she", "forced"),
+}
+METRICS = {
+    "bleu": _surface("bleu", surface.BLEU_COLUMNS, surface.bleu),
+    "chrf": _surface("chrf", surface.CHRF_COLUMNS, surface.chrf),
+    "bleu_tokenised": _surface(
+        "bleu_tokenised", surface.BLEU_COLUMNS, surface.bleu, compared=False
+    ),
+    "stm": Metric(("stm", "sentences"), ratio, "sentences", compared=True),
+    **{v: _share(v, "sites", compared=v in ("correct", "wrong", "missing")) for v in VERDICTS},
+    "thesis_missing": _share("verbs_without_subject", "verbs"),
+    "thesis_wrong": _share("subjects_different", "subjects_compared"),
+    "hedged": _share("hedged", "sentences"),
+    "commentary": _share("commentary", "sentences"),
+    **GENDER_METRICS,
+}

@@ -1,0 +1,100 @@
+"""Building results.duckdb from the Parquet tables, and reading it."""
+
+import glob
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.locations import BUNDLED
+from nsmt_assets.results.schema import tables
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+FILE = "results.duckdb"
+FORMAT = 1
+
+_MARK_STALE = """
+CREATE TEMP MACRO is_stale(key, code, model) AS (
+    SELECT state <> 'fresh' FROM partitions p
+    WHERE p.asset = key AND p.language = code AND p.architecture IS NOT DISTINCT FROM model
+);
+UPDATE scores s SET stale = is_stale(s.experiment || '/metrics', s.language, s.architecture);
+UPDATE checkpoints c SET stale = is_stale(
+    c.experiment || if(c.seed = 1, '', '/seed_' || c.seed) || '/checkpoint', c.language, c.architecture
+);
+UPDATE comparisons c SET stale = is_stale('comparisons', c.language, NULL)
+    OR is_stale(c.experiment || '/metrics', c.language, c.architecture)
+    OR is_stale(c.other_experiment || '/metrics', c.language, c.other_architecture);
+"""
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def build(path: Path, files: Mapping[str, Sequence[Path]]) -> dict[str, int]:
+    """Write real tables, so that a copy works elsewhere. Gives each table's number of rows."""
+    import duckdb
+
+    counts = {}
+    with duckdb.connect(path) as connection:
+        connection.execute("BEGIN")
+        for name, table in tables().items():
+            columns = ", ".join(f'"{column}" {kind}' for column, (kind, _) in table.columns.items())
+            connection.execute(
+                f"CREATE TABLE {name} ({columns}); COMMENT ON TABLE {name} IS {_literal(table.comment)}"
+            )
+            for column, (_, comment) in table.columns.items():
+                connection.execute(f'COMMENT ON COLUMN {name}."{column}" IS {_literal(comment)}')
+            reader, paths = (
+                "read_parquet(?, union_by_name = true, hive_partitioning = false)",
+                files[name],
+            )
+            if name == "published":
+                reader, paths = (
+                    "read_csv(?, hive_partitioning = false)",
+                    [BUNDLED / "published.csv"],
+                )
+            patterns = [glob.escape(str(file)) for file in paths]
+            inserted = (
+                connection.execute(
+                    f"INSERT INTO {name} BY NAME FROM {reader}", [patterns]
+                ).fetchall()
+                if paths
+                else [[0]]
+            )
+            counts[name] = inserted[0][0]
+        connection.execute(_MARK_STALE)
+        connection.execute((BUNDLED / "views.sql").read_text(encoding="utf-8"))
+        connection.execute("COMMIT; CHECKPOINT")
+    return counts
+
+
+@contextmanager
+def reading(path: Path) -> Iterator["DuckDBPyConnection"]:
+    """A connection that can write neither to the database nor to any other file."""
+    import duckdb
+
+    if not path.exists():
+        raise NsmtError(f"{path} does not exist yet. `nsmt run` builds it.")
+    settings: dict[str, Any] = {"enable_external_access": False, "lock_configuration": True}
+    try:
+        with duckdb.connect(path, read_only=True, config=settings) as connection:
+            yield connection
+    except duckdb.Error as error:
+        raise NsmtError(str(error)) from None
+
+
+def query(path: Path, sql: str) -> tuple[list[str], list[tuple[Any, ...]]]:
+    """The column names and rows of one SELECT."""
+    with reading(path) as connection:
+        statements = connection.extract_statements(sql)
+        if [statement.type.name for statement in statements] not in (["SELECT"], ["EXPLAIN"]):
+            raise NsmtError(
+                "The results are read-only. Give one SELECT, DESCRIBE or SHOW statement."
+            )
+        result = connection.execute(sql)
+        return [column[0] for column in result.description], result.fetchall()

@@ -1,0 +1,108 @@
+"""Rows as a terminal table, CSV, Markdown or LaTeX. In each, text stays text."""
+
+import io
+import re
+import shutil
+from collections.abc import Sequence
+from decimal import Decimal
+
+from nsmt_assets.corpus.sheets import write_csv
+
+Rows = Sequence[Sequence[object]]
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+}
+
+
+def printable(text: str) -> str:
+    """Without control characters, which a terminal would obey."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def _shown(cell: object) -> str:
+    if isinstance(cell, float):
+        # A small p-value must not print as zero.
+        return f"{cell:.2e}" if 0 < abs(cell) < 0.001 else str(round(cell, 4))
+    return "" if cell is None else printable(str(cell))
+
+
+def _numeric(columns: Sequence[str], rows: Rows) -> list[bool]:
+    return [
+        any(isinstance(row[at], int | float | Decimal) for row in rows)
+        for at in range(len(columns))
+    ]
+
+
+def as_table(columns: Sequence[str], rows: Rows, wrap: bool = False) -> str:
+    """No cell is ever cut. With `wrap`, long cells fold to the terminal's width."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    sides = _numeric(columns, rows)
+    headers = (
+        Column(Text(name), justify="right" if right else "left", overflow="fold")
+        for name, right in zip(columns, sides, strict=True)
+    )
+    table = Table(
+        *headers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
+    )
+    for row in rows:
+        table.add_row(*(Text(_shown(cell)) for cell in row))
+    text = io.StringIO()
+    Console(
+        file=text, width=shutil.get_terminal_size((10_000, 0)).columns if wrap else 10_000
+    ).print(table)
+    return "".join(line.rstrip() + "\n" for line in text.getvalue().splitlines())
+
+
+def as_csv(columns: Sequence[str], rows: Rows) -> str:
+    text = io.StringIO()
+    write_csv(text, [columns, *rows])
+    return text.getvalue()
+
+
+def as_markdown(columns: Sequence[str], rows: Rows) -> str:
+    def line(cells: Sequence[object]) -> str:
+        escaped = (
+            re.sub(r"[\\|*`<>\[\]&~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", _shown(cell)) for cell in cells
+        )
+        return f"| {' | '.join(escaped)} |\n"
+
+    rule = ["---:" if right else "---" for right in _numeric(columns, rows)]
+    return "".join(map(line, [columns, rule, *rows]))
+
+
+def as_latex(columns: Sequence[str], rows: Rows) -> str:
+    def line(cells: Sequence[object]) -> str:
+        escaped = (
+            re.sub(r"[\\~^<>|\[&%$#_{}]", lambda c: _LATEX.get(c[0], f"\\{c[0]}"), _shown(cell))
+            for cell in cells
+        )
+        return " & ".join(escaped) + " \\\\\n"
+
+    sides = "".join("r" if right else "l" for right in _numeric(columns, rows))
+    return f"\\begin{{tabular}}{{{sides}}}\n\\hline\n{line(columns)}\\hline\n{''.join(map(line, rows))}\\hline\n\\end{{tabular}}\n"
+
+
+def with_interval(metric: str, value: float | None, low: float | None, high: float | None) -> str:
+    """As a reader expects the metric: BLEU and chrF as they are, STM to three places, shares in %."""
+    if value is None:
+        return "n/a"
+    scale, places = (
+        (1, 1) if metric.startswith(("bleu", "chrf")) else (1, 3) if metric == "stm" else (100, 1)
+    )
+    text = f"{value * scale:.{places}f}" + "%" * (scale == 100)
+    return (
+        text
+        if low is None or high is None
+        else f"{text} [{low * scale:.{places}f}, {high * scale:.{places}f}]"
+    )
