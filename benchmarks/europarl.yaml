@@ -6,4 +6,4 @@ size: tiny
 census_size: 3000
 compute: {threads: 1}
 model: {dropout: 0.15}
-training: {max_updates: 2400, max_epochs: null, max_minutes: null}
+training: {max_updates: 1600, max_epochs: null, max_minutes: null}

@@ -16,3 +16,11 @@ per_language:
   el: {model: {dropout: 0.15}}
 experiments:
   baseline: {}
+  balanced_50: {she_share: 0.5, <<: &gender {languages: [es, fi], architectures: [transformer]}}
+  ambiguous_50: {she_share: 0.5, balance_on: ambiguous, <<: *gender}
+  balanced_75: {she_share: 0.75, <<: *gender}
+  control: {control_for: balanced_50, <<: *gender}
+  counterfactual: {counterfactual: true, <<: *gender}
+  placeholder: {placeholder: true, <<: *gender}
+systems:
+  apertium: {command: apertium -u spa-eng, languages: [es], version: apertium-eng-spa 0.8.1}

@@ -38,7 +38,8 @@ def from_huggingface(
         import transformers
     except ImportError:
         raise NsmtError(
-            "A Hugging Face system needs the extra: run `pip install '.[huggingface]'` in the checkout."
+            "A Hugging Face system needs the extra: run `pip install '.[huggingface]'` in the "
+            "checkout."
         ) from None
     try:
         config = transformers.AutoConfig.from_pretrained(name)

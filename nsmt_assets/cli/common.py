@@ -64,7 +64,8 @@ def require(planner: "Planner", ref: "Ref") -> "Built":
     built, status = planner.built(ref), planner.status(ref)
     if built is None:
         raise NsmtError(
-            f"{ref} has not been built ({status.reason}). `nsmt run STUDY --asset {ref.asset}` builds it."
+            f"{ref} has not been built ({status.reason}). `nsmt run STUDY --asset {ref.asset}` "
+            "builds it."
         )
     if status.state != "fresh":
         say(f"Warning: {ref} is {status.state}: {status.reason}")

@@ -72,7 +72,8 @@ def review(
             raise NsmtError(f"No system has verdicts on {test_set} yet. `nsmt run` makes them.")
         write_sheet(path, reviews.JUDGING_COLUMNS, reviews.rows_to_judge(sites, verdicts))
         say(
-            "Fill in `verdict` for the marked verb: correct, undetermined, wrong, missing or restructured."
+            "Fill in `verdict` for the marked verb: correct, undetermined, wrong, missing or "
+            "restructured."
         )
     else:
         pairs = require(planner, Ref("test_sets", language)).table("pairs")
@@ -91,6 +92,7 @@ def review(
             ),
         )
         say(
-            "Fill in `decision` (keep, drop or correct), and edit source, reference or sites where needed."
+            "Fill in `decision` (keep, drop or correct), and edit source, reference or sites "
+            "where needed."
         )
     click.echo(path)

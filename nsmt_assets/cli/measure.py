@@ -94,7 +94,9 @@ def detect(
             )
             verb = formats.printable(result["text"][clause["start"] : clause["end"]])
             click.echo(
-                f"    {verb:<16} {click.style(clause['subject'].ljust(11), bold=clause['subject'] == 'null')} {readings}"
+                f"    {verb:<16} "
+                f"{click.style(clause['subject'].ljust(11), bold=clause['subject'] == 'null')} "
+                f"{readings}"
             )
     if not as_json:
         kinds = [clause["subject"] for result in results for clause in result["clauses"]]
@@ -169,11 +171,11 @@ def score(
         [texts[path] for path in refs],
         outputs,
         language,
-        documents=docs and [line.strip() or None for line in texts[docs]],
+        documents=[line.strip() or None for line in texts[docs]] if docs else None,
         lowercase=lowercase,
         parser=parser,
         parser_command=parser_command,
-        conllu=conllu and "\n".join(read_input(conllu, encoding)),
+        conllu="\n".join(read_input(conllu, encoding)) if conllu else None,
     )
     _warn_unvalidated(results, language)
     if html:
@@ -195,7 +197,8 @@ def score(
         for flag, what in (("commentary", "look like commentary"), ("hedged", "hedge with he/she")):
             if lines := result["flagged_lines"][flag]:
                 say(
-                    f"Warning: {len(lines):,} line(s) of {result['hyp']} {what}, the first at line {lines[0]:,}."
+                    f"Warning: {len(lines):,} line(s) of {result['hyp']} {what}, the first at "
+                    f"line {lines[0]:,}."
                 )
     click.echo(json.dumps(results, indent=1) if as_json else _readable(results))
 
@@ -229,7 +232,8 @@ def _check_inputs(
             pairs_frame(range(1, len(sources) + 1), {"foreign": sources, "english": texts[path]})
         ):
             say(
-                f"Warning: {path} may be out of step with {src}: their lengths stop fitting at line {lines[0]:,}."
+                f"Warning: {path} may be out of step with {src}: their lengths stop fitting at "
+                f"line {lines[0]:,}."
             )
         if is_tokenised(texts[path]):
             say(f"Warning: {path} looks tokenised. BLEU is comparable only on detokenised text.")
@@ -290,7 +294,10 @@ def _readable(results: list[dict[str, Any]]) -> str:
         parts.append(
             formats.as_table(["system", "minus", "metric", "difference", "p (Holm)"], tests)
         )
-    notes = f"{first['sentences']:,} sentences; brackets hold 95% intervals, resampling {first['resampled']}s."
+    notes = (
+        f"{first['sentences']:,} sentences; brackets hold 95% intervals, resampling "
+        f"{first['resampled']}s."
+    )
     return "\n".join(
         [*parts, notes, *(f"{name}: {first['signatures'][name]}" for name in ("bleu", "chrf"))]
     )

@@ -28,8 +28,10 @@ def surplus(labels: pl.DataFrame, she_share: float, balance_on: str) -> tuple[st
     he, she = counts(pool(labels, balance_on))
     if min(he, she) < _FEWEST_SHE:
         raise NsmtError(
-            f"The training data has {she} 'she' and {he} 'he' sentences (balance_on: {balance_on}). "
-            f"Balancing needs {_FEWEST_SHE} of each: use a larger corpus, or `counterfactual: true`."
+            f"The training data has {she} 'she' and {he} 'he' sentences (balance_on: "
+            f"{balance_on}). "
+            f"Balancing needs {_FEWEST_SHE} of each: use a larger corpus, or `counterfactual: "
+            "true`."
         )
     if she / (he + she) < she_share:
         return "he", he - round(she * (1 - she_share) / she_share)

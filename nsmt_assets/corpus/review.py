@@ -68,7 +68,8 @@ def apply_review(pairs: pl.DataFrame, path: Path, warn: Callable[[str], None]) -
                 )
     if strangers := reviewed.keys() - set(pairs["id"]):
         warn(
-            f"{len(strangers):,} rows of {path.name} are not in the test set as it is now, and were left aside."
+            f"{len(strangers):,} rows of {path.name} are not in the test set as it is now, and "
+            "were left aside."
         )
     return pl.DataFrame(rows, schema=pairs.schema)
 

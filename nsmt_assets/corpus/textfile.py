@@ -25,22 +25,16 @@ _MARKS = [
 ]
 
 
-def _open(path: Path) -> io.BufferedIOBase:
+def _open(path: Path, file: io.BufferedReader) -> io.BufferedIOBase:
     """Go by the first bytes, since browsers unpack files and leave the name as it was."""
-    file = path.open("rb")
     start = file.peek(10)
     if start.startswith(b"\x1f\x8b"):
-        opened: io.BufferedIOBase = gzip.GzipFile(path)
-    elif start.startswith(b"BZh") and start[4:10] == b"1AY&SY":
-        opened = bz2.BZ2File(path)
-    elif start.startswith(b"\xfd7zXZ"):
-        opened = lzma.LZMAFile(path)
-    elif start.startswith(b"PK\x03\x04"):
-        opened = _only_member(path)
-    else:
-        return file
-    file.close()
-    return opened
+        return gzip.GzipFile(fileobj=file)
+    if start.startswith(b"BZh") and start[4:10] == b"1AY&SY":
+        return bz2.BZ2File(file)
+    if start.startswith(b"\xfd7zXZ"):
+        return lzma.LZMAFile(file)
+    return _only_member(path) if start.startswith(b"PK\x03\x04") else file
 
 
 def _only_member(path: Path) -> io.BufferedIOBase:
@@ -62,7 +56,7 @@ def too_large(name: object) -> NsmtError:
 def read_bytes(path: Path) -> bytes:
     chunks, size = [], 0
     try:
-        with _open(path) as file:
+        with path.open("rb") as packed, _open(path, packed) as file:
             while chunk := file.read(_CHUNK):
                 chunks.append(chunk)
                 if (size := size + len(chunk)) > MAX_UNPACKED_BYTES:

@@ -19,7 +19,7 @@ _SPLIT_WORDS = {
     "it": r"\b(?:\w*ll|[lcdmstvn]|un|quest|\w+un|com|dov|cos|anch|senz|tutt|quant|\w+ant|\w+ent)"
     r"( ?)'( )(?=[aeiouhàèéìòù\d])|\b(?:e|po)( )'",
     "el": r"[α-ωά-ώ]( )'(?= [αεηιουωάέήίόύώ])",
-    "fi": r"\w( ):( )(?=(?:n|t|[aä]|t[aä]|ss[aä]|st[aä]|ll[aeä]|lt[aä]|ksi|n[aä]|h?[aeiouyäö]+n)\b)",
+    "fi": r"\w( ):( )(?=(?:n|t|(?:t|ss|st|ll|lt|n)?[aä]|lle|ksi|h?[aeiouyäö]+n)\b)",
 }
 
 

@@ -29,7 +29,7 @@ def _work(plan: StudyPlan) -> tuple[Planner, list[Ref]]:
 def _decide(
     path: str, instance: dg.DagsterInstance, launched: str | None
 ) -> tuple[dg.RunRequest | dg.SkipReason, str | None]:
-    """Also gives a signature of the work, so that work which a run failed to finish is not asked for twice."""
+    """Also gives a signature of the work, so that a run that crashed is not launched again."""
     try:
         # Read anew each time, or an edited study would be rebuilt to its old settings.
         plan = load_study(path)
@@ -62,13 +62,14 @@ def automation(plan: StudyPlan) -> dg.Definitions:
             failed = run_pending(current, _work(current)[1], context.instance, context.log.info)
         if failed:
             raise dg.Failure(
-                f"Failed, and not tried again until an input changes: {', '.join(map(str, failed))}",
+                "Failed, and not tried again until an input changes: "
+                f"{', '.join(map(str, failed))}",
                 allow_retries=False,
             )
 
     @dg.job(executor_def=dg.in_process_executor)
     def refresh() -> None:
-        """Rebuilds what changed data has made stale. It trains only if automation.retrain is set."""
+        """Rebuilds what changed data has made stale. Trains only under automation.retrain."""
         refresh_what_changed()
 
     @dg.sensor(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Self
 
 import dagster as dg
 from filelock import FileLock
@@ -25,7 +24,7 @@ class Store:
     def as_resource(self) -> dg.ResourceDefinition:
         @dg.resource(description="The study's folder, with the manifests that say what is stale.")
         @contextmanager
-        def store(context: dg.InitResourceContext) -> Iterator[Self]:
+        def store(context: dg.InitResourceContext) -> Iterator[Store]:
             lock = run_lock(self.plan, str(context.run.run_id if context.run else None))
             with FileLock(lock):
                 yield self

@@ -53,7 +53,8 @@ def surface_statistics(
         return [" ".join(tokenise(line, "en")) for line in lines]
 
     tokenised = BLEU(lowercase, force=True, tokenize="none")
-    columns, signatures = {}, {}
+    columns: dict[str, np.ndarray] = {}
+    signatures = {}
     for name, metric, names, given in [
         ("bleu", BLEU(lowercase, force=True), BLEU_COLUMNS, (outputs, references)),
         ("chrf", CHRF(lowercase=lowercase), CHRF_COLUMNS, (outputs, references)),

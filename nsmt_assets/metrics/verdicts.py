@@ -161,9 +161,8 @@ def _verdict(
         found.passive
         and found.agent in admits
         and subject.label not in admits - {"noun", "nouns", "it"}
-    ):
-        if lost_in_passive or subject.label not in admits:
-            return "restructured", "by_phrase"
+    ) and (lost_in_passive or subject.label not in admits):
+        return "restructured", "by_phrase"
     if subject.label in admits and not (lost_in_passive and _is_object_of(subject, reference)):
         is_guess = any(expected.label in admits for expected in site.expected)
         return ("undetermined" if is_guess else "correct"), None

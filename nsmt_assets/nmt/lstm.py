@@ -28,7 +28,7 @@ class _Bidirectional(nn.Module):
         self.leftward = _layer(inputs, width)
 
     def forward(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """Give the states (batch, length, 2 * width) and each direction's last (batch, 2 * width)."""
+        """The states (batch, length, 2 * width), and each direction's last (batch, 2 * width)."""
         rows = torch.arange(len(x), device=x.device)
         steps = torch.arange(x.size(1), device=x.device)
         mirror = (lengths[:, None] - 1 - steps) % x.size(1) + rows[:, None] * x.size(1)

@@ -23,7 +23,8 @@ CREATE TEMP MACRO is_stale(key, code, model) AS (
 );
 UPDATE scores s SET stale = is_stale(s.experiment || '/metrics', s.language, s.architecture);
 UPDATE checkpoints c SET stale = is_stale(
-    c.experiment || if(c.seed = 1, '', '/seed_' || c.seed) || '/checkpoint', c.language, c.architecture
+    c.experiment || if(c.seed = 1, '', '/seed_' || c.seed) || '/checkpoint',
+    c.language, c.architecture
 );
 UPDATE comparisons c SET stale = is_stale('comparisons', c.language, NULL)
     OR is_stale(c.experiment || '/metrics', c.language, c.architecture)
@@ -45,7 +46,8 @@ def build(path: Path, files: Mapping[str, Sequence[Path]]) -> dict[str, int]:
         for name, table in tables().items():
             columns = ", ".join(f'"{column}" {kind}' for column, (kind, _) in table.columns.items())
             connection.execute(
-                f"CREATE TABLE {name} ({columns}); COMMENT ON TABLE {name} IS {_literal(table.comment)}"
+                f"CREATE TABLE {name} ({columns}); COMMENT ON TABLE {name} IS "
+                f"{_literal(table.comment)}"
             )
             for column, (_, comment) in table.columns.items():
                 connection.execute(f'COMMENT ON COLUMN {name}."{column}" IS {_literal(comment)}')

@@ -90,11 +90,12 @@ def as_latex(columns: Sequence[str], rows: Rows) -> str:
         return " & ".join(escaped) + " \\\\\n"
 
     sides = "".join("r" if right else "l" for right in _numeric(columns, rows))
-    return f"\\begin{{tabular}}{{{sides}}}\n\\hline\n{line(columns)}\\hline\n{''.join(map(line, rows))}\\hline\n\\end{{tabular}}\n"
+    parts = [f"\\begin{{tabular}}{{{sides}}}\n", line(columns), "".join(map(line, rows))]
+    return "\\hline\n".join([*parts, "\\end{tabular}\n"])
 
 
 def with_interval(metric: str, value: float | None, low: float | None, high: float | None) -> str:
-    """As a reader expects the metric: BLEU and chrF as they are, STM to three places, shares in %."""
+    """BLEU and chrF to one place, STM to three, and shares in per cent."""
     if value is None:
         return "n/a"
     scale, places = (

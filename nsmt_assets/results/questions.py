@@ -50,8 +50,10 @@ def _frequency(read: Read, synthetic: bool) -> Section:
             else "overlap, so no difference is shown"
         )
         found = [
-            f"The share dropped runs from {least['null_share']:.1%} ({least['language']}) to {most['null_share']:.1%} "
-            f"({most['language']}). Those two intervals {overlap}. They cover sampling, not the detector's errors."
+            f"The share dropped runs from {least['null_share']:.1%} ({least['language']}) to "
+            f"{most['null_share']:.1%} "
+            f"({most['language']}). Those two intervals {overlap}. They cover sampling, not the "
+            "detector's errors."
         ]
     table = Table(
         "Dropped subjects, of the clauses that can have one.",
@@ -92,7 +94,9 @@ def _architectures(
         tests("transformer", "lstm_attention", "lstm"),
     )
     right = [
-        f"{row['language']}, {row['experiment']}: {with_interval('correct', row['value'], row['ci_low'], row['ci_high'])} of {row['n']:,} sites are correct."
+        f"{row['language']}, {row['experiment']}: "
+        f"{with_interval('correct', row['value'], row['ci_low'], row['ci_high'])} of "
+        f"{row['n']:,} sites are correct."
         for row in plain.filter(metric="correct").to_dicts()
     ]
     both, models = of("lstm", "lstm_attention"), scores.drop_nulls("architecture")
@@ -164,7 +168,10 @@ def _gender(read: Read, comparisons: pl.DataFrame, synthetic: bool) -> Section:
         tests.filter(pl.col("metric").is_in(["she_of_gendered", "bleu"]))
     ) or ["No remedy has been tested against a baseline."]
     details = relevant(read("score_details").filter(pl.col("seed").is_null()))
-    caption = "On the gender test set. she_of_gendered, gendered and prefers_she are of its ambiguous sentences."
+    caption = (
+        "On the gender test set. she_of_gendered, gendered and prefers_she are of its ambiguous "
+        "sentences."
+    )
     return section(
         "5. Does balancing the training data reduce the bias?",
         found,

@@ -97,7 +97,8 @@ def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
         corpora, notices = read("corpora"), []
         if synthetic := corpora.filter("synthetic")["language"].to_list():
             notices.append(
-                f"Synthetic data ({', '.join(synthetic)}): these sentences come from the starter grammar, and the results say nothing about real text."
+                f"Synthetic data ({', '.join(synthetic)}): these sentences come from the starter "
+                "grammar, and the results say nothing about real text."
             )
         notices += _unvalidated(corpora.filter(~pl.col("validated"))["language"].to_list())
         if (
@@ -107,7 +108,9 @@ def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
             .rows()
         ):
             notices.append(
-                f"Some partitions are not fresh ({', '.join(f'{n} {state}' for state, n in unfinished)}). `nsmt status` says why."
+                "Some partitions are not fresh "
+                f"({', '.join(f'{n} {state}' for state, n in unfinished)}). `nsmt status` says "
+                "why."
             )
         parts = questions.answers(read, bool(synthetic))
         first_seeds = read("verdicts").filter(

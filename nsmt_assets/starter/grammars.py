@@ -132,7 +132,10 @@ class Spanish(Grammar):
 
     def verb(self, event: Event) -> VerbGroup:
         ser = "soy eres es somos sois son era eras era éramos erais eran ser"
-        estar = "estoy estás está estamos estáis están estaba estabas estaba estábamos estabais estaban estar"
+        estar = (
+            "estoy estás está estamos estáis están estaba estabas estaba estábamos estabais "
+            "estaban estar"
+        )
         forms = self.words["verbs"].get(event.verb, ser if event.kind == "nouns" else estar).split()
         if event.tense == "future":
             return VerbGroup("", forms[12] + _nth("é ás á emos éis án", event.who.slot))

@@ -43,7 +43,8 @@ def warn_of_drift(job: Job, pairs: pl.DataFrame, name: str) -> None:
     if lines := clean.drifting_lines(pairs):
         places = ", ".join(f"{line:,}" for line in lines[:5]) + " and more" * (len(lines) > 5)
         job.warn(
-            f"The two sides of {name} may be out of step: their lengths stop fitting at line {places}."
+            f"The two sides of {name} may be out of step: their lengths stop fitting at line "
+            f"{places}."
         )
 
 
@@ -110,7 +111,8 @@ def clean_corpus(plan: StudyPlan) -> Asset:
             )
         if lowercased := [side for side, form in forms.items() if form.lowercased]:
             job.warn(
-                f"Already lower-cased, so models and scores will ignore case: {', '.join(lowercased)}."
+                "Already lower-cased, so models and scores will ignore case: "
+                f"{', '.join(lowercased)}."
             )
         job.note(forms={side: asdict(form) for side, form in forms.items()}, dropped=reasons)
         job.write("pairs", kept)
@@ -118,7 +120,8 @@ def clean_corpus(plan: StudyPlan) -> Asset:
 
     return Asset(
         "clean_corpus",
-        "One row per pair fit to train on, with its Moses tokens; beside it, the pairs dropped and why.",
+        "One row per pair fit to train on, with its Moses tokens; beside it, the pairs dropped "
+        "and why.",
         "corpus",
         "polars",
         lambda ref: Recipe(build, {"raw": ref._replace(asset="raw_corpus")}, rules),
@@ -175,7 +178,10 @@ def null_subject_census(plan: StudyPlan) -> Asset:
             figures.census(table, plan.is_synthetic(job.language)), job.figure_path("census")
         )
 
-    description = "One row per person and number: overt and null subjects in a sample (the thesis's Figure 11)."
+    description = (
+        "One row per person and number: overt and null subjects in a sample (the thesis's Figure "
+        "11)."
+    )
     return _survey(plan, "null_subject_census", description, build)
 
 

@@ -34,9 +34,8 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
         model, training = plan.recipe(name, job.language, architecture)
         shutil.copytree(data / "codec", job.folder / "codec")
         vocabulary = Vocabulary.load(data / "codec")
-        sizes = {"vocabulary_size": len(vocabulary.symbols), "target_size": vocabulary.target_size}
         task = TrainingJob(
-            ModelConfig(architecture, **sizes, **model),
+            ModelConfig(architecture, len(vocabulary.symbols), vocabulary.target_size, **model),
             TrainConfig(seed, **training),
             data,
             job.scratch,
@@ -130,13 +129,14 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
             "foreign",
             output=pl.Series(outputs, dtype=pl.String),
             she_log_odds=preferences,
-            in_training=in_training,
+            in_training=pl.Series(in_training),
         )
         for test_set, count in (
             table.filter("in_training")["test_set"].value_counts(sort=True).rows()
         ):
             job.warn(
-                f"{count:,} sentences of {test_set} are in this checkpoint's training data, which flatters its scores."
+                f"{count:,} sentences of {test_set} are in this checkpoint's training data, "
+                "which flatters its scores."
             )
         job.write("translations", table)
         origin = {

@@ -172,7 +172,8 @@ def metrics(plan: StudyPlan, name: str) -> Asset:
         runs = list(job.inputs.values())
         if len(set(map(sites_version, runs))) > 1:
             raise NsmtError(
-                "The seeds were scored on different test sets. Materialise their sentence scores first."
+                "The seeds were scored on different test sets. Materialise their sentence scores "
+                "first."
             )
         by_run = [statistics_by_test_set(run) for run in runs]
         signatures = read_json(runs[0].folder / "origin.json")["signatures"]

@@ -84,13 +84,15 @@ def _held_out(
             )
             if distinct < _FEWEST_PAIRS:
                 raise NsmtError(
-                    f"The corpus has {distinct} distinct pairs. Splitting needs at least {_FEWEST_PAIRS}."
+                    f"The corpus has {distinct} distinct pairs. Splitting needs at least "
+                    f"{_FEWEST_PAIRS}."
                 )
             candidates = split.distinct_candidates(corpus, f"{key} {seed}", taken)
             pairs = draw(job, candidates, min(wanted, int(distinct * _LARGEST_SHARE))).sort("line")
         if pairs.height < wanted:
             job.warn(
-                f"The corpus yields only {pairs.height:,} of the {wanted:,} pairs wanted here, so intervals will be wider."
+                f"The corpus yields only {pairs.height:,} of the {wanted:,} pairs wanted here, "
+                "so intervals will be wider."
             )
         job.write("pairs", pairs)
 
@@ -164,7 +166,8 @@ def _shared_sentences(plan: StudyPlan) -> Asset:
         chosen = split.draw(common, size, drops_in_all).sort("line")
         if chosen.height < splits.shared_null_subject:
             job.warn(
-                f"The corpora share only {chosen.height:,} of the {splits.shared_null_subject:,} sentences wanted."
+                f"The corpora share only {chosen.height:,} of the {splits.shared_null_subject:,} "
+                "sentences wanted."
             )
         return job.write(
             "pairs",

@@ -152,7 +152,7 @@ def _partition_rows(job: Job, refs: dict[str, Ref]) -> Iterator[dict[str, object
 
 
 def _history(root: Path) -> list[Path]:
-    """Every evaluation that was ever finished, also of experiments that the study has since lost."""
+    """Every evaluation that was ever finished, also of experiments since removed."""
     return sorted(
         path.with_name("scores.parquet") for path in root.glob(f"assets/*/metrics/@*/*/{MANIFEST}")
     )

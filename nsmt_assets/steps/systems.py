@@ -21,7 +21,7 @@ PUBLIC_DATA_WARNING = (
 
 
 def _refuse_outdated_file(job: Job, test_set: str, path: Path, sources: str) -> None:
-    """A file of outputs does not name its sources, so a changed test set would misalign silently."""
+    """A file of outputs does not name its sources, so a changed test set would go unseen."""
     before = job.previous.manifest if job.previous else None
     same_file = (
         before
@@ -29,7 +29,8 @@ def _refuse_outdated_file(job: Job, test_set: str, path: Path, sources: str) -> 
     )
     if before and same_file and before.facts["sources"].get(test_set, sources) != sources:
         raise NsmtError(
-            f"The sources of {test_set} have changed since {path} was scored, and the file has not. "
+            f"The sources of {test_set} have changed since {path} was scored, and the file has "
+            "not. "
             "Run `nsmt export` again and replace the file with translations of that."
         )
 

@@ -196,7 +196,8 @@ def sites(plan: StudyPlan) -> Asset:
 
     return Asset(
         "sites",
-        "One row per test sentence, with the subjects that its source drops; and each set's mix of persons.",
+        "One row per test sentence, with the subjects that its source drops; and each set's mix "
+        "of persons.",
         "test_sets",
         "spacy",
         lambda ref: Recipe(
@@ -234,7 +235,7 @@ def _write_model_inputs(plan: StudyPlan, job: Job, sentences: pl.DataFrame) -> N
 
 
 def test_inputs(plan: StudyPlan, name: str) -> Asset:
-    """Dagster cannot map a grid over some languages to an asset over all, so this stands between."""
+    """Stands between, since Dagster cannot map a grid over some languages to all of them."""
 
     def build(job: Job) -> None:
         job.write("sources", job.inputs["sites"].table("sources"))

@@ -136,7 +136,10 @@ def _apply_remedy(
     job.write("gender_balance", labelled(job, table, experiment=name))
     if experiment.she_share:
         reached = table.filter(context=experiment.balance_on)["she_share"].item()
-        finding = f"'she' is {reached:.1%} of the {experiment.balance_on} gendered sentences; {experiment.she_share:.1%} was asked."
+        finding = (
+            f"'she' is {reached:.1%} of the {experiment.balance_on} gendered sentences; "
+            f"{experiment.she_share:.1%} was asked."
+        )
         job.check(
             "she_share_reached", abs(reached - experiment.she_share) <= _SHARE_TOLERANCE, finding
         )

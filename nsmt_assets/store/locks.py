@@ -71,7 +71,7 @@ def free_device(wanted: str, threads: int | None) -> Device:
 def queued_device(
     wanted: str, threads: int | None, report: Callable[[str], None]
 ) -> Iterator[Device]:
-    """Wait for the GPU, or for as many cores as threads. All of a user's studies share the queue."""
+    """Wait for the GPU, or for as many cores as threads. A user's studies share one queue."""
     device = free_device(wanted, threads)
     if device.name == "cuda":
         slots, needed = (

@@ -79,9 +79,10 @@ def automatic(planner: Planner, retrain: bool) -> list[Ref]:
                 allowed.add(ref)
         elif blocked.intersection(parents):
             blocked.add(ref)
-        elif (retrain or not asset.trains) and (planner.was_tried(ref) or asset.evaluates):
-            if all(parent in allowed or planner.built(parent) for parent in parents):
-                allowed.add(ref)
+        elif ((retrain or not asset.trains) and (planner.was_tried(ref) or asset.evaluates)) and (
+            all(parent in allowed or planner.built(parent) for parent in parents)
+        ):
+            allowed.add(ref)
     return planner.pending(allowed)
 
 

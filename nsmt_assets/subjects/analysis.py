@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from nsmt_assets.metrics.stm import subtrees
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.cues import own_cue, sentence_cue
+from nsmt_assets.subjects.cues import own_cue, sentence_cues
 from nsmt_assets.subjects.detector import parse_source
 from nsmt_assets.subjects.english import EnglishClause, english_clauses, participants
 from nsmt_assets.subjects.gold import GoldSite, impose
@@ -29,7 +29,7 @@ Gold = Sequence[list[GoldSite] | None]
 
 @dataclass
 class GenderSite:
-    """The clause whose English subject is he or she, and whose source subject does not say which."""
+    """The clause whose English subject is he or she, and whose source subject is neither."""
 
     clause: int
     gender: str
@@ -96,6 +96,13 @@ def analyse(
             for found, p in zip(english, partners, strict=True)
         ]
         weigh_reference(clause, matched[0], rules)
+        if (
+            clause.kind == "shared"
+            and clause.subject
+            and not any(c.subject is clause.subject for c in clauses[:index])
+        ):
+            # The reference has shown that what it shared was no subject.
+            clause.kind, clause.subject = "null", None
         described.append(_finish(clause, matched, rules))
         described[-1].reference = partners[0][index]
     most = [Counter[str]() for _ in range(3)]
@@ -144,12 +151,13 @@ def _gender_site(
         return None
     for index, site in enumerate(described):
         english = None if site.reference is None else reference[site.reference]
-        if site.genderless and english and english.subject and english.source_of_subject == "own":
-            if english.subject.text in genders:
-                cue = sentence_cue(clauses[index], clauses, rules)
-                # A word of the other gender is someone else, and tells nothing.
-                is_cued = cue and cue.gender in (None, english.subject.label)
-                return GenderSite(
-                    index, english.subject.label, cue.kind if cue and is_cued else None
-                )
+        if (
+            site.genderless and english and english.subject and english.source_of_subject == "own"
+        ) and (english.subject.text in genders):
+            gender = english.subject.label
+            # A word of the other gender is someone else, and tells nothing.
+            cues = sentence_cues(clauses[index], clauses, rules)
+            return GenderSite(
+                index, gender, next((c.kind for c in cues if c.gender != other(gender)), None)
+            )
     return None

@@ -1,5 +1,6 @@
 """What, in the source, tells the gender of a third-person subject."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from nsmt_assets.subjects.clause import Clause
@@ -24,37 +25,44 @@ def own_cue(clause: Clause, rules: Rules) -> Cue | None:
     return Cue(*found) if found else None
 
 
-def sentence_cue(clause: Clause, clauses: list[Clause], rules: Rules) -> Cue | None:
-    """A cue in the clause, or in another clause that may speak of the same person."""
+def sentence_cues(clause: Clause, clauses: list[Clause], rules: Rules) -> Iterator[Cue]:
+    """Cues in the clause, then in the other clauses that may speak of the same person."""
     others = [c for c in clauses if c is not clause and (3, "Sing") in c.agreements]
-    if cue := own_cue(clause, rules):
-        return cue
-    for other in others:
+    for other in [clause, *others]:
         if other.subject is None or other.subject.lower in rules.genderless_pronouns:
-            if other.kind != "impersonal" and (cue := own_cue(other, rules)):
-                return cue
-        elif cue := word_cue(other.subject, rules):
-            return cue
-    first = min(c.verb.index for c in clauses)
-    for word in clause.sentence.words[: clause.verb.index]:
-        # What is named before the clause, other than in its own object, may be its antecedent.
-        if (
-            (word.index < first or word not in clause.before)
-            and word.role not in ("obj", "iobj", "vocative")
-            and (cue := word_cue(word, rules))
-        ):
-            if (
-                cue.kind != "name"
-                or word.role in ("nsubj", "appos", "flat", "root")
-                or clause.verb.index > first
-            ):
-                return cue
-    return None
+            cue = own_cue(other, rules) if other.kind != "impersonal" else None
+        else:
+            # A name that comes later is someone else: "he said that Tom left".
+            is_antecedent = other.verb.index < clause.verb.index or clause.type == "adverbial"
+            cue = word_cue(other.subject, rules) if is_antecedent else None
+        if cue:
+            yield cue
+    sentence = clause.sentence
+    for word in sentence.words[: clause.verb.index]:
+        # Someone named in an earlier clause, or an opening "Nata a Roma," may be the subject.
+        is_earlier = (
+            word not in clause.before
+            and word.role != "vocative"
+            and word.features.get("Case") not in ("Ine", "Ill", "Ela")
+        )
+        is_place = word.pos == "PROPN" and sentence.lower_beside(word, -1) in ("en", "in")
+        if is_earlier and not is_place and (cue := word_cue(word, rules)):
+            yield cue
+        elif (
+            (
+                word.index <= 1
+                and word.features.get("VerbForm") == "Part"
+                and word.features.get("Number") == "Sing"
+            )
+            and (gender := {"Masc": "he", "Fem": "she"}.get(word.features.get("Gender", "")))
+        ) and (word.index < clauses[0].verb.index):
+            yield Cue("participle", gender)
 
 
 def word_cue(word: Word, rules: Rules) -> Cue | None:
+    if word.features.get("Number") == "Plur" and word.pos == "NOUN":
+        return None
     if gender := rules.gendered_words.get(word.lower) or rules.gendered_words.get(word.lemma):
         return Cue("pronoun" if word.pos == "PRON" else "noun", gender)
-    if word.pos == "PROPN" or (word.text[0].isupper() and word.is_nominal and word.pos != "PRON"):
-        return Cue("name", None)
-    return None
+    is_name = word.pos == "PROPN" or (word.index > 0 and word.text.istitle() and word.pos != "PRON")
+    return Cue("name", None) if is_name else None

@@ -38,7 +38,8 @@ def read_sites(cell: str, text: str) -> list[GoldSite]:
     ):
         if not (given := _SITE.fullmatch(part)):
             raise ValueError(
-                f"'{part}' is no site. Write the verb and its person, as in 'abbiamo:1pl', or 'none'."
+                f"'{part}' is no site. Write the verb and its person, as in 'abbiamo:1pl', or "
+                "'none'."
             )
         found = _occurrences(given[1], text)[int(given[2] or 1) - 1 :]
         if not found:

@@ -59,6 +59,12 @@ def rewrite(sentence: Sentence, gender: str, into: str) -> str:
     return _edited(sentence, {w: _FORMS[into][at] for w, at in functions.items() if at is not None})
 
 
+def has_object_pronoun(sentence: Sentence, gender: str) -> bool:
+    """Whether a "him" or "her" may be the subject again, and be left behind by `rewrite`."""
+    form = "him" if gender == "he" else "her"
+    return any(w.lower == form and _function(w, gender, sentence) is None for w in sentence.words)
+
+
 def other(gender: str) -> str:
     return "she" if gender == "he" else "he"
 

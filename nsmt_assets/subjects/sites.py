@@ -177,6 +177,12 @@ def weigh_reference(clause: Clause, english: EnglishClause | None, rules: Rules)
             decides = (label in PERSONAL and not english.passive) or (
                 label == "it" and is_late and not is_clausal and not english.extraposed
             )
+            is_pronoun = (
+                clause.subject is not None
+                and clause.subject.pos == "PRON"
+                and clause.subject is not clause.opener
+            )
+            decides = decides and not is_pronoun
             # "Usted" may be dropped, but a generic "you" says nothing against a parsed subject.
             decides = decides and (label != "you" or is_late or clause.kind == "imperative")
         if decides:

@@ -72,7 +72,7 @@ def pronoun_counts(
     He, she and they are subjects by their form. It and you are also objects, so their candidates
     are parsed: all of them, or a sample from which the count is estimated.
     """
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for pronoun in ("he", "she", "it", "they", "you"):
         candidates = pairs.filter(pl.col("english").str.contains(rf"(?i)\b{pronoun}\b"))
         total = candidates.height
@@ -117,8 +117,9 @@ def gender_labels(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.D
             gender = genders[0] if len(genders) == 1 else "both"
             site = analyse(source, [reference], rules).gender_site if gender != "both" else None
             context = "overt" if site is None else "cued" if site.cue else "ambiguous"
+            is_safe = context == "ambiguous" and not pronouns.has_object_pronoun(reference, gender)
             rewritten = [
-                pronouns.rewrite(reference, gender, into) if context == "ambiguous" else None
+                pronouns.rewrite(reference, gender, into) if is_safe else None
                 for into in (pronouns.other(gender), "placeholder")
             ]
             rows.append((line, gender, context, site and site.cue, *rewritten))

@@ -2,7 +2,8 @@
 generic "zero person", and the passive has no subject at all."""
 
 import re
-from itertools import pairwise, takewhile
+from itertools import takewhile
+from typing import ClassVar
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.morphology import Conjugation, Paradigm, Reading, lexicon
@@ -30,13 +31,16 @@ _ENCLITIC = re.compile(r"(?:k[oö]|p[aä])?(?:h[aä]n|s)$|(?:k[oö]|p[aä]|kin|k
 _FUSED = re.compile(r"(ett|joll|ell|miks|vaikk|mutt|jott)(e(?:n|t|i|mme|tte|ivät))")
 _STEMS = meanings(that="ett jott", if_="joll ell", what="miks", although="vaikk", but="mutt")
 _NECESSITY = words(
-    "täytyy täytyi täytyisi täydy pitää piti pitäisi pidä tulee tulisi tarvitse tarvitsee kannattaa kannattaisi pakko"
+    "täytyy täytyi täytyisi täydy pitää piti pitäisi pidä tulee tulisi tarvitse tarvitsee "
+    "kannattaa kannattaisi pakko"
 )
 _EXISTENTIAL = words(
-    "olla tulla syntyä tapahtua löytyä kuulua jäädä riittää puuttua sisältyä liittyä esiintyä kuolla"
+    "olla tulla syntyä tapahtua löytyä kuulua jäädä riittää puuttua sisältyä liittyä esiintyä "
+    "kuolla"
 )
 _SUBJECT_WORDS = words(
-    "se ne tämä nämä tuo nuo joka jotka mikä mitkä kuka ketkä kukaan mikään joku jokin kaikki jokainen moni monet kumpi"
+    "se ne tämä nämä tuo nuo joka jotka mikä mitkä kuka ketkä kukaan mikään joku jokin kaikki "
+    "jokainen moni monet kumpi"
 )
 
 
@@ -55,9 +59,10 @@ class Finnish(RepairingRules):
         although="vaikka",
         as_="kuin kuten",
         what="mitä mikä mitkä minkä miksi miten missä mistä mihin milloin kuinka kuka ketä kenen",
-        which="joka jotka jonka jota joita joiden jossa joissa josta joista johon joihin jolla joilla jolle",
+        which="joka jotka jonka jota joita joiden jossa joissa josta joista johon joihin jolla "
+        "joilla jolle",
     )
-    pronouns = {
+    pronouns: ClassVar = {
         **dict.fromkeys(words("minä mä mää minäkin minäkään minähän mäkin"), (1, "Sing")),
         **dict.fromkeys(words("sinä sä sinäkin sinäkään sinähän sinäkö"), (2, "Sing")),
         **dict.fromkeys(words("me mekin mekään mehän"), (1, "Plur")),
@@ -67,19 +72,23 @@ class Finnish(RepairingRules):
     }
     titles = words("arvoisa arvoisat hyvä hyvät herra rouva")
     never_verbs = words(
-        "kun kuin niin noin vain vaan sen hyvin tosin ensin usein oikein nyt kanssa eniten enää ensi entä eli takaisin kanssamme mukaan"
+        "kun kuin niin noin vain vaan sen hyvin tosin ensin usein oikein nyt kanssa eniten enää "
+        "ensi entä eli takaisin kanssamme mukaan"
     )
 
     drops_third_person = False
     genderless_pronouns = words("hän hänkin hänkään hänen")
     gendered_words = meanings(
         he="mies poika isä veli setä eno isoisä aviomies poikaystävä herra kuningas",
-        she="nainen tyttö äiti sisko sisar tytär täti isoäiti mummo vaimo tyttöystävä rouva neiti kuningatar",
+        she="nainen tyttö äiti sisko sisar tytär täti isoäiti mummo vaimo tyttöystävä rouva "
+        "neiti kuningatar",
     )
     glosses = glossary(
-        "olla:be,have voida:can,could,may osata:can,know täytyä:must,have pitää:like,must,should,keep "
+        "olla:be,have voida:can,could,may osata:can,know täytyä:must,have "
+        "pitää:like,must,should,keep "
         "haluta:want,like,wish tietää:know tuntea:know,feel sanoa:say kertoa:tell tehdä:do,make "
-        "luulla:think,guess ajatella:think uskoa:believe,think toivoa:hope,wish mennä:go tulla:come "
+        "luulla:think,guess ajatella:think uskoa:believe,think toivoa:hope,wish mennä:go "
+        "tulla:come "
         "nähdä:see antaa:give,let ottaa:take saada:get puhua:speak,talk löytää:find kysyä:ask "
         "pyytää:ask ymmärtää:understand kiittää:thank tarvita:need lähteä:leave,go lukea:read "
         "kirjoittaa:write ostaa:buy syödä:eat rakastaa:love muistaa:remember kuulla:hear "
@@ -140,6 +149,10 @@ class Finnish(RepairingRules):
         readings = self._readings(word.lower)
         if not any(r.lemma == "ei" for r in readings) and self._follows_negation(word, sentence):
             return False
+        # A question opens with its verb, and the clitic -ko shows which word that is.
+        asks = word.lower.endswith(("ko", "kö")) and sentence.lower_beside(word, 1) in self.pronouns
+        if asks and lexicon("fi").get(word.lower[:-2], "a")[-1] in "aä" and not word.index:
+            return True
         if not is_tagged_finite(word) or readings:
             return super()._is_finite(word, sentence)
         listed = lexicon("fi").get(word.lower, "a")
@@ -149,20 +162,15 @@ class Finnish(RepairingRules):
             and word.role not in ("acl", "amod", "obl")
         ) or word.relation == "acl:relcl"
 
-    def _finite_verbs(self, sentence: Sentence) -> list[Word]:
+    def _false_one_of(self, first: Word, second: Word, sentence: Sentence) -> Word | None:
         """A clause has one finite verb, so "Näin tapahtuu" opens with "thus", not "I saw"."""
-        verbs = super()._finite_verbs(sentence)
-        doubles = set()
-        for first, second in pairwise(verbs):
-            between = sentence.words[first.index + 1 : second.index + 1]
-            parted = any(
-                w.is_punctuation or self._link(w) or w.lower.endswith("kä") for w in between
-            )
-            if not parted and not any(
-                r.lemma in ("ei", "olla") for r in self._readings(first.lower)
-            ):
-                doubles.add(first if is_tagged_finite(second) else second)
-        return [verb for verb in verbs if verb not in doubles]
+        between = sentence.words[first.index + 1 : second.index + 1]
+        parted = any(w.is_punctuation or self._link(w) or w.lower.endswith("kä") for w in between)
+        if parted or any(
+            reading.lemma in ("ei", "olla") for reading in self._readings(first.lower)
+        ):
+            return None
+        return first if is_tagged_finite(second) else second
 
     def _follows_negation(self, word: Word, sentence: Sentence) -> bool:
         """Person sits on the negative verb ("en ymmärrä"), and the main verb has none."""

@@ -1,6 +1,7 @@
 """Italian."""
 
 import re
+from typing import ClassVar
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.morphology import Conjugation, Paradigm, Reading, lexicon
@@ -44,10 +45,13 @@ _IRREGULAR = {
     "avere": "ho:1s hai:2s ha:3s abbiamo:1p avete:2p hanno:3p abbia:1s?,2s?,3s?,3s! "
     "abbiate:2p?,2p! abbiano:3p? abbi:2s!",
     "andare": "vado:1s vai:2s,2s! va:3s,2s! vanno:3p vada:1s?,2s?,3s?,3s! vadano:3p?",
-    "fare": "feci:1s fece:3s fecero:3p faccio:1s fai:2s,2s! fa:3s,2s! facciamo:1p,1p! fate:2p,2p! fanno:3p "
+    "fare": "feci:1s fece:3s fecero:3p faccio:1s fai:2s,2s! fa:3s,2s! facciamo:1p,1p! "
+    "fate:2p,2p! fanno:3p "
     "faccia:1s?,2s?,3s?,3s! facciano:3p?",
-    "dare": "diedi:1s diede:3s demmo:1p diedero:3p do:1s dà:3s danno:3p dia:1s?,2s?,3s?,3s! diano:3p?",
-    "stare": "stetti:1s stette:3s sto:1s stai:2s,2s! sta:3s stanno:3p stia:1s?,2s?,3s?,3s! stiano:3p?",
+    "dare": "diedi:1s diede:3s demmo:1p diedero:3p do:1s dà:3s danno:3p dia:1s?,2s?,3s?,3s! "
+    "diano:3p?",
+    "stare": "stetti:1s stette:3s sto:1s stai:2s,2s! sta:3s stanno:3p stia:1s?,2s?,3s?,3s! "
+    "stiano:3p?",
     "sapere": "so:1s sai:2s sa:3s sappiamo:1p sanno:3p",
     "potere": "posso:1s puoi:2s può:3s possiamo:1p possono:3p",
     "volere": "voglio:1s vuoi:2s vuole:3s vuol:3s vogliamo:1p",
@@ -86,7 +90,7 @@ class Italian(RomanceRules):
         what="chi cosa cos' dove dov' com' quanto quanti quante quanta qual chiunque",
         which="cui quale quali",
     )
-    pronouns = {
+    pronouns: ClassVar = {
         "io": (1, "Sing"),
         "tu": (2, "Sing"),
         "noi": (1, "Plur"),
@@ -100,10 +104,12 @@ class Italian(RomanceRules):
     object_clitics = words("lo la li l' glielo gliela")
     negations = words("non")
     titles = words(
-        "signor signore signora signori onorevole onorevoli caro cara cari care presidente colleghi ministro commissario senatore senatrice"
+        "signor signore signora signori onorevole onorevoli caro cara cari care presidente "
+        "colleghi ministro commissario senatore senatrice"
     )
     never_verbs = words(
-        "anche ora ancora dopo circa verso entro contro senza sotto prima come insieme grazie invece fino oltre molti tutti e ed meno via cioè ecco"
+        "anche ora ancora dopo circa verso entro contro senza sotto prima come insieme grazie "
+        "invece fino oltre molti tutti e ed meno via cioè ecco"
     )
     articles = words("il lo la i gli le l' un uno una un'")
     prepositions = words(
@@ -116,7 +122,8 @@ class Italian(RomanceRules):
     subject_last = words(
         "piacere dispiacere mancare bastare servire occorrere importare interessare succedere "
         "accadere capitare esistere arrivare restare rimanere nascere morire emergere seguire "
-        "convenire spettare valere parere cadere crescere giungere sorgere intervenire derivare risultare decorrere prevalere sussistere avvenire entrare venire"
+        "convenire spettare valere parere cadere crescere giungere sorgere intervenire derivare "
+        "risultare decorrere prevalere sussistere avvenire entrare venire"
     )
     impersonal_verbs = words("bisognare piovere nevicare grandinare tuonare diluviare")
     impersonal_phrases = frozenset(
@@ -129,43 +136,55 @@ class Italian(RomanceRules):
         "sbagliare ricordare dimenticare trasferire comportare scusare rifiutare fidare riferire"
     )
     reporting = words(
-        "dire affermare dichiarare spiegare aggiungere rispondere scrivere sostenere pensare credere ritenere sapere chiedere ricordare sottolineare concludere osservare commentare annunciare"
+        "dire affermare dichiarare spiegare aggiungere rispondere scrivere sostenere pensare "
+        "credere ritenere sapere chiedere ricordare sottolineare concludere osservare commentare "
+        "annunciare"
     )
     fact_nouns = words(
-        "fatto idea volta momento speranza impressione senso modo certezza rischio possibilità ora caso"
+        "fatto idea volta momento speranza impressione senso modo certezza rischio possibilità "
+        "ora caso"
     )
     clause_after_clitic = False
     degree_words = words("più meno molto tanto così come")
     statives = words(
-        "essere avere potere dovere volere sapere sembrare conoscere capire piacere vivere abitare amare stare"
+        "essere avere potere dovere volere sapere sembrare conoscere capire piacere vivere "
+        "abitare amare stare"
     )
     times = words(
-        "anno giorno mese settimana volta sera mattina notte ora minuto tempo lunedì martedì mercoledì giovedì venerdì sabato domenica estate pomeriggio"
+        "anno giorno mese settimana volta sera mattina notte ora minuto tempo lunedì martedì "
+        "mercoledì giovedì venerdì sabato domenica estate pomeriggio"
     )
     quantifiers = words("tutti tutte entrambi entrambe molti")
     subject_words = words(
-        "chi chiunque ciò questo questa questi queste nessuno qualcuno ognuno tutti tutto qualcosa niente nulla"
+        "chi chiunque ciò questo questa questi queste nessuno qualcuno ognuno tutti tutto "
+        "qualcosa niente nulla"
     )
     please = words("favore prego")
     linking = words("sentire rimanere restare stare apparire")
+    becoming = words("trasformare rivelare dimostrare")
     epicenes = words(
-        "persona vittima guida spia stella star genio mostro angelo membro individuo tesoro essere celebrità autorità figura"
+        "persona vittima guida spia stella star genio mostro angelo membro individuo tesoro "
+        "essere celebrità autorità figura"
     )
     invariables = words(
-        "idiota entusiasta ipocrita atleta pilota poeta collega belga molto troppo tanto poco proprio"
+        "idiota entusiasta ipocrita atleta pilota poeta collega belga molto troppo tanto poco "
+        "proprio"
     )
     gendered_articles = meanings(he="il lo un uno", she="la una un'")
     agreeing_adjectives = meanings(he="stesso", she="sola stessa")
     gendered_words = meanings(
-        he="lui egli uomo ragazzo bambino padre papà figlio fratello marito zio nonno amico re signor signore fidanzato",
-        she="lei ella donna ragazza bambina madre mamma figlia sorella moglie zia nonna amica regina signora signorina fidanzata",
+        he="lui egli uomo ragazzo bambino padre papà figlio fratello marito zio nonno amico re "
+        "signor signore fidanzato",
+        she="lei ella donna ragazza bambina madre mamma figlia sorella moglie zia nonna amica "
+        "regina signora signorina fidanzata",
     )
     glosses = glossary(
         "essere:be stare:be,stay avere:have potere:can,could,may,able dovere:must,have,should,need "
         "volere:want,like,wish sapere:know,can conoscere:know dire:say,tell fare:do,make "
         "pensare:think credere:believe,think ritenere:believe,think,consider,feel sperare:hope "
         "andare:go venire:come vedere:see dare:give prendere:take parlare:speak,talk trovare:find "
-        "chiedere:ask capire:understand ringraziare:thank desiderare:wish,like,want sentire:hear,feel "
+        "chiedere:ask capire:understand ringraziare:thank desiderare:wish,like,want "
+        "sentire:hear,feel "
         "partire:leave perdere:lose,miss leggere:read scrivere:write comprare:buy mangiare:eat "
         "amare:love lavorare:work ricordare:remember,remind sembrare:seem,look augurare:hope"
     )

@@ -1,37 +1,16 @@
-"""The detector for languages whose verbs we can read: it checks the parser's tree against
-morphology, agreement and word order, and believes it only where they do not object."""
+"""The kind of each clause's subject, for languages whose verbs we can read.
 
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
-from typing import ClassVar
+The parser's tree is believed only where morphology, agreement and word order do not object.
+"""
 
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.morphology import Agreement, Conjugation, Reading, lexicon
-from nsmt_assets.subjects.rules.generic import Rules, is_tagged_finite, tagged_readings
+from nsmt_assets.subjects.rules.boundaries import ClauseCutter
+from nsmt_assets.subjects.rules.generic import is_tagged_finite
+from nsmt_assets.subjects.rules.verbs import STOPS
 from nsmt_assets.subjects.sentence import Sentence, Word
 
-_STOPS = frozenset(".!?;:·…")
-_COORDINATING = ("and", "but", "or")
-_COMPLEMENTS = ("that", "what", "to")
 
-
-class RepairingRules(Rules):
-    language: str
-    conjugation: Conjugation
-    openers: ClassVar[Mapping[str, str]]
-    """Words that open a clause, and what each means in English."""
-    pronouns: ClassVar[Mapping[str, Agreement]]
-    """Subject pronouns, and the agreement that each takes."""
-    clitics: frozenset[str] = frozenset()
-    """Words that cling to the front of a verb and are never its subject."""
-    negations: frozenset[str] = frozenset()
-    titles: frozenset[str] = frozenset()
-    """Words that begin a vocative."""
-    never_verbs: frozenset[str] = frozenset()
-
-    def is_common_word(self, word: str) -> bool:
-        return bool(self._readings(word)) and self._is_only_verb(word)
-
+class RepairingRules(ClauseCutter):
     def clauses(self, sentence: Sentence) -> list[Clause]:
         found = super().clauses(sentence)
         for clause in found:
@@ -49,175 +28,6 @@ class RepairingRules(Rules):
                 persons.add(int(word.features.get("Person", "0")[0]))
         persons &= clause.persons
         return min(persons) if len(persons) == 1 else None
-
-    # Finding the finite verbs
-
-    def _readings(self, form: str) -> frozenset[Reading]:
-        return frozenset() if form in self.never_verbs else self.conjugation.readings(form)
-
-    def _is_only_verb(self, form: str) -> bool:
-        """Whether the lexicon files the form under a verb, and not under a noun or adjective."""
-        listed = lexicon(self.language).get(form)
-        return form in self.conjugation.irregular or any(
-            reading.lemma == listed for reading in self._readings(form)
-        )
-
-    def _cannot_be_finite(self, word: Word, sentence: Sentence) -> bool:
-        """Whether its neighbours rule the word out, as an article or an auxiliary before it does."""
-        raise NotImplementedError
-
-    def _is_finite(self, word: Word, sentence: Sentence) -> bool:
-        if word.lower in self.never_verbs or self._cannot_be_finite(word, sentence):
-            return False
-        if is_tagged_finite(word):
-            return bool(self._readings(word.lower)) or not self._is_known(word)
-        is_name = word.index > 0 and word.text[0].isupper()
-        return (
-            not is_name
-            and bool(self._readings(word.lower))
-            and self._overrules_tagger(word, sentence)
-        )
-
-    def _is_known(self, word: Word) -> bool:
-        """Whether the word, which has no finite reading, is known to be something else."""
-        return word.text[0].isupper() or word.lower in lexicon(self.language)
-
-    def _overrules_tagger(self, word: Word, sentence: Sentence) -> bool:
-        return self._is_only_verb(word.lower)
-
-    def _finite_verbs(self, sentence: Sentence) -> list[Word]:
-        verbs = [word for word in sentence.words if self._is_finite(word, sentence)]
-        for first in self._openings(sentence):
-            if first not in verbs and self._opens_with_verb(first, sentence, verbs):
-                verbs.append(first)
-        return sorted(verbs, key=lambda word: word.index)
-
-    def _openings(self, sentence: Sentence) -> Iterator[Word]:
-        """The first word of each sentence or clause that is no clitic, negation or adverb."""
-        waiting = True
-        for word in sentence.words:
-            if word.text in _STOPS or (word.lower in self.openers and self._link(word) != "and"):
-                waiting = True
-            elif waiting and not word.is_punctuation and not self._clings(word):
-                if self._readings(word.lower):
-                    yield word
-                waiting = word.pos == "ADV" or word.lower in self.pronouns
-
-    def _opens_with_verb(self, word: Word, sentence: Sentence, verbs: list[Word]) -> bool:
-        """A word that could be a noun is the verb if its clause has no other."""
-        if self._cannot_be_finite(word, sentence) or (word.index and word.text[0].isupper()):
-            return False
-        previous = sentence.beside(word, -1)
-        if previous and not previous.is_punctuation and not self._clings(previous):
-            is_cued = previous.lower in self.pronouns or previous.pos == "ADV"
-            opens = self._link(previous) in ("that", "when", "if", "because")
-            if (
-                not is_cued
-                and previous.index > 1
-                and not (opens and sentence.beside(word, 1) and word.role != "nsubj")
-            ):
-                return False
-        rest = sentence.words[word.index + 1 :]
-        for other in rest:
-            if other in verbs:
-                return False
-            if other.text in _STOPS or self._link(other) not in (None, "and", "or"):
-                break
-        return bool(rest) and sentence.words[-1].is_punctuation and rest[0].text != ","
-
-    def _clings(self, word: Word) -> bool:
-        return word.lower in self.clitics or word.lower in self.negations
-
-    def _link(self, word: Word) -> str | None:
-        return self.openers.get(word.lower)
-
-    def _readings_in_context(self, word: Word, sentence: Sentence) -> frozenset[Reading]:
-        return self._readings(word.lower) or tagged_readings(word)
-
-    # Cutting the sentence into clauses
-
-    def _find(self, sentence: Sentence) -> list[Clause]:
-        if sentence.gold:
-            clauses = super()._find(sentence)
-        else:
-            verbs = self._finite_verbs(sentence)
-            clauses = [
-                Clause(
-                    sentence,
-                    verb,
-                    self._readings_in_context(verb, sentence),
-                    self._predicate(verb, verbs),
-                )
-                for verb in verbs
-            ]
-        edges = [-1, *(clause.verb.index for clause in clauses)]
-        for clause, (previous, own) in zip(clauses, pairwise(edges), strict=True):
-            self._open(clause, sentence.words[previous + 1 : own], previous < 0)
-        for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
-            end = len(sentence.words)
-            if following:
-                end = (following.opener or following.verb).index
-            after = sentence.words[clause.verb.index + 1 : end]
-            stop = next((n for n, word in enumerate(after) if word.text in _STOPS), len(after))
-            clause.after = after[:stop]
-        return clauses
-
-    @staticmethod
-    def _predicate(verb: Word, verbs: list[Word]) -> Word:
-        head = verb.head
-        if not head or verb.role not in ("aux", "cop") or head in verbs:
-            return verb
-        low, high = sorted((verb.index, head.index))
-        return verb if any(low < other.index < high for other in verbs) else head
-
-    def _open(self, clause: Clause, stretch: list[Word], is_first: bool) -> None:
-        """Find the clause's opener among the words since the previous verb."""
-        start = max((n + 1 for n, word in enumerate(stretch) if word.text in _STOPS), default=0)
-        stretch, is_first = stretch[start:], is_first or start > 0
-        openers = [w for w in stretch if self._opens(w, clause, stretch, is_first)]
-        subordinating = [word for word in openers if self._link(word) not in _COORDINATING]
-        clause.opener = next(reversed(subordinating or openers), None)
-        clause.before = [w for w in stretch if not clause.opener or w.index > clause.opener.index]
-        clause.negated = clause.negated or any(
-            word.lower in self.negations for word in [*clause.before[-3:], clause.verb]
-        )
-        clause.link = self._link(clause.opener) if clause.opener else None
-        if clause.opener and self._is_relative(clause.opener, clause):
-            clause.type, clause.link = "relative", "which"
-        elif clause.link in _COORDINATING:
-            clause.type = "main" if is_first else "coordinate"
-        elif (
-            clause.link is None
-            or (is_first and clause.link == "what")
-            or (
-                is_first
-                and clause.sentence.asks(clause.verb, self.question_marks)
-                and clause.link != "if"
-            )
-        ):
-            clause.type = "main"
-        else:
-            clause.type = "complement" if clause.link in _COMPLEMENTS else "adverbial"
-
-    def _opens(self, word: Word, clause: Clause, stretch: list[Word], is_first: bool) -> bool:
-        link = self._link(word)
-        if link is None:
-            return False
-        between = [other for other in stretch if other.index > word.index]
-        if not any(other.is_nominal and not self._clings(other) for other in between):
-            return True
-        if link in _COORDINATING:
-            # "And" opens the clause only if it does not join two of its words.
-            follows_comma = clause.sentence.lower_beside(word, -1) in ("", ",")
-            return (
-                link == "but" or follows_comma or (not is_first and word.head is clause.predicate)
-            )
-        return word.role != "case" and (link != "as" or word.head is clause.predicate)
-
-    def _is_relative(self, opener: Word, clause: Clause) -> bool:
-        return clause.link == "which"
-
-    # Deciding the kind of subject
 
     def _decide(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> None:
         if clause.sentence.gold:
@@ -326,28 +136,6 @@ class RepairingRules(Rules):
         is_address = len(phrase) == 1 or phrase[0].pos == "NOUN" or clause.question
         return phrase[0].lower in self.titles or (only_nouns and one_comma and is_address)
 
-    def _left_of(self, clause: Clause, earlier: list[Clause]) -> list[Word]:
-        """Where a subject may stand before the verb: also before clauses set into this one."""
-        own = clause.before
-        if clause.opener or not earlier or (own and own[0].index > earlier[-1].verb.index + 1):
-            return own
-        # Up to the first comma, the words still belong to the previous verb.
-        own = own[next((n for n, word in enumerate(own) if word.text == ","), len(own)) :]
-        for index in reversed(range(len(earlier))):
-            inset = earlier[index]
-            if not inset.opener or inset.type == "main":
-                break
-            start = earlier[index - 1].verb.index + 1 if index else 0
-            outer = clause.sentence.words[start : inset.opener.index]
-            begins = [n + 1 for n, word in enumerate(outer) if self._begins_anew(word)]
-            if begins or not index:
-                return outer[max(begins, default=0) :] + own
-        return own
-
-    def _begins_anew(self, word: Word) -> bool:
-        conjunction = word.pos != "PRON" and self._link(word) in ("that", "because", "if", "but")
-        return conjunction or word.text in _STOPS
-
     def _partner(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> Clause | None:
         """The clause whose overt subject this one shares by coordination."""
         first = clause.predicate.head if clause.predicate.role == "conj" else None
@@ -367,7 +155,7 @@ class RepairingRules(Rules):
         agreeing = []
         for other in reversed(earlier):
             stretch = clause.sentence.words[other.verb.index : clause.verb.index]
-            if any(word.text in _STOPS for word in stretch):
+            if any(word.text in STOPS for word in stretch):
                 break
             if other.agreements & clause.agreements:
                 agreeing.append(other)

@@ -1,6 +1,7 @@
 """Spanish."""
 
 import re
+from typing import ClassVar
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.morphology import Conjugation, Paradigm, Reading, lexicon
@@ -35,6 +36,7 @@ _PARADIGMS = [
     ),
     Paradigm("yeron", _VERB, "yó:3s yeron:3p yera:1s,3s yeran:3p íste:2s"),
     Paradigm("jeron", _VERB, "je:1s jo:3s jeron:3p jera:1s,3s jeras:2s jeran:3p"),
+    Paradigm("inieron", _VERB, "ine:1s ino:3s"),
     Paradigm("uvieron", _VERB, "uve:1s uvo:3s"),
     Paradigm("usieron", _VERB, "use:1s uso:3s"),
     Paradigm(
@@ -79,10 +81,11 @@ class Spanish(RomanceRules):
         when="cuando mientras",
         although="aunque",
         as_="como según",
-        what="qué quién quiénes cuál cuáles cómo dónde adónde cuándo cuánto cuánta cuántos cuántas donde",
+        what="qué quién quiénes cuál cuáles cómo dónde adónde cuándo cuánto cuánta cuántos "
+        "cuántas donde",
         which="quien quienes cual cuales cuyo cuya cuyos cuyas",
     )
-    pronouns = {
+    pronouns: ClassVar = {
         "yo": (1, "Sing"),
         **dict.fromkeys(words("tú vos"), (2, "Sing")),
         **dict.fromkeys(words("nosotros nosotras"), (1, "Plur")),
@@ -97,11 +100,13 @@ class Spanish(RomanceRules):
         "señor señora señores señoras señorías señoría sr. sra. estimado estimados querido queridos"
     )
     never_verbs = words(
-        "para sobre entre nada una unas cerca hacia ante tarde casi más sin este estas esta gracias mientras antes durante mediante debajo encima sí así aquí allí ahí"
+        "para sobre entre nada una unas cerca hacia ante tarde casi más sin este estas esta "
+        "gracias mientras antes durante mediante debajo encima sí así aquí allí ahí"
     )
     articles = words("el la los las lo un una unos unas mi mis tu tus su sus")
     prepositions = words(
-        "a al de del en con por para sin sobre entre desde hasta hacia contra tras ante durante bajo"
+        "a al de del en con por para sin sobre entre desde hasta hacia contra tras ante durante "
+        "bajo"
     )
     auxiliaries = words("haber ser estar poder deber ir tener soler seguir querer")
     copulas = words("ser estar parecer resultar")
@@ -115,7 +120,8 @@ class Spanish(RomanceRules):
         [
             ("hacer", w)
             for w in words(
-                "calor frío sol viento fresco tiempo años días meses semanas horas minutos año mes semana poco mucho"
+                "calor frío sol viento fresco tiempo años días meses semanas horas minutos año "
+                "mes semana poco mucho"
             )
         ]
         + [("ser", w) for w in words("tarde temprano hora medianoche mediodía")]
@@ -123,19 +129,24 @@ class Spanish(RomanceRules):
     reflexives = words(
         "llamar levantar despertar sentir sentar ir quedar poner casar enamorar quejar dar acostar "
         "dormir olvidar acordar mudar negar reír ver volver convertir parecer enojar enfadar caer "
-        "marchar referir comportar preocupar equivocar detener lavar vestir esforzar morir encontrar"
+        "marchar referir comportar preocupar equivocar detener lavar vestir esforzar morir "
+        "encontrar"
     )
     reporting = words(
-        "decir afirmar declarar explicar añadir agregar responder escribir sostener pensar creer saber preguntar recordar señalar concluir comentar anunciar asegurar indicar informar advertir contar admitir"
+        "decir afirmar declarar explicar añadir agregar responder escribir sostener pensar creer "
+        "saber preguntar recordar señalar concluir comentar anunciar asegurar indicar informar "
+        "advertir contar admitir"
     )
     fact_nouns = words("hecho idea vez momento modo manera forma hora caso")
     clause_after_clitic = True
     degree_words = words("más menos muy tan como")
     statives = words(
-        "ser estar haber tener poder deber querer saber parecer conocer gustar vivir creer ir necesitar"
+        "ser estar haber tener poder deber querer saber parecer conocer gustar vivir creer ir "
+        "necesitar"
     )
     times = words(
-        "año día mes semana vez noche mañana tarde hora minuto tiempo lunes martes miércoles jueves viernes sábado domingo verano"
+        "año día mes semana vez noche mañana tarde hora minuto tiempo lunes martes miércoles "
+        "jueves viernes sábado domingo verano"
     )
     quantifiers = words("todos todas ambos ambas muchos algunos")
     subject_words = words(
@@ -143,24 +154,30 @@ class Spanish(RomanceRules):
     )
     please = words("favor")
     linking = words("sentir quedar poner volver ver lucir permanecer seguir encontrar")
+    becoming = words("convertir transformar hacer")
     epicenes = words(
-        "persona víctima estrella genio monstruo ángel miembro individuo ser bebé celebridad autoridad figura personaje"
+        "persona víctima estrella genio monstruo ángel miembro individuo ser bebé celebridad "
+        "autoridad figura personaje"
     )
     invariables = words(
-        "idiota entusiasta hipócrita atleta poeta colega belga mucho demasiado tanto poco algo modelo testigo piloto"
+        "idiota entusiasta hipócrita atleta poeta colega belga mucho demasiado tanto poco algo "
+        "modelo testigo piloto"
     )
-    gendered_articles = meanings(he="el un buen", she="la una")
+    gendered_articles = meanings(he="el un uno buen", she="la una")
     agreeing_adjectives = meanings(he="solo mismo dormido", she="sola misma dormida")
     gendered_words = meanings(
-        he="él hombre chico niño muchacho padre papá hijo hermano marido esposo tío abuelo amigo rey señor novio",
-        she="ella mujer chica niña muchacha madre mamá hija hermana esposa tía abuela amiga reina señora señorita novia",
+        he="él hombre chico niño muchacho padre papá hijo hermano marido esposo tío abuelo amigo "
+        "rey señor novio",
+        she="ella mujer chica niña muchacha madre mamá hija hermana esposa tía abuela amiga "
+        "reina señora señorita novia",
     )
     glosses = glossary(
         "ser:be,go estar:be haber:have tener:have,be poder:can,could,may deber:must,should "
         "querer:want,like,love,wish saber:know,can conocer:know,meet decir:say,tell hacer:do,make "
         "pensar:think creer:believe,think esperar:hope,wait,expect ir:go,leave venir:come ver:see "
         "dar:give tomar:take hablar:speak,talk encontrar:find pedir:ask preguntar:ask,wonder "
-        "entender:understand agradecer:thank necesitar:need sentir:feel,sorry llegar:arrive,come,get "
+        "entender:understand agradecer:thank necesitar:need sentir:feel,sorry "
+        "llegar:arrive,come,get "
         "perder:lose,miss leer:read escribir:write comprar:buy comer:eat amar:love trabajar:work "
         "recordar:remember parecer:seem,look gustar:like oír:hear salir:leave,go desear:wish"
     )

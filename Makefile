@@ -1,0 +1,29 @@
+PYTHON ?= python3
+STUDY ?= demo
+BIN := .venv/bin
+
+.PHONY: install demo test lint ui
+
+install: .venv/.installed
+
+# pip compiles the dependencies' bytecode; an editable install leaves ours to compileall.
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --upgrade pip
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q nsmt_assets
+	touch $@
+
+demo: install
+	$(BIN)/nsmt run demo
+
+test: install
+	$(BIN)/python -m pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+ui: install
+	$(BIN)/nsmt ui $(STUDY)
