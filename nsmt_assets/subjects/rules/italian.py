@@ -80,7 +80,7 @@ class Italian(RomanceRules):
     openers = meanings(
         and_="e ed né",
         but="ma però bensì",
-        or_="o oppure",
+        or_="o oppure ovvero",
         that="che",
         because="perché perchè poiché siccome giacché affinché",
         if_="se qualora purché",
@@ -144,7 +144,7 @@ class Italian(RomanceRules):
         "fatto idea volta momento speranza impressione senso modo certezza rischio possibilità "
         "ora caso"
     )
-    clause_after_clitic = False
+    intransitives = words("parlare intervenire replicare")
     degree_words = words("più meno molto tanto così come")
     statives = words(
         "essere avere potere dovere volere sapere sembrare conoscere capire piacere vivere "
@@ -233,7 +233,18 @@ class Italian(RomanceRules):
 
     def _never_has_subject(self, clause: Clause) -> bool:
         is_about = "trattare" in self._main_lemmas(clause) and "si" in self._clitics_of(clause)
-        return (is_about and clause.numbers == {"Sing"}) or super()._never_has_subject(clause)
+        # Like "bisogna", the "occorre agire" and "è chiaro che" of Italian grammar are impersonal.
+        rest = [word for word in clause.after if word.pos != "ADV" and not word.is_punctuation]
+        is_needed = "occorrere" in clause.lemmas and not any(word.is_nominal for word in rest[:2])
+        end = clause.sentence.beside(clause.after[-1], 1) if clause.after else None
+        is_so = (
+            "essere" in clause.lemmas
+            and [w.pos for w in rest] == ["ADJ"]
+            and end
+            and end.lower == "che"
+        )
+        is_set_phrase = is_about or is_needed or bool(is_so and not self._parsed_subjects(clause))
+        return (is_set_phrase and clause.numbers == {"Sing"}) or super()._never_has_subject(clause)
 
     def _late_subject(self, clause: Clause, parsed: list[Word], later: list[Clause]) -> Word | None:
         """In "c'è" and "ci vuole" the subject follows, if there is a word for it at all."""
@@ -243,3 +254,15 @@ class Italian(RomanceRules):
             if rest and rest[0].pos != "PUNCT" and rest[0].lower != "per":
                 return next((word for word in rest if word.is_nominal), rest[0])
         return super()._late_subject(clause, parsed, later)
+
+    def _passive_subject(
+        self,
+        clause: Clause,
+        rest: list[Word],
+        nouns: list[Word],
+        parsed: list[Word],
+        later: list[Clause],
+    ) -> Word | None:
+        """A bare noun is the object of an impersonal "si"; one with an article may be a subject."""
+        with_article = (word for word in nouns if word.dependents("det"))
+        return next((w for w in with_article if w in parsed or clause.numbers == {"Plur"}), None)

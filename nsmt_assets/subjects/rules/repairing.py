@@ -150,6 +150,18 @@ class RepairingRules(ClauseCutter):
             and bool(earlier)
             and earlier[-1].type != "relative"
         )
+        if (
+            clause.opener
+            and clause.type == "complement"
+            and earlier
+            and earlier[-1].type == "complement"
+        ):
+            # "That he comes and that speaks": the conjunction is repeated, the subject is not.
+            is_joined = self.openers.get(clause.sentence.lower_beside(clause.opener, -1)) in (
+                "and",
+                "or",
+            )
+            return earlier[-1] if is_joined and self._can_share(clause, earlier[-1]) else None
         if clause.type != "coordinate" and (clause.opener or not (first or is_listed)):
             return None
         agreeing = []

@@ -7,6 +7,10 @@ from nsmt_assets.subjects.rules.romance_gender import RomanceGender
 from nsmt_assets.subjects.sentence import Word
 
 
+def _is_definite(noun: Word) -> bool:
+    return noun.pos != "NOUN" or bool(noun.dependents("det", "nummod"))
+
+
 class RomanceRules(RomanceGender):
     def _agrees(self, noun: Word, clause: Clause) -> bool:
         number = self._number(noun) or "Sing"
@@ -102,6 +106,7 @@ class RomanceRules(RomanceGender):
         ]
         resumed = self._clitics_of(clause) & self.object_clitics
         subject = next((word for word in nouns if not resumed or word.pos == "PROPN"), None)
+        subject = subject or self._name_before(clause)
         if not subject and opener and clause.type == "relative":
             subject = opener if self._relative_is_subject(opener, clause) else None
         subject = subject or self._late_subject(clause, parsed, later)
@@ -122,6 +127,15 @@ class RomanceRules(RomanceGender):
         elif late:
             clause.could_be.add("inverted")
         return subject
+
+    def _name_before(self, clause: Clause) -> Word | None:
+        """A name that touches the verb, though the words before it seem to govern it."""
+        left = [word for word in clause.before if not self._clings(word) or word.pos == "DET"]
+        name = list(takewhile(lambda word: word.text[0].isupper(), reversed(left)))
+        if not name or name[0].pos != "PROPN" or name[0].index + 3 < clause.verb.index:
+            return None
+        previous = clause.sentence.beside(name[-1], -1)
+        return name[0] if previous is None or previous.pos == "NOUN" else None
 
     def _far_subject(self, clause: Clause, earlier: list[Clause]) -> Word | None:
         """A main verb's subject that asides or other clauses have parted from it."""
@@ -206,52 +220,20 @@ class RomanceRules(RomanceGender):
         rest = [word for word in clause.after if word not in chain]
         near = list(takewhile(lambda w: w.text != "," and w.pos not in ("VERB", "AUX"), rest))
         nouns = self._bare_nouns(near, clause)
-        definite = [
-            w for w in nouns if w.pos != "NOUN" or w.dependents("det") or clause.numbers == {"Plur"}
-        ]
+        definite = [w for w in nouns if _is_definite(w) or clause.numbers == {"Plur"}]
         is_copula = bool(lemmas & self.copulas) and not (lemmas & self.subject_last and definite)
         if self.impersonal_clitic in self._clitics_of(clause) and not lemmas & self.reflexives:
-            if self.clause_after_clitic:
-                clauses = [c.verb for c in later[:1] if c.type == "complement" and len(rest) < 4]
-                return next(iter([*nouns, *parsed, *clauses]), None)
-            # A bare noun is the object of an impersonal "si"; one with an article, a subject.
-            return next(
-                (
-                    word
-                    for word in definite
-                    if word in parsed or (clause.numbers == {"Plur"} and word.dependents("det"))
-                ),
-                None,
-            )
-        if definite and not is_copula and (self._lacks_object(clause) or self._is_inverted(clause)):
-            return definite[0]
-        if not is_copula and (self._is_inverted(clause) or self._is_passive(clause)):
-            further = list(takewhile(lambda word: word.pos not in ("VERB", "AUX"), rest))
-            if far := [
-                w
-                for w in self._bare_nouns(further, clause)
-                if w.pos == "PROPN" or w.dependents("det")
-            ]:
-                return far[0]
+            return self._passive_subject(clause, rest, nouns, parsed, later)
+        if not is_copula and (subject := self._spare_noun(clause, rest, nouns, definite)):
+            return subject
+        # The parser likes to make the only noun after an opening verb its subject.
+        opens = clause.link not in ("what", "which") and all(map(self._clings, clause.before))
         for word in parsed:
-            # The parser likes to make the only noun after a first verb its subject.
-            first_verb = (
-                clause.link != "what"
-                and all(map(self._clings, clause.before))
-                and nouns[:1] == [word]
-                and clause.type != "relative"
-            )
-            if (
-                self._agrees(word, clause)
-                and word is not clause.predicate
-                and (is_copula or not first_verb or word.pos == "PROPN")
-            ):
+            is_object = opens and nouns[:1] == [word] and word.pos != "PROPN" and not is_copula
+            if self._agrees(word, clause) and word is not clause.predicate and not is_object:
                 return word
         if is_copula and clause.link == "what":
             return next(iter(nouns), None)
-        if len(nouns) > 1 and nouns[0] not in definite and nouns[1] in definite and not is_copula:
-            # In "tuvo lugar la fiesta" the verb has its object, so the next noun is the subject.
-            return nouns[1]
         if clause.numbers == {"Plur"}:
             return None
         clausal = next(iter(clause.predicate.dependents("csubj")), None)
@@ -259,11 +241,45 @@ class RomanceRules(RomanceGender):
             return clausal if clausal and clausal.index < clause.verb.index else None
         return clausal or self._clausal_subject(rest, is_copula, later)
 
+    def _passive_subject(
+        self,
+        clause: Clause,
+        rest: list[Word],
+        nouns: list[Word],
+        parsed: list[Word],
+        later: list[Clause],
+    ) -> Word | None:
+        """With "si" or "se" the verb is passive if it has a subject, and impersonal if not."""
+        raise NotImplementedError
+
+    def _spare_noun(
+        self, clause: Clause, rest: list[Word], nouns: list[Word], definite: list[Word]
+    ) -> Word | None:
+        """A noun after the verb that cannot be its object."""
+        inverted = self._is_inverted(clause)
+        if definite and (inverted or self._lacks_object(clause)):
+            return definite[0]
+        # In "tuvo lugar la fiesta" the verb has its object, so the next noun is the subject.
+        if len(nouns) > 1 and nouns[0] not in definite and nouns[1] in definite:
+            return nouns[1]
+        stretch = list(takewhile(lambda word: word.pos not in ("VERB", "AUX"), rest))
+        infinitive = next(iter(rest[len(stretch) :]), None)
+        if infinitive and len(stretch) <= 2 and self._lemmas(infinitive) & self.intransitives:
+            stretch = rest[len(stretch) + 1 :][:3]
+        elif not (inverted or self._is_passive(clause)):
+            return None
+        if clause.link == "as":
+            stretch = list(takewhile(lambda word: word.text != ",", stretch))
+        return next(filter(_is_definite, self._bare_nouns(stretch, clause)), None)
+
     def _is_inverted(self, clause: Clause) -> bool:
         """After a quotation or an object relative, a noun can only be the subject."""
         quoted = any(word.text in '",”»' for word in clause.before[-2:])
         reports = quoted and bool(self._main_lemmas(clause) & self.reporting)
-        return reports or (clause.opener is not None and clause.opener.role == "obj")
+        # In "come prevede la legge", what "as" points back to is the object.
+        return reports or (
+            clause.opener is not None and (clause.opener.role == "obj" or clause.link == "as")
+        )
 
     @staticmethod
     def _clausal_subject(rest: list[Word], is_copula: bool, later: list[Clause]) -> Word | None:

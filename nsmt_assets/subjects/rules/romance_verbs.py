@@ -34,8 +34,7 @@ class RomanceVerbs(RepairingRules):
     """Verbs of saying and thinking: a clause is their object, and their subject may follow."""
     fact_nouns: frozenset[str]
     """Nouns that a "that" clause completes, as in "the fact that"."""
-    clause_after_clitic: bool
-    """Whether the grammar reads "it is said that" as a passive, with the clause as its subject."""
+    intransitives: frozenset[str]
     statives: frozenset[str]
     """Verbs that are hardly ever commands."""
     times: frozenset[str]
@@ -91,6 +90,13 @@ class RomanceVerbs(RepairingRules):
             agrees = any(self.pronouns[previous.lower] == r[:2] for r in self._readings(word.lower))
             if agrees and sentence.lower_beside(previous, -1) not in self.prepositions:
                 return True
+        readings = self._readings(word.lower)
+        speaks = {r[:2] for r in readings} == {(1, "Sing")} and self._is_only_verb(word.lower)
+        if speaks and (previous.text == "," or previous.pos == "ADV"):
+            return word.features.get("VerbForm") != "Part" and word.pos != "ADJ"
+        has_enclitic = word.lower not in lexicon(self.language) and word.pos == "VERB"
+        if has_enclitic and all(reading.mood == "imperative" for reading in readings):
+            return True
         return previous.pos not in ("DET", "NUM", "ADP") and self._is_surely_verb(word)
 
     def _is_known(self, word: Word) -> bool:
@@ -124,7 +130,12 @@ class RomanceVerbs(RepairingRules):
             and previous.role != "root"
             and bool(previous.dependents("det"))
         )
-        return opener.pos == "PRON" or (is_named and not own_subject and not verb)
+        has_article = before[-1].lower in self.articles
+        return (
+            opener.pos == "PRON"
+            or has_article
+            or (is_named and not own_subject and not (verb and verb.lemma in self.copulas))
+        )
 
     def _number(self, word: Word) -> str | None:
         """An article shows the number more surely than a tagger knows a name's."""
@@ -221,8 +232,9 @@ class RomanceVerbs(RepairingRules):
         ):
             return False
         if not any(r.mood == "indicative" for r in clause.readings):
-            clause.could_be.add("null")
-            return True
+            goes_on = clause.type == "coordinate" and earlier[-1].kind != "imperative"
+            clause.could_be.add("imperative" if goes_on else "null")
+            return not goes_on
         if clause.negated and (3, "Sing") in clause.agreements:
             return False
         asks = any(w.lower in self.please for w in clause.sentence.words)

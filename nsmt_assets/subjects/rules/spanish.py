@@ -1,6 +1,7 @@
 """Spanish."""
 
 import re
+from itertools import pairwise
 from typing import ClassVar
 
 from nsmt_assets.subjects.clause import Clause
@@ -113,7 +114,8 @@ class Spanish(RomanceRules):
     subject_last = words(
         "gustar encantar doler faltar bastar importar interesar ocurrir suceder existir llegar "
         "quedar nacer morir surgir aparecer venir salir caer sobrar apetecer convenir molestar "
-        "preocupar corresponder constar caber pasar temblar regresar empezar comenzar"
+        "preocupar corresponder constar caber pasar temblar regresar empezar comenzar aumentar "
+        "subir bajar crecer disminuir complacer sorprender"
     )
     impersonal_verbs = words("llover nevar granizar tronar amanecer anochecer")
     impersonal_phrases = frozenset(
@@ -138,7 +140,7 @@ class Spanish(RomanceRules):
         "advertir contar admitir"
     )
     fact_nouns = words("hecho idea vez momento modo manera forma hora caso")
-    clause_after_clitic = True
+    intransitives = words("aparecer llegar surgir")
     degree_words = words("más menos muy tan como")
     statives = words(
         "ser estar haber tener poder deber querer saber parecer conocer gustar vivir creer ir "
@@ -200,6 +202,25 @@ class Spanish(RomanceRules):
             "de",
         )
         return not is_ago and (is_outside or super()._cannot_be_finite(word, sentence))
+
+    def _passive_subject(
+        self,
+        clause: Clause,
+        rest: list[Word],
+        nouns: list[Word],
+        parsed: list[Word],
+        later: list[Clause],
+    ) -> Word | None:
+        """Spanish grammar reads "se dice que" as a passive, and "se nombró a Ana" as impersonal."""
+        if any(
+            a.lower == "a" and b.pos == "PROPN" for a, b in pairwise(rest[:5])
+        ) and clause.numbers == {"Sing"}:
+            return None
+        clauses = [
+            other.verb for other in later[:1] if other.type == "complement" and len(rest) < 2
+        ]
+        infinitives = [word for word in rest[:1] if word.features.get("VerbForm") == "Inf"]
+        return next(iter([*nouns, *parsed, *clauses, *infinitives]), None)
 
     def _never_has_subject(self, clause: Clause) -> bool:
         lemmas, following = self._main_lemmas(clause), [w.lower for w in clause.after[:3]]
