@@ -49,7 +49,9 @@ def _write_workbook(path: Path, rows: Sequence[Sequence[str]]) -> None:
     sheet = book.worksheets[0]
     for number, row in enumerate(rows, start=1):
         for column, text in enumerate(row, start=1):
-            cell = sheet.cell(number, column, _CONTROLS.sub("", text))
+            # A workbook needs no guard, but reading back takes one off.
+            safe = str(_guarded(text)) if text.startswith("'") else text
+            cell = sheet.cell(number, column, _CONTROLS.sub("", safe))
             cell.data_type, cell.number_format = "s", "@"
             cell.alignment, cell.font = (
                 Alignment(wrap_text=True, vertical="top"),

@@ -8,6 +8,8 @@ from nsmt_assets.study.plan import DRAWN_TEST_SETS, StudyPlan
 
 Fault = tuple[Sequence[object], str]
 
+_ASSET_NAMES = {"sites", "test_sets", "comparisons", "report", "results_database"}
+
 
 def faults_in(plan: StudyPlan) -> Iterator[Fault]:
     study = plan.study
@@ -20,9 +22,19 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
     yield from _strangers(plan, ["per_language"], study.per_language)
     for name, by_language in study.test_sets.items():
         yield from _strangers(plan, ["test_sets", name], by_language)
-        if name in DRAWN_TEST_SETS:
-            yield ["test_sets", name], "this name belongs to a drawn test set. Choose another."
+        if name in (*DRAWN_TEST_SETS, "verdicts"):
+            yield ["test_sets", name], "this name is taken. Choose another."
     yield from _experiment_faults(plan)
+    for block in ("experiments", "systems"):
+        names = [name.lower() for name in getattr(study, block)]
+        for name in getattr(study, block):
+            if name.lower() in _ASSET_NAMES:
+                yield [block, name], "an asset has this name. Choose another."
+            elif names.count(name.lower()) > 1:
+                yield (
+                    [block, name],
+                    "another name differs from this only in case, which some disks ignore.",
+                )
     for name, system in study.systems.items():
         if name.lower() in map(str.lower, study.experiments):
             yield ["systems", name], "an experiment has this name too. Choose another."

@@ -265,6 +265,13 @@ def _starter_suite(value: Any, info: ValidationInfo) -> Any:
     }
 
 
+def _once_each(by_language: Any) -> Any:
+    names = [str(name) for name in by_language] if isinstance(by_language, dict) else []
+    if len({language_code(name) or name.lower() for name in names}) < len(names):
+        raise ValueError("this names a language twice. A study has one corpus a language.")
+    return by_language
+
+
 class ParserChoice(Block):
     pipeline: str | None = None
     command: str | None = None
@@ -287,7 +294,7 @@ class Study(Settings):
     name: Annotated[
         Note, _matching(r"\w[\w.-]*", "a name of letters, digits, dots, dashes and underscores")
     ]
-    corpora: Annotated[dict[Language, Corpus], Field(min_length=1)]
+    corpora: Annotated[dict[Language, Corpus], BeforeValidator(_once_each), Field(min_length=1)]
     cleaning: Cleaning = Cleaning()
     splits: Splits = Splits()
     census_size: Count = 50_000

@@ -130,6 +130,10 @@ def _is_predicate(word: Word, sentence: Sentence) -> bool:
         return False
     if word.tag in ("VBN", "VBG") and word.role in ("amod", "acomp", "prep", "compound", "attr"):
         return False
+    joins_verb = word.role == "conj" and word.head is not None and _is_verb(word.head)
+    if joins_verb and word.pos == "NOUN" and not word.dependents("det", "poss", "amod", "compound"):
+        # The tagger reads the second verb of "I sing and dance" as a noun.
+        return sentence.lower_beside(word, -1) in _LINKS
     return _is_verb(word) and any(character.isalpha() for character in word.text)
 
 

@@ -1,0 +1,75 @@
+import random
+
+import pytest
+
+from nsmt_assets.corpus import clean
+from nsmt_assets.corpus.read import pairs_frame
+from nsmt_assets.corpus.tokenise import detokenise, tokenise
+
+
+def frame(*pairs):
+    return pairs_frame(
+        range(1, len(pairs) + 1), dict(zip(clean.SIDES, zip(*pairs, strict=True), strict=True))
+    )
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "tokens"),
+    [
+        ("en", "He said: \"I don't know & won't.\"", "He said : \" I don 't know & won 't . \""),
+        ("it", "L'Europa dell'est è qui.", "L' Europa dell' est è qui ."),
+        ("es", "¿Qué dices, Ana?", "¿ Qué dices , Ana ?"),
+        ("fi", "EU:ssa on näin: hyvä.", "EU:ssa on näin : hyvä ."),
+    ],
+)
+def test_tokenising_round_trips(language, text, tokens):
+    assert tokenise(text, language) == tokens.split()
+    assert detokenise(tokens.split(), language) == text
+
+
+def test_apostrophes_and_entities_are_one():
+    assert tokenise("don’t", "en") == tokenise("don&apos;t", "en") == tokenise("don't", "en")
+
+
+def test_tokenised_input_is_noticed_and_restored():
+    pairs, forms = clean.restore(
+        frame(("l ' europa , oggi .", "A minute ' s silence , please .")), "it"
+    )
+    assert pairs.select(clean.SIDES).row(0) == ("l'europa, oggi.", "A minute's silence, please.")
+    assert forms == {"foreign": clean.Form(True, True), "english": clean.Form(True, False)}
+    assert clean.restore(frame(("EU : n asia .", "Fine.")), "fi")[0]["foreign"][0] == "EU:n asia."
+
+
+def test_each_dropped_pair_has_its_reason_and_statistics_count_the_rest():
+    pairs = frame(
+        ("Ciao, Anna.", "Hi Anna"),
+        ("", "Hi"),
+        ("a " * 13, "b c"),
+        ("Sì", "a " * 10),
+        ("12", "1 2"),
+        ("OK", "OK"),
+        ("Vado", "I go"),
+    )
+    kept, dropped = clean.clean(clean.with_tokens(pairs, "it"), 1, 12, 9, True)
+    assert dropped.select("line", "reason").rows() == [
+        (2, "empty"),
+        (3, "too_long"),
+        (4, "length_ratio"),
+        (5, "no_letters"),
+        (6, "identical_sides"),
+    ]
+    row = clean.statistics(kept).row(0, named=True)
+    assert (
+        row["pairs"],
+        row["foreign_mean_tokens"],
+        row["foreign_mean_words"],
+        row["english_types"],
+    ) == (2, 2.5, 1.5, 4)
+
+
+def test_two_slips_that_cancel_are_reported_at_the_first():
+    draw = random.Random(1)
+    lines = ["x" * draw.randint(10, 300) for _ in range(300)]
+    slipped = [*lines[:100], "", *lines[100:160], *lines[161:]]
+    assert clean.drifting_lines(frame(*zip(lines, lines, strict=True))) == []
+    assert clean.drifting_lines(frame(*zip(lines, slipped, strict=True))) == [101]

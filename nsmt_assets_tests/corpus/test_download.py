@@ -1,0 +1,121 @@
+import hashlib
+import io
+import random
+import tarfile
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from nsmt_assets import NsmtError
+from nsmt_assets.corpus import download
+from nsmt_assets_tests.studies import Workspace
+
+NOISE = random.Random(1).randbytes(200_000).hex().encode()
+
+
+def tarball(members):
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w:gz") as archive:
+        for name, content in members.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content))
+    return data.getvalue()
+
+
+EUROPARL = tarball(
+    {"../escaped": b"x", "europarl-v7.it-en.it": NOISE, "../europarl-v7.it-en.en": b"Hello\n"}
+)
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked = self.headers.get("Range")
+            served.ranges.append(asked)
+            if self.path not in served.files:
+                return self.send_error(404)
+            start = int(asked[6:-1]) if asked and served.honours_ranges else 0
+            body = served.files[self.path][start:]
+            self.send_response(206 if start else 200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            cut, served.breaks = served.breaks, False
+            return self.wfile.write(body[: len(body) // 2] if cut else body)
+
+    monkeypatch.setenv("NSMT_CACHE", str(tmp_path / "cache"))
+    served = HTTPServer(("127.0.0.1", 0), Handler)
+    served.files, served.ranges = {"/it-en.tgz": EUROPARL}, []
+    served.breaks, served.honours_ranges = False, True
+    served.url = f"http://127.0.0.1:{served.server_port}"
+    threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
+    yield served
+    served.shutdown()
+    served.server_close()
+
+
+def fetch(server, folder, sha256=None, language="it", report=print):
+    return download.fetch(
+        download.locate("europarl-v7", language, server.url), sha256, folder / "out", report
+    )
+
+
+def test_addresses_follow_each_site_s_layout():
+    assert (
+        download.locate("europarl-v7", "el").url == "https://www.statmt.org/europarl/v7/el-en.tgz"
+    )
+    assert download.locate("opus/Tatoeba/v2023-04-12", "it") == download.Archive(
+        "https://object.pouta.csc.fi/OPUS-Tatoeba/v2023-04-12/moses/en-it.txt.zip",
+        "Tatoeba.en-it.it",
+        "Tatoeba.en-it.en",
+    )
+
+
+def test_downloads_once_reports_progress_and_unpacks_only_the_two_sides(server, tmp_path):
+    messages = []
+    fetch(server, tmp_path, report=messages.append)
+    foreign, english, checksum = fetch(server, tmp_path)
+    assert (foreign.read_bytes(), english.read_bytes()) == (NOISE, b"Hello\n")
+    assert checksum == hashlib.sha256(EUROPARL).hexdigest()
+    assert len(server.ranges) == 1
+    assert "MB" in messages[0]
+    assert {path.name for path in tmp_path.iterdir()} == {"cache", "out"}
+
+
+@pytest.mark.parametrize("honours_ranges", [True, False])
+def test_a_broken_download_resumes(server, tmp_path, honours_ranges):
+    server.breaks, server.honours_ranges = True, honours_ranges
+    assert fetch(server, tmp_path)[0].read_bytes() == NOISE
+    assert server.ranges[0] is None
+    assert int(server.ranges[1][6:-1]) > 0
+
+
+def test_faults_are_named(server, tmp_path):
+    with pytest.raises(NsmtError, match="has the checksum"):
+        fetch(server, tmp_path, sha256="00")
+    with pytest.raises(NsmtError, match="answered 404"):
+        fetch(server, tmp_path, language="fi")
+    server.files["/es-en.tgz"] = b"<html>Moved</html>"
+    with pytest.raises(NsmtError, match="damaged archive"):
+        fetch(server, tmp_path, language="es")
+
+
+def test_a_study_reads_an_opus_corpus_and_records_its_checksum(server, tmp_path):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr("Books.el-en.el", "Γεια.\n\nΝαι.\n")
+        archive.writestr("Books.el-en.en", "Hello.\nOh.\nYes.\n")
+    server.files["/OPUS-Books/v1/moses/el-en.txt.zip"] = data.getvalue()
+    workspace = Workspace(tmp_path)
+    workspace.file.write_text(
+        f"name: small\ncorpora: {{el: {{download: opus/Books/v1, mirror: '{server.url}'}}}}"
+    )
+    workspace.ok("run", "--asset", "clean_corpus", "--asset", "results_database")
+    assert workspace.sql("SELECT line, reason FROM dropped_pairs") == [(2, "empty")]
+    assert (
+        hashlib.sha256(data.getvalue()).hexdigest()
+        in workspace.path("raw_corpus/@el", "manifest.json").read_text()
+    )

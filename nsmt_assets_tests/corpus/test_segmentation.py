@@ -1,0 +1,92 @@
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nsmt_assets.corpus.clean import with_tokens
+from nsmt_assets.corpus.codec import Codec, word_counts
+from nsmt_assets.corpus.segmentation.base import (
+    METHODS,
+    Lesson,
+    join,
+    learn_segmenter,
+    load_segmenter,
+)
+from nsmt_assets.nmt.config import EOS, UNK
+from nsmt_assets.starter import generate
+
+
+@pytest.fixture(scope="module")
+def pairs():
+    return with_tokens(generate.corpus("fi", 1500), "fi")
+
+
+def learn(method, pairs, folder):
+    return learn_segmenter(method, Lesson(word_counts(pairs), 120, 1, print), folder)
+
+
+@pytest.fixture(scope="module")
+def folders(pairs, tmp_path_factory):
+    made = {method: tmp_path_factory.mktemp(method) for method in METHODS}
+    for method, folder in made.items():
+        learn(method, pairs, folder)
+    return made
+
+
+words = st.one_of(
+    st.sampled_from(["@@", "a@@", "</w>", "ole</w>n", "▁", "ά"]),
+    st.text("olemtkäA@ά", min_size=1, max_size=12),
+)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@given(tokens=st.lists(words, max_size=5), side=st.sampled_from(["foreign", "english"]))
+def test_segmenting_and_joining_is_lossless(folders, method, tokens, side):
+    segmenter = load_segmenter(folders[method])
+    assert join(symbol for word in tokens for symbol in segmenter.symbols(word, side)) == tokens
+
+
+def test_bpe_segments_as_the_subword_nmt_command_does(pairs, folders):
+    lines = pairs["foreign_tokens"].to_list()[:200]
+    command = [sys.executable, "-m", "subword_nmt.apply_bpe", "-c", folders["bpe"] / "bpe.codes"]
+    theirs = subprocess.run(
+        command, input="\n".join(lines), text=True, capture_output=True, check=True
+    ).stdout
+    segmenter = load_segmenter(folders["bpe"])
+    assert "@@" in theirs
+    assert [
+        " ".join("@@ ".join(segmenter.pieces(w, "foreign")) for w in line.split()) for line in lines
+    ] == theirs.splitlines()
+
+
+def test_morfessor_is_seeded_and_tuned_to_the_size(pairs, folders, tmp_path):
+    facts = learn("morfessor", pairs, tmp_path)
+    assert facts["word_types_used"] > 250
+    assert facts["morphs"] == pytest.approx(120, rel=0.1)
+    assert (tmp_path / "morphs.txt").read_text() == (
+        folders["morfessor"] / "morphs.txt"
+    ).read_text()
+    endings = Counter(
+        load_segmenter(tmp_path).pieces(w, "foreign")[-1]
+        for w in word_counts(pairs)["foreign"]
+        if w.endswith("mme")
+    )
+    assert endings.most_common(1)[0][0].endswith("mme")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_codec_round_trips_and_keeps_targets_within_the_output_layer(
+    pairs, folders, method, tmp_path
+):
+    codec = Codec.create(
+        tmp_path / "codec", folders[method], pairs, "fi", {"foreign": False, "english": False}
+    )
+    for text in pairs["english"].head(50):
+        numbers = codec.encode_tokens(codec.tokens(text, "english"), "english")
+        assert (codec.decode(numbers[:-1]), numbers[-1]) == (text, EOS)
+    foreign = codec.encode_tokens(["hän", "☃"], "english")
+    assert UNK in foreign
+    assert max(foreign) < codec.vocabulary.target_size

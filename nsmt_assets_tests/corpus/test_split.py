@@ -1,0 +1,69 @@
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nsmt_assets import NsmtError
+from nsmt_assets.corpus import balance, split
+
+sentences = st.text("abAB .!’", min_size=1, max_size=4)
+
+
+def bare(text):
+    return "".join(filter(str.isalnum, text.lower()))
+
+
+def frame(pairs):
+    return pl.DataFrame(pairs, schema=["foreign", "english"], orient="row").with_row_index("line")
+
+
+@given(st.lists(st.tuples(sentences, sentences), min_size=1, max_size=40), st.integers(1, 4))
+def test_training_loses_exactly_the_pairs_that_share_a_held_out_sentence(pairs, size):
+    corpus = frame(pairs)
+    first = split.draw(split.distinct_candidates(corpus, "a", []), size)
+    second = split.draw(split.distinct_candidates(corpus, "b", [first]), size)
+    held = pl.concat([first, second])
+    sources, targets = ({bare(text) for text in held[side]} for side in ("foreign", "english"))
+    assert len(sources) == len(targets) == held.height
+    training = corpus.filter(~split.matches([first, second])).drop("line").rows()
+    assert training == [
+        (a, b) for a, b in pairs if bare(a) not in sources and bare(b) not in targets
+    ]
+
+
+def test_a_draw_depends_on_the_seed_and_not_on_the_order_of_rows():
+    pairs = [(f"f{n}", f"e{n}") for n in range(200)]
+
+    def drawn(rows, seed):
+        return set(split.draw(split.distinct_candidates(frame(rows), seed, []), 10)["foreign"])
+
+    assert drawn(pairs, "1") == drawn(pairs[::-1], "1") != drawn(pairs, "2")
+
+
+def labelled(**counts):
+    rows = [tuple(name.split("_")) for name, count in counts.items() for _ in range(count)]
+    labels = pl.DataFrame(rows, schema=["gender", "context"], orient="row").with_row_index("line")
+    return labels.with_columns(english=pl.lit("the same")), labels
+
+
+@pytest.mark.parametrize(
+    ("share", "on", "he", "she"),
+    [
+        (0.5, "all", 150, 150),
+        (0.75, "all", 50, 150),
+        (2 / 3, "all", 75, 150),
+        (0.5, "ambiguous", 260, 150),
+        (0.1, "all", 540, 60),
+    ],
+)
+def test_under_sampling_reaches_the_share_and_keeps_sentences_with_both(share, on, he, she):
+    pairs, labels = labelled(
+        he_overt=200, he_ambiguous=340, she_overt=90, she_ambiguous=60, both_overt=7
+    )
+    kept = balance.under_sample(pairs, labels, share, on, seed=1)
+    assert dict(kept["gender"].value_counts().rows()) == {"he": he, "she": she, "both": 7}
+
+
+def test_balancing_refuses_too_few():
+    with pytest.raises(NsmtError, match="49 'she'"):
+        balance.under_sample(*labelled(he_overt=200, she_overt=49), 0.5, "all", seed=1)

@@ -1,0 +1,87 @@
+import subprocess
+import sys
+
+import dagster as dg
+import polars as pl
+import pytest
+
+from nsmt_assets.corpus import split
+from nsmt_assets.definitions import defs
+from nsmt_assets.defs.resources import partition_key
+from nsmt_assets.steps.graph import study_graph
+from nsmt_assets.study.load import load_study
+
+
+@pytest.mark.parametrize("name", ["demo", "tatoeba", "thesis", None])
+def test_dagster_sees_each_partition_s_true_parents(name, built, monkeypatch):
+    monkeypatch.setenv("NSMT_STUDY", name or str(built.file))
+    definitions, graph = defs(), study_graph(load_study(name or str(built.file)))
+    dg.Definitions.validate_loadable(definitions)
+    seen = definitions.resolve_asset_graph()
+    for ref in graph.recipes:
+        for parent in graph.parents(ref):
+            keys = [dg.AssetKey.from_user_string(r.asset) for r in (ref, parent)]
+            assert keys[1] in seen.get(keys[0]).parent_keys
+            if ref.language and parent.language:
+                mapped = seen.get_parent_partition_keys_for_child(
+                    partition_key(ref), keys[1], keys[0]
+                )
+                assert partition_key(parent) in mapped.partitions_subset.get_partition_keys()
+                assert not mapped.required_but_nonexistent_subset.get_partition_keys()
+
+
+def test_loading_the_definitions_imports_neither_torch_nor_spacy():
+    code = (
+        "import sys; from nsmt_assets.definitions import defs; defs(); print({'torch', 'spacy'} "
+        "& set(sys.modules))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert (done.stdout.strip(), done.stderr) == ("set()", "")
+
+
+def instance_of(workspace):
+    return dg.DagsterInstance.from_config(str(workspace.home / "dagster"))
+
+
+def test_assets_show_counts_schemas_previews_and_curves(built):
+    with instance_of(built) as instance:
+        corpus, model = (
+            instance.get_latest_materialization_event(
+                dg.AssetKey.from_user_string(key)
+            ).asset_materialization.metadata
+            for key in ("raw_corpus", "baseline/checkpoint")
+        )
+    assert corpus["dagster/row_count"].value == 700
+    assert [column.name for column in corpus["dagster/column_schema"].schema.columns][:3] == [
+        "line",
+        "foreign",
+        "english",
+    ]
+    assert corpus["pairs preview"].records[0].data["line"] == 1
+    assert "data:image/png;base64," in model["learning_curve"].value
+
+
+def test_a_leak_fails_its_check_and_nothing_trains(copy, monkeypatch):
+    before = copy.generations()
+    copy.append("train.es", "Hola amigos.\n")
+    copy.append("train.en", "Hello friends.\n")
+    monkeypatch.setattr(split, "matches", lambda held_out: pl.lit(False))
+    result = copy.nsmt("run", "--lang", "es")
+    assert result.exit_code == 1
+    assert "train_split [es] failed: The check no_leak failed" in result.stderr
+    assert not any(
+        "checkpoint" in key or "training_set" in key for key in copy.rebuilt_since(before)
+    )
+    with instance_of(copy) as instance:
+        checks = instance.event_log_storage.get_asset_check_execution_history(
+            dg.AssetCheckKey(dg.AssetKey("train_split"), "no_leak"), 1
+        )
+        assert (checks[0].evaluation.passed, checks[0].evaluation.partition) == (False, "es")
+        marks = instance.event_log_storage.get_asset_check_execution_history(
+            dg.AssetCheckKey(dg.AssetKey(["baseline", "checkpoint"]), "up_to_date"), 2
+        )
+        assert {(mark.evaluation.passed, mark.evaluation.partition) for mark in marks} == {
+            (False, "lstm|es"),
+            (False, "transformer|es"),
+        }
+    assert copy.sql("SELECT DISTINCT language FROM scores WHERE stale") == [("es",)]

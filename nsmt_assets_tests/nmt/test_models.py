@@ -1,0 +1,89 @@
+import itertools
+import subprocess
+import sys
+
+import pytest
+import torch
+from torch.nn import functional as F
+
+from nsmt_assets.nmt.architectures import build_model
+from nsmt_assets.nmt.config import EOS, PAD, ModelConfig
+from nsmt_assets.nmt.loss import summed_loss
+from nsmt_assets.nmt.model import Dropout
+from nsmt_assets.nmt.search import beam_search, forced_scores
+
+VARIANTS = [
+    ("lstm", {}),
+    ("lstm", {"input_feeding": True}),
+    ("lstm_attention", {}),
+    ("lstm_attention", {"input_feeding": True}),
+    ("transformer", {"feed_forward": 24, "heads": 2, "pre_norm": True}),
+    ("transformer", {"feed_forward": 24, "heads": 2, "pre_norm": False}),
+]
+SOURCES = [[3, 7, 8, 4, EOS], [6, EOS], [5, 5, 9, EOS]]
+
+
+@pytest.fixture(params=VARIANTS, ids=str)
+def model(request):
+    torch.manual_seed(1)
+    torch.set_num_threads(1)
+    name, options = request.param
+    return build_model(ModelConfig(name, 10, 6, 2, 16, 0.1, bool(options), **options)).eval()
+
+
+def test_cached_steps_equal_one_pass(model):
+    source, previous = (
+        torch.tensor([[3, 7, EOS], [6, EOS, PAD]]),
+        torch.tensor([[EOS, 3, 4, 5], [EOS, 5, 5, 3]]),
+    )
+    state = model.encode(source)
+    steps = torch.cat([model.decode(step, state) for step in previous.split(1, dim=1)], dim=1)
+    torch.testing.assert_close(steps, model(source, previous))
+
+
+def test_a_sentence_is_unmoved_by_its_batch(model):
+    targets = [[3, EOS], [4, 5, 3, EOS], [5, 5, EOS]]
+    alone = [forced_scores(model, [s], [t])[0] for s, t in zip(SOURCES, targets, strict=True)]
+    assert forced_scores(model, SOURCES, targets) == pytest.approx(alone, abs=1e-4)
+    assert beam_search(model, SOURCES, 3, 1.0) == [
+        beam_search(model, [s], 3, 1.0)[0] for s in SOURCES
+    ]
+
+
+def test_a_wide_beam_finds_what_exhaustive_search_does(model):
+    targets = [
+        [*symbols, EOS] for n in range(1, 6) for symbols in itertools.product([3, 4, 5], repeat=n)
+    ]
+    for source, found in zip(SOURCES, beam_search(model, SOURCES, 250, 0.0), strict=True):
+        best = max(forced_scores(model, [source] * len(targets), targets))
+        assert forced_scores(model, [source], [[*found, EOS]])[0] == pytest.approx(best, abs=1e-4)
+
+
+def test_the_loss_and_its_gradient_equal_torch_s(model):
+    source, target = torch.randint(3, 10, (90, 4)), torch.randint(3, 6, (90, 4))
+    target[::3, 2:] = PAD
+    logits = F.linear(model(source, F.pad(target[:, :-1], (1, 0), value=EOS)), model.output_weight)
+    theirs = F.cross_entropy(
+        logits.mT, target, ignore_index=PAD, reduction="sum", label_smoothing=0.1
+    )
+    ours = summed_loss(model, source, target, 0.1)
+    torch.testing.assert_close(ours, theirs)
+    gradients = [
+        torch.autograd.grad(loss / 300, list(model.parameters())) for loss in (ours, theirs)
+    ]
+    torch.testing.assert_close(*gradients)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(1)
+    dropped = Dropout(0.3)(torch.ones(501, 333))
+    assert (dropped == 0).float().mean().item() == pytest.approx(0.3, abs=0.005)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.01)
+
+
+def test_the_engine_imports_neither_polars_nor_pydantic():
+    code = (
+        "import sys, nsmt_assets.nmt.torch_engine; print({'polars', 'pydantic', 'dagster'} & "
+        "set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

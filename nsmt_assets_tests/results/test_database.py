@@ -1,0 +1,103 @@
+import re
+import shutil
+
+import duckdb
+import pytest
+
+from nsmt_assets_tests.studies import ROOT
+
+QUERIES = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/sql.md").read_text(), re.DOTALL)
+
+
+def test_the_docs_have_ten_queries():
+    assert len(QUERIES) == 10
+
+
+@pytest.mark.parametrize("query", [q for q in QUERIES if "score_changes" not in q])
+def test_each_documented_query_gives_rows(built, query):
+    assert len(built.ok("sql", query, "--csv").stdout.splitlines()) > 1
+
+
+def test_the_documented_history_query_says_what_changed(copy):
+    path = copy.folder / "perfect.txt"
+    path.write_text("Nothing.\n" + path.read_text().partition("\n")[2])
+    copy.ok("run")
+    (query,) = (q for q in QUERIES if "score_changes" in q)
+    assert re.search(r"perfect.*bleu.*100\.0.*outputs", copy.ok("sql", query, "--csv").stdout)
+    assert copy.sql("SELECT DISTINCT experiment, what_changed FROM score_changes") == [
+        ("perfect", "outputs")
+    ]
+
+
+def test_scores_are_unique_traced_and_have_intervals(built):
+    key = "language, direction, experiment, architecture, test_set, metric"
+    assert built.sql(f"SELECT {key} FROM scores GROUP BY ALL HAVING count(*) > 1") == []
+    assert built.sql("FROM scores WHERE n > 5 AND NOT coalesce(ci_low <= ci_high, false)") == []
+    assert built.sql(
+        "SELECT count(*) FROM scores WHERE (checkpoint IS NULL OR training_data IS NULL) <> "
+        "(architecture IS NULL) OR stale"
+    ) == [(0,)]
+    assert (
+        built.sql("SELECT DISTINCT run_id FROM scores EXCEPT SELECT run_id FROM partitions") == []
+    )
+
+
+def test_aggregates_equal_the_rows_that_they_sum(built):
+    rows = built.sql(
+        """WITH own AS (SELECT language, experiment, architecture, test_set,
+            avg((verdict = 'correct')::INT) AS share FROM verdicts GROUP BY ALL)
+        SELECT value, share FROM scores s JOIN own o USING (language, experiment, test_set)
+        WHERE metric = 'correct' AND s.architecture IS NOT DISTINCT FROM o.architecture"""
+    )
+    assert len(rows) > 25
+    assert [value for value, _ in rows] == pytest.approx([share for _, share in rows])
+
+
+def test_a_system_that_gives_the_references_is_perfect_and_beats_a_constant(built):
+    scores = dict(built.sql("SELECT metric, value FROM scores WHERE experiment = 'perfect'"))
+    assert [scores[m] for m in ("bleu", "chrf", "stm", "correct")] == pytest.approx(
+        [100, 100, 1, 1]
+    )
+    ((difference, p),) = built.sql(
+        "SELECT difference, p_holm FROM comparisons WHERE (experiment, other_experiment, metric) "
+        "= ('they', 'perfect', 'bleu')"
+    )
+    assert difference < -90
+    assert p < 0.01
+
+
+def test_everything_has_a_comment_and_a_copy_works_elsewhere(built, tmp_path):
+    shutil.copy(built.home / "results.duckdb", tmp_path / "copy.duckdb")
+    with duckdb.connect(tmp_path / "copy.duckdb") as connection:
+        bare = (
+            "SELECT table_name, column_name FROM duckdb_columns() SEMI JOIN duckdb_tables() "
+            "USING (table_oid) WHERE comment IS NULL"
+        )
+        assert connection.execute(bare).fetchall() == []
+        views = connection.execute(
+            "SELECT view_name FROM duckdb_views() WHERE view_name LIKE 'thesis%' AND comment IS "
+            "NOT NULL"
+        ).fetchall()
+        assert len(views) == 8
+        assert all(connection.execute(f"FROM {view}").fetchall() for (view,) in views)
+        published = (
+            "SELECT published_bleu FROM thesis_table_12 WHERE experiment = 'balanced' AND "
+            "p_against_control > 0 AND p_against_baseline > 0"
+        )
+        assert connection.execute(published).fetchall() == [(38.32,)]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "DELETE FROM scores",
+        "COPY scores TO '{}/out.csv'",
+        "SELECT 1; DROP TABLE scores",
+        "FROM read_text('{}/*')",
+        "SELEC",
+    ],
+)
+def test_sql_cannot_write_or_reach_other_files(built, tmp_path, query):
+    result = built.nsmt("sql", query.format(tmp_path))
+    assert (result.exit_code, result.stderr[:6]) == (1, "Error:")
+    assert not list(tmp_path.iterdir())
