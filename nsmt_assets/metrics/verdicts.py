@@ -137,6 +137,10 @@ def _verdict(
         if has_output and not (reference and reference.finite and reference.subject):
             return "restructured", "as_reference"
         return "missing", "not_translated"
+    if found.lemma == "let" and found.imperative and "we" in admits:
+        return "restructured", "let_us"
+    if admits & {"it", "they"}:
+        admits.add("relative")
     subject = found.subject
     # A parser that needs a subject takes the verb for one: "Felt lost without you".
     if subject is None or (reference and subject.text == reference.verb):

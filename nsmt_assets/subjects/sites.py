@@ -143,6 +143,9 @@ def weigh_reference(clause: Clause, english: EnglishClause | None, rules: Rules)
     if "shared" in open_kinds and not (english and english.finite):
         clause.kind = "shared"
     if english is None:
+        # A doubtful third person that the translator left out is more often a misread subject.
+        if clause.kind == "null" and clause.persons == {3} and open_kinds:
+            clause.kind = "overt" if open_kinds & {"overt", "inverted"} else "impersonal"
         return
     label = (
         english.subject.label

@@ -120,11 +120,8 @@ class Greek(GreekVerbs):
         if above.kind == "impersonal" or above.subject is clause.verb:
             if above.lemmas & {"αρέσω"}:
                 return True
-            early = (
-                self._nominative(self._left_of(above, earlier[:-1]), clause)
-                if 3 in clause.persons
-                else None
-            )
+            left = self._left_of(above, earlier[:-1]) if 3 in clause.persons else []
+            early = self._nominative(left, clause) or self._neuter(left, clause)
             return bool(early) or (above.type == "relative" and 3 in clause.persons)
         if above.agreements & clause.agreements:
             if clause.opener and clause.sentence.lower_beside(clause.opener, -1) in PREPOSITIONS:
@@ -241,6 +238,11 @@ class Greek(GreekVerbs):
         left = left[max((n + 1 for n, word in enumerate(left) if word.text == "»"), default=0) :]
         if clause.link == "to" and clause.opener and not earlier:
             left = clause.sentence.words[: clause.verb.index]
+        elif clause.link == "to" and 3 not in earlier[-1].persons:
+            # In "προτείνω ο Έβανς να φύγει" the nominative cannot belong to the verb above.
+            left = (
+                [*earlier[-1].after, *left] if self._nominative(earlier[-1].after, clause) else left
+            )
         if clause.opener and (
             clause.opener.lower in _SUBJECT_WORDS
             or clause.sentence.lower_beside(clause.opener, -1) in NOMINATIVE_ARTICLES

@@ -113,6 +113,9 @@ class GreekVerbs(RepairingRules):
             return frozenset()
         if ending == "ταν" and not lemma.endswith("μαι") and "όταν" not in form:
             ending = "αν"
+        # In "έκανε" the αν belongs to the stem, as "έκαναν" shows; in "γράφανε" it is the ending.
+        if ending == "ανε" and f"{form[:-1]}αν" in lexicon("el"):
+            ending = "ε"
         return frozenset(Reading(*reading, lemma) for reading in _ENDINGS[ending])
 
     def _is_only_verb(self, form: str) -> bool:

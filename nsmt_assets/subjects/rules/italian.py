@@ -108,14 +108,14 @@ class Italian(RomanceRules):
         "colleghi ministro commissario senatore senatrice"
     )
     never_verbs = words(
-        "anche ora ancora dopo circa verso entro contro senza sotto prima come insieme grazie "
+        "solo anche ora ancora dopo circa verso entro contro senza sotto prima come insieme grazie "
         "invece fino oltre molti tutti e ed meno via cioè ecco"
     )
     articles = words("il lo la i gli le l' un uno una un'")
     prepositions = words(
         "di d' a ad da in con su per tra fra senza del dello della dei degli delle dell' al allo "
         "alla ai agli alle all' dal dallo dalla dai dagli dalle dall' nel nello nella nei negli "
-        "nelle nell' sul sullo sulla sui sugli sulle sull' col secondo contro"
+        "nelle nell' sul sullo sulla sui sugli sulle sull' col secondo contro presso verso"
     )
     auxiliaries = words("essere avere venire stare andare potere dovere volere sembrare")
     copulas = words("essere venire sembrare risultare diventare")
@@ -196,6 +196,9 @@ class Italian(RomanceRules):
             or lexicon("it").get(form, "are")[-2:] != "re"
             or not (host := _ENCLITICS.fullmatch(form))
         ):
+            return found
+        # A verb of one syllable doubles the clitic's consonant: "datti", never "dati".
+        if len(host[1]) == 2:
             return found
         verb = re.sub(r"^(d[ai]|[fv]a|sta)[mtcl]$", r"\1i", host[1]).replace("dii", "dici")
         return frozenset(r for r in self.conjugation.readings(verb) if r.mood == "imperative")

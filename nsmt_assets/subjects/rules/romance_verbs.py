@@ -61,6 +61,9 @@ class RomanceVerbs(RepairingRules):
             return governed or (looks_nominal and not self._is_surely_verb(word))
         if word.pos not in ("VERB", "AUX") and previous.lower in self.degree_words:
             return not self._is_surely_verb(word)
+        is_participle = word.features.get("VerbForm") != "Fin" or not self._readings(word.lower)
+        if previous.pos == "NOUN" and is_participle and word.role in ("acl", "amod"):
+            return not self._is_surely_verb(word)
         governed = previous.lower in self.articles or previous.lower in self.prepositions
         return governed and not (previous.pos == "PRON" and word.pos in ("VERB", "AUX"))
 

@@ -78,7 +78,8 @@ class VerbFinder(Rules):
         if not all(map(self._clings, sentence.words[first.index + 1 : second.index])):
             return None
         irregular = self.conjugation.irregular
-        follows_copula = first.lower in irregular and not self._is_only_verb(second.lower)
+        is_helper = first.lower in irregular or first.pos == "AUX"
+        follows_copula = is_helper and not self._is_only_verb(second.lower)
         if second.lower not in irregular and (follows_copula or not is_tagged_finite(second)):
             return second
         opens = all(word.is_punctuation for word in sentence.words[: first.index])
