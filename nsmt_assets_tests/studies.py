@@ -49,8 +49,9 @@ STUDY = {
         "blank": {
             "placeholder": True,
             "languages": ["it"],
-            "model": {"width": 64},
-            "training": {"max_updates": 250},
+            "vocabulary_size": 500,
+            "model": {"width": 64, "dropout": 0},
+            "training": {"max_updates": 350, "warmup_updates": 50, "learning_rate": 0.005},
         },
     },
     "systems": {

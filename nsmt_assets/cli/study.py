@@ -14,6 +14,7 @@ from nsmt_assets.errors import NsmtError
 from nsmt_assets.results import formats
 
 if TYPE_CHECKING:
+    from nsmt_assets.store.planner import Planner
     from nsmt_assets.study.plan import StudyPlan
 
 _SUMMARY = """
@@ -85,11 +86,19 @@ def run(
             failed = run_pending(plan, wanted, instance, say)
     else:
         click.echo("Everything is up to date.")
+    _, planner = open_study(study)
     _print_results(plan, study)
+    _warn_if_behind(planner)
     if failed:
-        _, planner = open_study(study)
         raise NsmtError("\n".join(f"{ref} failed: {planner.status(ref).reason}" for ref in failed))
     return None
+
+
+def _warn_if_behind(planner: "Planner") -> None:
+    from nsmt_assets.store.graph import Ref
+
+    if planner.status(Ref("results_database")).state == "stale":
+        say("Warning: the database is older than the study's data. `nsmt run` refreshes it.")
 
 
 def _print_results(plan: "StudyPlan", study: str) -> None:
@@ -195,7 +204,13 @@ def ui(study: str, port: int) -> None:
         "--log-level",
         "warning",
     ]
-    os.execve(sys.executable, [sys.executable, "-m", "dagster", *arguments], os.environ | settings)
+    # `dg dev`, which Dagster now recommends, needs a project folder that a study does not have.
+    quiet = "ignore:Function `dev_command` is superseded"
+    os.execve(
+        sys.executable,
+        [sys.executable, "-W", quiet, "-m", "dagster", *arguments],
+        os.environ | settings,
+    )
 
 
 @click.command()
@@ -207,14 +222,14 @@ def ui(study: str, port: int) -> None:
 def sql(study: str, query: str, form: str | None) -> None:
     """Run a read-only query on the study's results."""
     from nsmt_assets.results import database
-    from nsmt_assets.study.load import load_study
 
-    plan = load_study(study)
+    plan, planner = open_study(study)
     columns, rows = database.query(plan.folder / database.FILE, query)
     printers = {"csv": formats.as_csv, "markdown": formats.as_markdown, "latex": formats.as_latex}
     click.echo(
         printers[form](columns, rows) if form in printers else formats.as_table(columns, rows),
         nl=False,
     )
+    _warn_if_behind(planner)
     if form not in printers and any(map(plan.is_synthetic, plan.languages)):
         say("This study's data is synthetic.")

@@ -36,9 +36,15 @@ def _dependency(child: Asset, parent: Asset) -> dg.AssetDep:
     return dg.AssetDep(dg.AssetKey.from_user_string(parent.key), partition_mapping=mapping)
 
 
+def _shown_parents(graph: Graph, asset: Asset) -> list[str]:
+    """The database reads every asset, but its edges to the last ones imply the rest."""
+    parents = [parent for ref in asset.refs for parent in graph.parents(ref)]
+    implied = {step.asset for p in parents for step in graph.parents(p)} if asset.summarises else ()
+    return [key for key in dict.fromkeys(parent.asset for parent in parents) if key not in implied]
+
+
 def dagster_asset(graph: Graph, asset: Asset) -> dg.AssetsDefinition:
     key, partitions = dg.AssetKey.from_user_string(asset.key), _partitions(asset)
-    parents = dict.fromkeys(parent.asset for ref in asset.refs for parent in graph.parents(ref))
     with warnings.catch_warnings():
         # Partitioned checks are a preview; Dagster's minor version is pinned, and they are tested.
         warnings.simplefilter("ignore", dg.PreviewWarning)
@@ -59,7 +65,7 @@ def dagster_asset(graph: Graph, asset: Asset) -> dg.AssetsDefinition:
         group_name=asset.group,
         kinds={asset.kind},
         partitions_def=partitions,
-        deps=[_dependency(asset, graph.assets[parent]) for parent in parents],
+        deps=[_dependency(asset, graph.assets[parent]) for parent in _shown_parents(graph, asset)],
         check_specs=checks,
         code_version=str(asset.version),
         required_resource_keys={"store"},

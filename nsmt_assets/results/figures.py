@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -35,8 +35,10 @@ def panels(
     return figure, axes
 
 
-def save(figure: "Figure", path: Path) -> None:
-    figure.savefig(path, dpi=90)
+def save(figure: "Figure", path: Path | IO[bytes], form: str = "png") -> None:
+    figure.savefig(path, format=form, dpi=90)
+    # Working out the layout takes most of the time, and one format's serves the next.
+    figure.set_layout_engine("none")
 
 
 def learning_curve(curve: pl.DataFrame, synthetic: bool) -> "Figure":

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from nsmt_assets.locations import BUNDLED
-from nsmt_assets.results import database, questions, schema, sections
+from nsmt_assets.results import database, figures, questions, schema, sections
 from nsmt_assets.results.sections import Section
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ _SITE_COLUMNS = [
 
 def _as_image(figure: "Figure") -> str:
     drawn = io.BytesIO()
-    figure.savefig(drawn, format="svg", metadata={"Date": None})
+    figures.save(figure, drawn, "svg")
     return f"data:image/svg+xml;base64,{base64.b64encode(drawn.getvalue()).decode()}"
 
 

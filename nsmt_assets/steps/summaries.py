@@ -236,7 +236,7 @@ def study_report(plan: StudyPlan) -> Asset:
             figures.save(figure, job.figure_path(name))
             for path in (f"{FIGURES}/{name}.svg", f"{FIGURES}/{name}.pdf"):
                 with written_aside(plan.folder / path) as aside:
-                    figure.savefig(aside, format=path[-3:])
+                    figures.save(figure, aside, path[-3:])
                 job.manifest.exports.append(path)
         for path in set(job.previous.manifest.exports if job.previous else ()) - {
             REPORT,

@@ -73,7 +73,8 @@ def _listed(value: Any) -> Any:
 Count = Annotated[int, Field(gt=0, strict=True)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 File = Annotated[Path, AfterValidator(_beside_study)]
-Note = Annotated[str, BeforeValidator(str)]
+# YAML reads a bare 2026-05-01 or 42 as a date or a number.
+Note = Annotated[str, BeforeValidator(lambda value: value if value is None else str(value))]
 Name = Annotated[
     str, _matching("[A-Za-z][A-Za-z0-9_]*", "a name of letters, digits and underscores")
 ]

@@ -101,11 +101,6 @@ def _agreeing_verbs(subject: Word) -> list[Word]:
         predicates.extend(
             w for w in predicate.dependents("conj") if not w.dependents("nsubj", "nsubjpass")
         )
-    # The parser may hang "and writes" on the object before it.
-    inside = subject.head.subtree() if subject.head else []
-    predicates += [
-        w for w in inside if w.role == "conj" and w.head and w.head.is_nominal and w.tag == "VBZ"
-    ]
     verbs = [verb for p in predicates for verb in (p, *p.dependents("aux", "auxpass"))]
     return [verb for verb in verbs if verb.tag == "VBZ" or verb.lower in _PLURALS]
 

@@ -21,7 +21,7 @@ def test_dagster_sees_each_partition_s_true_parents(name, built, monkeypatch):
     for ref in graph.recipes:
         for parent in graph.parents(ref):
             keys = [dg.AssetKey.from_user_string(r.asset) for r in (ref, parent)]
-            assert keys[1] in seen.get(keys[0]).parent_keys
+            assert keys[1] in seen.get_ancestor_asset_keys(keys[0])
             if ref.language and parent.language:
                 mapped = seen.get_parent_partition_keys_for_child(
                     partition_key(ref), keys[1], keys[0]

@@ -1,7 +1,6 @@
 """With the real webserver and daemon."""
 
 import os
-import re
 import shutil
 import signal
 import socket
@@ -46,14 +45,14 @@ def edited_test_set_is_rescored(copy, address, instance):
 
 def partition_is_materialised_by_hand(copy, address, page):
     page.set_default_timeout(90_000)
-    page.goto(f"{address}/asset-groups/baseline")
+    page.goto(f"{address}/locations/nsmt_assets.definitions/asset-groups/baseline")
     for name in ("training_set", "checkpoint", "translations", "metrics"):
         page.get_by_text(name, exact=True).first.wait_for()
 
     shutil.rmtree(copy.home / "assets/baseline/checkpoint/@es.lstm")
     before = copy.generations()
     page.goto(f"{address}/assets/baseline/checkpoint?view=partitions&partition=lstm%7Ces")
-    page.get_by_role("button", name=re.compile("^Materialize")).first.click()
+    page.get_by_role("button", name="Materialize").first.click()
     page.get_by_role("button", name="Launch 1 run").click()
     wait_for(lambda: "baseline/checkpoint/@es.lstm" in copy.generations())
     assert [key for key in copy.rebuilt_since(before) if "checkpoint" in key] == [

@@ -28,7 +28,7 @@ def test_swapping(text, gender, swapped):
 @pytest.mark.parametrize(
     ("text", "filled"),
     [
-        ("Heshe reads hisher book and writes.", "They read their book and write."),
+        ("Heshe opens hisher bag and takes a pen.", "They open their bag and take a pen."),
         ("Does heshe know that Anna is here?", "Do they know that Anna is here?"),
         ("Heshe wasn't ready, but she is.", "They weren't ready, but she is."),
         ("Heshe's tired.", "They're tired."),

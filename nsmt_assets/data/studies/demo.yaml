@@ -9,7 +9,10 @@ vocabulary_size: 300
 splits: {valid: 100, general: 150, null_subject: 150, gender: 50}
 census_size: 500
 model: {width: 64, feed_forward: 128, dropout: 0}
-training: {batch_size: 500, max_updates: 500, warmup_updates: 50, learning_rate: 0.008, max_epochs: null}
+training: {batch_size: 400, max_updates: 500, warmup_updates: 60, learning_rate: 0.006}
+per_architecture:
+  lstm: {training: {max_updates: 350, learning_rate: 0.012}}
+  lstm_attention: {training: {max_updates: 350, learning_rate: 0.012}}
 test_sets:
   suite: {it: {starter: 100}, fi: {starter: 100}}
 experiments:

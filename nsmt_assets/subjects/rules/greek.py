@@ -70,7 +70,7 @@ class Greek(GreekVerbs):
         for word in clause.after if is_linking else []:
             if word.lower in PREPOSITIONS or word.lower in ACCUSATIVES or word.is_punctuation:
                 break
-            if word.pos not in ("ADJ", "VERB", "NOUN") or word.lower in _EPICENES:
+            if word.pos not in ("ADJ", "VERB", "NOUN", "PROPN") or word.lower in _EPICENES:
                 continue
             kind = "participle" if PARTICIPLE.search(word.lower) else "adjective"
             kind = "predicate_noun" if word.pos == "NOUN" or word.role == "amod" else kind

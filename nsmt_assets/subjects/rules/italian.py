@@ -160,7 +160,7 @@ class Italian(RomanceRules):
         "qualcosa niente nulla"
     )
     please = words("favore prego")
-    linking = words("sentire rimanere restare stare apparire")
+    linking = words("sentire rimanere restare stare apparire divenire")
     becoming = words("trasformare rivelare dimostrare")
     epicenes = words(
         "persona vittima guida spia stella star genio mostro angelo membro individuo tesoro "

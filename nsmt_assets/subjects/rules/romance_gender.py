@@ -1,6 +1,6 @@
 """The words that show a dropped subject's gender in Italian and Spanish."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import dropwhile, pairwise, takewhile
 from typing import ClassVar
 
@@ -28,46 +28,55 @@ class RomanceGender(RomanceVerbs):
             is_participle = word.lower[-1] in "oa" and not word.lower.endswith("ndo")
             if lemmas & self.copulas and is_participle and word.features.get("VerbForm") != "Inf":
                 return "participle", "she" if word.lower[-1] == "a" else "he"
-        is_linking = bool(self._main_lemmas(clause) & (self.copulas | self.linking))
         rest = [word for word in clause.after if word.index > chain[-1].index]
-        if (
-            self.impersonal_clitic in self._clitics_of(clause)
-            and self._main_lemmas(clause) & self.becoming
-        ):
-            is_linking, rest = True, list(dropwhile(lambda word: word.lower in ("en", "in"), rest))
         for word in rest:
-            if (gender := self.agreeing_adjectives.get(word.lower)) and (
-                word.role != "amod"
-                and not word.dependents("det")
-                and (
-                    word.lower[-1] == "a"
-                    or is_linking
-                    or word is rest[-1]
-                    or clause.sentence.lower_beside(word, 1) == "."
-                )
-            ):
-                return "adjective", gender
-        if not is_linking:
-            return None
+            # Before a noun, "solo" is the adverb "only".
+            ends = (
+                word.lower[-1] == "a"
+                or word is rest[-1]
+                or clause.sentence.lower_beside(word, 1) == "."
+            )
+            is_alone = word.role != "amod" and not word.dependents("det")
+            if word.lower in self.agreeing_adjectives and ends and is_alone:
+                return "adjective", self.agreeing_adjectives[word.lower]
+        return next(filter(None, map(self._gender_of, self._predicatives(clause, rest))), None)
+
+    def _predicatives(self, clause: Clause, rest: list[Word]) -> Iterator[list[Word]]:
+        """The stretches that begin with something said of the subject."""
+        lemmas, linking = self._main_lemmas(clause), self.copulas | self.linking
+        if self.impersonal_clitic in self._clitics_of(clause) and lemmas & self.becoming:
+            yield list(dropwhile(lambda word: word.lower in ("en", "in"), rest))
+        elif lemmas & linking:
+            yield rest
+        if self._clitics_of(clause) - self.negations - {self.impersonal_clitic}:
+            # With an object, "as" or an infinitive may speak of that instead.
+            return
+        for at, (word, following) in enumerate(pairwise(rest), start=1):
+            is_role = (
+                self._link(word) == "as"
+                and following.pos == "NOUN"
+                and following.features.get("Number") != "Plur"
+            )
+            is_infinitive = word.features.get("VerbForm") == "Inf" and bool(
+                self._lemmas(word) & self.copulas - {"venire"}
+            )
+            if is_role or is_infinitive:
+                yield rest[at:]
+
+    def _gender_of(self, stretch: list[Word]) -> tuple[str, str] | None:
         phrase = list(
             takewhile(
-                lambda w: w.pos not in ("ADP", "SCONJ", "PUNCT") and w.lower != self.that, rest
+                lambda w: w.pos not in ("ADP", "SCONJ", "PUNCT") and w.lower != self.that, stretch
             )
         )
         noun = next((word for word in phrase if word.pos == "NOUN"), None)
-        if noun and noun.lower in self.epicenes:
-            return None
-        for word in phrase:
-            if gender := self.gendered_words.get(word.lower) or self.gendered_articles.get(
-                word.lower
-            ):
-                return "predicate_noun" if noun else "adjective", gender
-            if word.pos not in ("ADV", "DET", "PRON", "NUM", "CCONJ") and (
-                gender := self._gender_by_ending(word)
-            ):
-                return "predicate_noun" if noun else "participle" if word.features.get(
-                    "VerbForm"
-                ) == "Part" else "adjective", gender
+        for word in [] if noun and noun.lower in self.epicenes else phrase:
+            gender = self.gendered_words.get(word.lower) or self.gendered_articles.get(word.lower)
+            if not gender and word.pos not in ("ADV", "DET", "PRON", "NUM", "CCONJ"):
+                gender = self._gender_by_ending(word)
+            if gender:
+                kind = "participle" if word.features.get("VerbForm") == "Part" else "adjective"
+                return "predicate_noun" if noun else kind, gender
         return None
 
     def _gender_by_ending(self, word: Word) -> str | None:
