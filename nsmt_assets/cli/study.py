@@ -112,6 +112,7 @@ def _print_results(plan: "StudyPlan", study: str) -> None:
     )
     if not rows:
         return
+    report = plan.folder / REPORT
     synthetic = [code for code in plan.languages if plan.is_synthetic(code)]
     click.echo(
         f"\nResults of {plan.study.name}"
@@ -125,7 +126,7 @@ def _print_results(plan: "StudyPlan", study: str) -> None:
     click.echo(
         "BLEU and chrF are on the general test set, the verdicts on the null-subject set.\n"
         "she% is of the he and she outputs where the source is ambiguous.\n\n"
-        f"Report:     {plan.folder / REPORT}\n"
+        f"Report:     {report if report.exists() else 'not built yet'}\n"
         f'Intervals:  nsmt sql {study} "SELECT * FROM thesis_figure_12"\n'
         f"Lineage:    nsmt ui {study}"
     )
