@@ -22,5 +22,7 @@ experiments:
   control: {control_for: balanced_50, <<: *gender}
   counterfactual: {counterfactual: true, <<: *gender}
   placeholder: {placeholder: true, <<: *gender}
+  # Two more seeds of the best remedy, for Spanish alone.
+  counterfactual_again: {counterfactual: true, languages: [es], architectures: [transformer], seeds: [2, 3]}
 systems:
   apertium: {command: apertium -u spa-eng, languages: [es], version: apertium-eng-spa 0.8.1}

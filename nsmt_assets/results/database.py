@@ -93,10 +93,11 @@ def reading(path: Path) -> Iterator["DuckDBPyConnection"]:
 def query(path: Path, sql: str) -> tuple[list[str], list[tuple[Any, ...]]]:
     """The column names and rows of one SELECT."""
     with reading(path) as connection:
-        statements = connection.extract_statements(sql)
-        if [statement.type.name for statement in statements] not in (["SELECT"], ["EXPLAIN"]):
-            raise NsmtError(
-                "The results are read-only. Give one SELECT, DESCRIBE or SHOW statement."
-            )
+        kinds = [statement.type.name for statement in connection.extract_statements(sql)]
+        if kinds == ["MULTI"]:
+            # A PIVOT, which is several statements to DuckDB. As a subquery it can only read.
+            sql = f"FROM ({sql.strip().rstrip(';')}\n)"
+        elif kinds != ["SELECT"]:
+            raise NsmtError("The results are read-only. Give one SELECT, PIVOT, DESCRIBE or SHOW.")
         result = connection.execute(sql)
         return [column[0] for column in result.description], result.fetchall()

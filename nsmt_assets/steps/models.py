@@ -129,7 +129,7 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
             "foreign",
             output=pl.Series(outputs, dtype=pl.String),
             she_log_odds=preferences,
-            in_training=pl.Series(in_training),
+            in_training=pl.Series(np.asarray(in_training)),
         )
         for test_set, count in (
             table.filter("in_training")["test_set"].value_counts(sort=True).rows()

@@ -101,3 +101,11 @@ def test_sql_cannot_write_or_reach_other_files(built, tmp_path, query):
     result = built.nsmt("sql", query.format(tmp_path))
     assert (result.exit_code, result.stderr[:6]) == (1, "Error:")
     assert not list(tmp_path.iterdir())
+
+
+def test_sql_pivots(built):
+    query = (
+        "PIVOT (SELECT metric, value FROM scores WHERE experiment = 'perfect') ON metric USING "
+        "max(value);"
+    )
+    assert "| bleu |" in built.ok("sql", query, "--markdown").stdout
