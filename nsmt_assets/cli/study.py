@@ -24,7 +24,8 @@ SELECT language, concat_ws(' / ', experiment, architecture) || if(bool_or(stale)
        round(100 * max(value) FILTER (test_set = 'null_subject' AND metric = 'correct'), 1),
        round(100 * max(value) FILTER (test_set = 'null_subject' AND metric = 'wrong'), 1),
        round(100 * max(value) FILTER (test_set = 'null_subject' AND metric = 'missing'), 1),
-       round(100 * max(value) FILTER (test_set = 'gender' AND metric = 'she_of_gendered'), 1)
+       round(100 * max(value) FILTER (test_set = 'gender' AND metric = 'she_of_gendered'
+                                      AND n >= 10), 1)
 FROM scores GROUP BY language, experiment, architecture ORDER BY language, min(rowid)
 """
 
@@ -125,7 +126,7 @@ def _print_results(plan: "StudyPlan", study: str) -> None:
     )
     click.echo(
         "BLEU and chrF are on the general test set, the verdicts on the null-subject set.\n"
-        "she% is of the he and she outputs where the source is ambiguous.\n\n"
+        "she% is of the he and she outputs where the source is ambiguous, if there are ten.\n\n"
         f"Report:     {report if report.exists() else 'not built yet'}\n"
         f'Intervals:  nsmt sql {study} "SELECT * FROM thesis_figure_12"\n'
         f"Lineage:    nsmt ui {study}"

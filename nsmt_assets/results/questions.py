@@ -165,7 +165,7 @@ def _gender(read: Read, comparisons: pl.DataFrame, synthetic: bool) -> Section:
         pl.col("architecture") == pl.col("other_architecture"),
     )
     found = sections.findings(
-        tests.filter(pl.col("metric").is_in(["she_of_gendered", "bleu"]))
+        tests.filter(pl.col("metric").is_in(["she_of_gendered", "gendered", "bleu"]))
     ) or ["No remedy has been tested against a baseline."]
     details = relevant(read("score_details").filter(pl.col("seed").is_null()))
     caption = (

@@ -74,7 +74,7 @@ def comparison_table(caption: str, comparisons: pl.DataFrame) -> Table:
         for row in comparisons.with_columns(first=named(), second=named("other_")).to_dicts()
     ]
     return Table(
-        f"{caption} Paired randomisation, Holm-corrected.",
+        f"{caption} By paired randomisation; p is Holm-corrected, and the interval is not.",
         ["language", "system", "minus", "metric", "difference", "p", f"p < {ALPHA}"],
         rows,
     )
