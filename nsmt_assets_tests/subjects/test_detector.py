@@ -3,8 +3,11 @@ import sys
 import unicodedata
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from nsmt_assets import NsmtError, detect
+from nsmt_assets.subjects.rules.registry import rules_for
 
 # Model-labelled. A null subject is written with its person and number.
 CASES = [
@@ -17,6 +20,7 @@ CASES = [
     ("it", "Aprite la finestra!", "Aprite=imperative"),
     ("it", "Sono stanchi.", "Sono=3Plur"),
     ("it", "l ' abbiamo detto .", "abbiamo=1Plur"),
+    ("it", "quali sono le conseguenze", "sono=overt"),
     ("es", "Traduzco una novela.", "Traduzco=1Sing"),
     ("es", "La mujer que llamó es abogada.", "llamó=overt es=overt"),
     ("es", "Hay dos problemas.", "Hay=impersonal"),
@@ -53,6 +57,18 @@ def test_offsets_are_in_the_line_as_given():
     found, empty = detect([line, ""], "Italian")
     assert summary(found) == unicodedata.normalize("NFD", "hai=2Sing Tornerò=1Sing")
     assert (found["text"], empty["clauses"]) == (line, [])
+
+
+@pytest.mark.parametrize("language", ["it", "es", "el", "fi"])
+@given(data=st.data())
+def test_any_jumble_of_words_gives_verbs_inside_the_line(language, data):
+    words = [word for code, text, _ in CASES if code == language for word in text.split()]
+    pool = st.sampled_from([*words, *rules_for(language).openers, ",", "?", "'", "«"])
+    line = " ".join(data.draw(st.lists(pool, max_size=7)))
+    clauses = detect([line], language)[0]["clauses"]
+    assert all(
+        line[c["start"] : c["end"]].split() == [line[c["start"] : c["end"]]] for c in clauses
+    )
 
 
 TREES = """\

@@ -181,6 +181,9 @@ class RomanceRules(RomanceGender):
 
     def _relative_is_subject(self, pronoun: Word, clause: Clause) -> bool:
         before = clause.sentence.words[max(pronoun.index - 12, 0) : pronoun.index]
+        if not before:
+            # With no antecedent it asks: "quali sono le conseguenze", "quale ha scelto".
+            return bool(self._main_lemmas(clause) & self.copulas)
         near = [word.lower for word in before[-2:]]
         if pronoun.lower == "cui" or near[-1] in self.prepositions:
             return False
