@@ -48,11 +48,10 @@ def page():
     if not chromium:
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-        opened = browser.new_page(viewport={"width": 1600, "height": 1000})
-        opened.route(
-            lambda url: not url.startswith(("http://127.0.0.1", "file:", "data:", "blob:")),
-            lambda route: route.abort(),
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-quic", only_loopback]
         )
+        opened = browser.new_page(viewport={"width": 1600, "height": 1000})
         yield opened
         browser.close()
