@@ -103,6 +103,11 @@ def _rewritten(job: Job, pairs: pl.DataFrame, labels: pl.DataFrame, column: str)
     return clean.with_tokens(changed, job.language).select(pairs.columns)
 
 
+def _with_placeholders(job: Job, pairs: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
+    blanked = _rewritten(job, pairs, labels, "blanked")
+    return pl.concat([pairs.join(blanked, on="line", how="anti"), blanked]).sort("line")
+
+
 def _apply_remedy(
     plan: StudyPlan, name: str, job: Job, pairs: pl.DataFrame, held: list[pl.DataFrame]
 ) -> pl.DataFrame:
@@ -122,8 +127,7 @@ def _apply_remedy(
             [pairs, _rewritten(job, pairs, labels, "swapped").filter(~split.matches(held))]
         )
     else:
-        blanked = _rewritten(job, pairs, labels, "blanked")
-        pairs = pl.concat([pairs.join(blanked, on="line", how="anti"), blanked]).sort("line")
+        pairs = _with_placeholders(job, pairs, labels)
     # Counted in the final text, not worked out from the plan, so that the check can fail.
     found = pairs.select(
         "line",
@@ -157,8 +161,7 @@ def training_set(plan: StudyPlan, name: str) -> Asset:
         if experiment.placeholder:
             # Else early stopping would punish the model for not guessing.
             labels = surveys.gender_labels(valid, plan.parsers(job.language), job.report)
-            blanked = _rewritten(job, valid, labels, "blanked")
-            valid = pl.concat([valid.join(blanked, on="line", how="anti"), blanked]).sort("line")
+            valid = _with_placeholders(job, valid, labels)
         check_no_leak(job, pairs, held)
         folder = job.folder / "input"
         lowercased = {
