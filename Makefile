@@ -2,7 +2,7 @@ PYTHON ?= python3
 STUDY ?= demo
 BIN := .venv/bin
 
-.PHONY: install demo test lint ui
+.PHONY: install demo test lint ui bench
 
 install: .venv/.installed
 
@@ -24,6 +24,10 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench: install
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	$(BIN)/python -m benchmarks.speed $(if $(FULL),--full)
 
 ui: install
 	$(BIN)/nsmt ui $(STUDY)

@@ -113,18 +113,22 @@ def score(
     parser: str | None = None,
     parser_command: str | None = None,
     conllu: str | None = None,
+    cache: bool = True,
 ) -> list[dict[str, Any]]:
     """Score translations into English, giving one result a system, as `nsmt score --json` does.
 
     `references` is one list of sentences, or several such lists. `outputs` is one system's
     sentences, or several systems' by name. With `documents`, one name a sentence, intervals
     resample whole documents. Each result also has `site_verdicts`, one entry a site.
+    The analysis of the sources and references is kept in the user's cache folder, unless `cache`
+    is false, so that a further system parses only its own output.
     """
     # Imported here, so that `detect` starts without polars.
     from nsmt_assets.metrics import aggregate, resampling
     from nsmt_assets.metrics.registry import METRICS
     from nsmt_assets.metrics.sentences import score_sentences
     from nsmt_assets.subjects.analysis import Parsers
+    from nsmt_assets.subjects.analysis_cache import cached_analyses
 
     parsers = Parsers(
         _source_parser(language, parser, parser_command, conllu is not None), Parser("en")
@@ -147,7 +151,10 @@ def score(
         )
     units = resampling.units_of([None] * len(lines) if documents is None else list(documents))
 
-    analyses = parsers.analyse_parsed(_parsed(lines, parsers.source, conllu), *wanted)
+    if cache and not (parser_command or conllu is not None):
+        analyses = cached_analyses(parsers, lines, wanted)
+    else:
+        analyses = parsers.analyse_parsed(_parsed(lines, parsers.source, conllu), *wanted)
     scored = {
         name: score_sentences(analyses, given, wanted, parsers.english, lowercase)
         for name, given in systems.items()

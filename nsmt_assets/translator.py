@@ -13,12 +13,12 @@ _MOST_TOKENS = 250
 
 
 class Translator:
-    def __init__(self, checkpoint: Path, device: Device) -> None:
+    def __init__(self, checkpoint: Path, device: Device, engine: str | None = None) -> None:
+        """Any checkpoint can be read by the torch engine, whichever trained it."""
         self.checkpoint, self.device = checkpoint, device
         self.codec = Codec(checkpoint / "codec")
-        self.engine = load_engine(
-            read_stamped(checkpoint / "checkpoint.json", CHECKPOINT_FORMAT)["engine"]
-        )
+        stamped = read_stamped(checkpoint / "checkpoint.json", CHECKPOINT_FORMAT)
+        self.engine = load_engine(engine or stamped["engine"])
 
     def translate(self, lines: Sequence[str], beam: int, length_penalty: float) -> list[str]:
         """One output for each line, in order. An overlong line is translated in parts."""

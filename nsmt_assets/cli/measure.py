@@ -117,6 +117,9 @@ def detect(
 )
 @click.option("--conllu", type=PATH, help="Gold trees of the source, in place of the parser.")
 @click.option("--lowercase", is_flag=True, help="Ignore case in BLEU and chrF.")
+@click.option(
+    "--no-cache", is_flag=True, help="Keep no analysis of the test set in the cache folder."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print a list, one object for each --hyp.")
 @click.option(
     "--sites", "sites_file", type=PATH, help="Write each site's verdict here, as JSON lines."
@@ -133,6 +136,7 @@ def score(
     docs: Path | None,
     conllu: Path | None,
     lowercase: bool,
+    no_cache: bool,
     as_json: bool,
     sites_file: Path | None,
     html: Path | None,
@@ -173,6 +177,7 @@ def score(
         language,
         documents=[line.strip() or None for line in texts[docs]] if docs else None,
         lowercase=lowercase,
+        cache=not no_cache,
         parser=parser,
         parser_command=parser_command,
         conllu="\n".join(read_input(conllu, encoding)) if conllu else None,

@@ -44,7 +44,9 @@ FROM scores GROUP BY language, experiment, architecture ORDER BY language, min(r
     "--experiment", "experiments", multiple=True, help="Only this experiment or outside system."
 )
 @click.option("--asset", "assets", multiple=True, help="Only this asset, and what it needs.")
-@click.option("--dry-run", is_flag=True, help="List what would be built, and why.")
+@click.option(
+    "--dry-run", is_flag=True, help="List what would be built and why, and estimate the hours."
+)
 def run(
     study: str,
     languages: tuple[str, ...],
@@ -54,6 +56,7 @@ def run(
     dry_run: bool,
 ) -> None:
     """Materialise what is missing or stale."""
+    from nsmt_assets.launch import estimate
     from nsmt_assets.store import selection
 
     plan, planner = open_study(study)
@@ -74,9 +77,13 @@ def run(
                 )
             )
         trainings = sum(planner.graph.asset(ref).trains for ref in pending)
-        return click.echo(
-            f"{len(pending)} partitions to build at most, {trainings} of them trainings."
-        )
+        click.echo(f"{len(pending)} partitions to build at most, {trainings} of them trainings.")
+        for line in estimate.describe(plan, planner, pending) if trainings else ():
+            click.echo(line)
+    if warning := estimate.cpu_warning(plan, planner, pending):
+        say(warning)
+    if dry_run:
+        return
     failed = []
     if pending:
         from nsmt_assets.defs.instance import open_instance
@@ -92,7 +99,7 @@ def run(
     _warn_if_behind(planner)
     if failed:
         raise NsmtError("\n".join(f"{ref} failed: {planner.status(ref).reason}" for ref in failed))
-    return None
+    return
 
 
 def _warn_if_behind(planner: "Planner") -> None:

@@ -23,6 +23,11 @@ from nsmt_assets.cli.common import (
 @click.option("--architecture", help="By default the Transformer.")
 @click.option("--experiment", help="By default the baseline.")
 @click.option("--seed", help="By default the first.")
+@click.option(
+    "--engine",
+    type=click.Choice(["torch"]),
+    help="Decode a fairseq checkpoint with the torch engine.",
+)
 @click.option("--beam", type=click.IntRange(1, 100), help="By default the study's.")
 @click.option(
     "--pronoun",
@@ -38,14 +43,15 @@ def translate(
     architecture: str | None,
     experiment: str | None,
     seed: str | None,
+    engine: str | None,
     beam: int | None,
     pronoun: str | None,
     encoding: str | None,
 ) -> None:
     """Translate FILE, or standard input, line by line."""
+    from nsmt_assets.launch.devices import free_device
     from nsmt_assets.steps.models import prefix
     from nsmt_assets.store.graph import Ref
-    from nsmt_assets.store.locks import free_device
     from nsmt_assets.subjects.choices import resolve_placeholders
     from nsmt_assets.translator import Translator
 
@@ -60,7 +66,7 @@ def translate(
     checkpoint = require(planner, Ref(key, language, architecture))
     lines, decoding = read_input(file, encoding), plan.decoding_of(experiment)
     translator = Translator(
-        checkpoint.folder, free_device(plan.study.compute.device, plan.study.compute.threads)
+        checkpoint.folder, free_device(plan.study.compute), engine or decoding.engine
     )
     if pronoun and not translator.codec.whole_words:
         raise click.UsageError("--pronoun needs an experiment that has `placeholder: true`.")

@@ -1,5 +1,6 @@
 """Tokenising a corpus, and dropping the pairs that cannot be trained on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,8 @@ import polars as pl
 from nsmt_assets.corpus import tokenise
 
 SIDES = ("foreign", "english")
+ROWS_AT_ONCE = 50_000
+"""Work on text goes by slices, so that memory holds the corpus only once."""
 _WINDOW, _BAD_IN_A_WINDOW = 20, 8
 
 
@@ -19,33 +22,55 @@ class Form:
     lowercased: bool
 
 
+def _mapped(lines: pl.Series, change: Callable[[str, str], str], language: str) -> pl.Series:
+    parts = (
+        pl.Series(
+            [change(line, language) for line in lines.slice(at, ROWS_AT_ONCE).to_list()],
+            dtype=pl.String,
+        )
+        for at in range(0, len(lines) or 1, ROWS_AT_ONCE)
+    )
+    return pl.concat(parts).alias(lines.name)
+
+
+def _detokenised(line: str, language: str) -> str:
+    return tokenise.detokenise(tokenise.unescape(line).split(), language)
+
+
 def restore(pairs: pl.DataFrame, language: str) -> tuple[pl.DataFrame, dict[str, Form]]:
     """Undo earlier tokenising, so that references and model inputs are ordinary text."""
     forms = {}
     for side, code in zip(SIDES, (language, "en"), strict=True):
-        lines = pairs[side].to_list()
-        forms[side] = Form(tokenise.is_tokenised(lines), tokenise.is_lowercased(lines))
+        sample = pairs[side].gather_every(pairs.height // tokenise.SAMPLE + 1).to_list()
+        forms[side] = Form(tokenise.is_tokenised(sample), tokenise.is_lowercased(sample))
         if forms[side].tokenised:
-            lines = [tokenise.detokenise(tokenise.unescape(line).split(), code) for line in lines]
-            pairs = pairs.with_columns(pl.Series(side, lines, pl.String))
+            pairs = pairs.with_columns(_mapped(pairs[side], _detokenised, code))
     return pairs, forms
 
 
 def with_tokens(pairs: pl.DataFrame, language: str) -> pl.DataFrame:
     """Add `foreign_tokens` and `english_tokens`, parted by spaces."""
     for side, code in zip(SIDES, (language, "en"), strict=True):
-        distinct = pairs[side].unique()
-        tokens = pl.Series(
-            (" ".join(tokenise.tokenise(s, code)) for s in distinct), dtype=pl.String
-        )
-        pairs = pairs.with_columns(
-            pl.col(side).replace_strict(distinct, tokens).alias(f"{side}_tokens")
-        )
+        tokens = _mapped(pairs[side], tokenise.tokenised, code)
+        pairs = pairs.with_columns(tokens.alias(f"{side}_tokens"))
     return pairs
 
 
 def token_count(side: str) -> pl.Expr:
-    return pl.col(f"{side}_tokens").str.count_matches(r"[^ ]+")
+    tokens = pl.col(f"{side}_tokens")
+    return tokens.str.count_matches(" ", literal=True) + (tokens != "").cast(pl.UInt32)
+
+
+def word_counts(pairs: pl.DataFrame) -> dict[str, dict[str, int]]:
+    """By side, how often each token occurs."""
+    counts = {}
+    for side in SIDES:
+        total = pl.DataFrame(schema={"word": pl.String, "count": pl.UInt32})
+        for rows in pairs.iter_slices(ROWS_AT_ONCE):
+            words = rows[f"{side}_tokens"].str.split(" ").explode().alias("word")
+            total = pl.concat([total, words.value_counts(parallel=True)]).group_by("word").sum()
+        counts[side] = dict(sorted(total.rows()))
+    return counts
 
 
 def clean(
@@ -85,6 +110,7 @@ def drifting_lines(pairs: pl.DataFrame) -> list[int]:
 
 def statistics(pairs: pl.DataFrame) -> pl.DataFrame:
     """One row: the corpus's size and mean sentence lengths (the thesis's Tables 4 and 5)."""
+    types = word_counts(pairs)
     return pairs.select(
         pl.len().alias("pairs"),
         pl.col("doc").drop_nulls().n_unique().alias("documents"),
@@ -95,7 +121,7 @@ def statistics(pairs: pl.DataFrame) -> pl.DataFrame:
                 "tokens": token_count(side).cast(pl.Int64).sum(),
                 "mean_tokens": token_count(side).mean(),
                 "mean_words": pl.col(side).str.count_matches(r"\S+").mean(),
-                "types": pl.col(f"{side}_tokens").str.split(" ").explode().n_unique(),
+                "types": pl.lit(len(types[side]), pl.UInt32),
             }.items()
         ),
     )

@@ -4,10 +4,13 @@ import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
+from nsmt_assets.corpus.clean import ROWS_AT_ONCE, word_counts
 from nsmt_assets.corpus.segmentation.base import join, load_segmenter
 from nsmt_assets.corpus.tokenise import detokenise, tokenise
 from nsmt_assets.files import read_stamped, write_json
@@ -15,19 +18,6 @@ from nsmt_assets.nmt.config import EOS, UNK
 from nsmt_assets.nmt.vocabulary import Vocabulary
 
 _FORMAT = 1
-
-
-def word_counts(pairs: pl.DataFrame) -> dict[str, dict[str, int]]:
-    """By side, how often each token occurs."""
-    counts: dict[str, dict[str, int]] = {}
-    for side in ("foreign", "english"):
-        total: Counter[str] = Counter()
-        for rows in pairs.iter_slices(200_000):
-            total.update(
-                dict(rows[f"{side}_tokens"].str.split(" ").explode().value_counts().rows())
-            )
-        counts[side] = dict(sorted(total.items()))
-    return counts
 
 
 class Codec:
@@ -83,14 +73,34 @@ class Codec:
             yield self.vocabulary.number(symbol[:length], side == "english")
             symbol = symbol[length:]
 
+    def _word(self, word: str, side: str) -> list[int]:
+        cached = self._numbers[side]
+        if word not in cached:
+            symbols = self._symbols(word, side)
+            numbers = [self.vocabulary.number(symbol, side == "english") for symbol in symbols]
+            spelt = (number for symbol in symbols for number in self._spell(symbol, side))
+            cached[word] = list(spelt) if UNK in numbers else numbers
+        return cached[word]
+
     def encode_tokens(self, tokens: Iterable[str], side: str) -> list[int]:
         """Numbers for a sentence, closed by the end symbol."""
-        cached, numbers = self._numbers[side], []
-        for word in tokens:
-            if word not in cached:
-                cached[word] = [n for s in self._symbols(word, side) for n in self._spell(s, side)]
-            numbers += cached[word]
-        return [*numbers, EOS]
+        return [*(number for word in tokens for number in self._word(word, side)), EOS]
+
+    def encode_lines(self, lines: pl.Series, side: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """As `encode_tokens`, for lines of tokens: slice by slice, the numbers and each length."""
+        for at in range(0, len(lines), ROWS_AT_ONCE):
+            # The empty word after a line's last space stands for the end symbol.
+            sentences = (lines.slice(at, ROWS_AT_ONCE) + " ").str.split(" ")
+            words = sentences.explode()
+            types = words.unique()
+            spellings = [self._word(word, side) if word else [EOS] for word in types.to_list()]
+            sizes = np.fromiter(map(len, spellings), np.int32)
+            which = words.cast(pl.Enum(types)).to_physical().to_numpy()
+            lengths = sizes[which]
+            ends = lengths.cumsum()
+            places = np.repeat(sizes.cumsum()[which] - ends, lengths) + np.arange(ends[-1])
+            numbers = np.fromiter(chain.from_iterable(spellings), np.int32)[places]
+            yield numbers, np.diff(ends[sentences.list.len().cum_sum().to_numpy() - 1], prepend=0)
 
     def tokens(self, text: str, side: str) -> list[str]:
         cased = text.lower() if self.lowercased[side] else text

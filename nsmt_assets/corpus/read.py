@@ -3,17 +3,19 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
-from nsmt_assets.corpus.tables import Row, read_rows
-from nsmt_assets.corpus.textfile import read_lines, same_length, without_blank_end
+from nsmt_assets.corpus.tables import Row, each_row
+from nsmt_assets.corpus.textfile import each_line, unequal
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.languages import language_code
 
 Warn = Callable[[str], None]
+Lines = Sequence[str] | pl.Series
 
 _ROLES = {
     "foreign": {"source", "src", "foreign", "original"},
@@ -21,6 +23,7 @@ _ROLES = {
     "doc": {"doc", "document", "doc_id", "docid", "document_id"},
 }
 _ROWS_ABOVE_A_HEADER = 10
+_ROWS_AT_ONCE = 50_000
 _ENGLISH_WORDS = re.compile(
     r"\b(the|of|and|is|are|was|you|that|this|it|we|she|they|not|have|with|what|my)\b", re.I
 )
@@ -31,28 +34,39 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
-def pairs_frame(lines: Sequence[int], columns: Mapping[str, Sequence[str]]) -> pl.DataFrame:
-    texts = {name: pl.Series(map(tidy, cells), dtype=pl.String) for name, cells in columns.items()}
+def _tidied(cells: Iterable[str]) -> pl.Series:
+    cells, parts = iter(cells), [pl.Series(dtype=pl.String)]
+    while part := list(map(tidy, islice(cells, _ROWS_AT_ONCE))):
+        parts.append(pl.Series(part, dtype=pl.String))
+    return pl.concat(parts)
+
+
+def pairs_frame(lines: Sequence[int], columns: Mapping[str, Iterable[str]]) -> pl.DataFrame:
+    return _frame(lines, {name: _tidied(cells) for name, cells in columns.items()})
+
+
+def _frame(lines: Sequence[int], texts: Mapping[str, pl.Series]) -> pl.DataFrame:
     frame = pl.DataFrame({"line": pl.Series(lines, dtype=pl.Int64), **texts})
-    doc = pl.col("doc").replace("", None) if "doc" in columns else pl.lit(None, pl.String)
+    doc = pl.col("doc").replace("", None) if "doc" in texts else pl.lit(None, pl.String)
     return frame.with_columns(doc=doc).select(
         "line", "foreign", "english", "doc", pl.exclude("line", "foreign", "english", "doc")
     )
 
 
 def read_aligned(foreign: Path, english: Path, encoding: str | None = None) -> pl.DataFrame:
-    left, right = read_lines(foreign, encoding), read_lines(english, encoding)
-    length = max(len(without_blank_end(left)), len(without_blank_end(right)))
-    left = left[:length]
-    right = same_length((foreign, left), (english, right))
-    if not left:
+    left, right = (_tidied(each_line(path, encoding)) for path in (foreign, english))
+    length = max(sum(found[-1:] + 1) for found in ((s != "").arg_true() for s in (left, right)))
+    if min(len(left), len(right)) < length:
+        raise unequal((foreign, left[:length]), (english, right))
+    left, right = left[:length], right[:length]
+    if not length:
         raise NsmtError(f"{foreign} and {english} hold no sentences.")
     if looks_swapped(left, right):
         raise NsmtError(
             f"{foreign} looks English and {english} does not. `source` is the other language "
             "and `target` is English: swap them."
         )
-    return pairs_frame(range(1, len(left) + 1), {"foreign": left, "english": right})
+    return _frame(range(1, length + 1), {"foreign": left, "english": right})
 
 
 def read_table(
@@ -63,10 +77,22 @@ def read_table(
     optional: Sequence[str] = (),
 ) -> pl.DataFrame:
     """Columns are found by their header; without one they are the source, then the English."""
-    rows = read_rows(path, encoding)
-    places, width, rows = _find_columns(path, rows, language, optional, warn)
+    rest, parts = each_row(path, encoding), []
+    first = list(islice(rest, _ROWS_AT_ONCE))
+    places, width, rows = _find_columns(path, first, language, optional, warn)
     if not rows:
         raise NsmtError(f"{path} holds no sentence pairs.")
+    while rows:
+        parts.append(_rows_frame(path, rows, places, width))
+        rows = list(islice(rest, _ROWS_AT_ONCE))
+    pairs = pl.concat(parts)
+    if looks_swapped(pairs["foreign"], pairs["english"]):
+        warn(f"{path.name} has the English in the source's column, so the two were swapped.")
+        return pairs.with_columns(foreign="english", english="foreign")
+    return pairs
+
+
+def _rows_frame(path: Path, rows: list[Row], places: dict[str, int], width: int) -> pl.DataFrame:
     for line, cells in rows:
         if any(cell.strip() for cell in cells[width:]):
             raise NsmtError(
@@ -77,9 +103,6 @@ def read_table(
         name: [cells[place] if place < len(cells) else "" for _, cells in rows]
         for name, place in places.items()
     }
-    if looks_swapped(columns["foreign"], columns["english"]):
-        warn(f"{path.name} has the English in the source's column, so the two were swapped.")
-        columns["foreign"], columns["english"] = columns["english"], columns["foreign"]
     return pairs_frame([line for line, _ in rows], columns)
 
 
@@ -127,8 +150,8 @@ def _find_columns(
     return dict(zip(("foreign", "english"), texts, strict=False)), width, rows
 
 
-def looks_swapped(foreign: Sequence[str], english: Sequence[str]) -> bool:
-    def english_words(lines: Sequence[str]) -> int:
+def looks_swapped(foreign: Lines, english: Lines) -> bool:
+    def english_words(lines: Lines) -> int:
         return sum(len(_ENGLISH_WORDS.findall(line)) for line in lines[:: len(lines) // 2000 + 1])
 
     return english_words(foreign) >= 3 + 4 * english_words(english)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from nsmt_assets.corpus.read import column_name, tidy
-from nsmt_assets.corpus.tables import read_rows
+from nsmt_assets.corpus.tables import each_row
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
 
@@ -65,7 +65,7 @@ def _write_workbook(path: Path, rows: Sequence[Sequence[str]]) -> None:
 
 def read_sheet(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """Each row's line and its cells by column name. The columns may stand in any order."""
-    rows = read_rows(path)
+    rows = list(each_row(path))
     for index, (_, cells) in enumerate(rows[:10]):
         names = list(map(column_name, cells))
         if set(columns) <= set(names):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from nsmt_assets.corpus.clean import SIDES
+from nsmt_assets.corpus.clean import ROWS_AT_ONCE, SIDES
 
 Qualifies = Callable[[pl.DataFrame], list[bool]]
 
@@ -20,37 +20,70 @@ def key(side: str) -> pl.Expr:
     return lowered.str.replace_all(r"[^\p{L}\p{N}\p{M}]|ʼ", "")
 
 
+def each_keys(pairs: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Both sides' keys, slice by slice."""
+    for at in range(0, pairs.height or 1, ROWS_AT_ONCE):
+        yield pairs.slice(at, ROWS_AT_ONCE).select(map(key, SIDES))
+
+
+def _hashes(pairs: pl.DataFrame, text: pl.Expr) -> bytes:
+    slices = (rows.select(text).to_series().to_list() for rows in pairs.iter_slices(ROWS_AT_ONCE))
+    return b"".join(
+        b"".join(hashlib.blake2b(line.encode(), digest_size=8).digest() for line in lines)
+        for lines in slices
+    )
+
+
 def key_hashes(pairs: pl.DataFrame, side: str) -> np.ndarray:
     """Eight bytes a sentence, by which a checkpoint remembers what it was trained on."""
-    keys = pairs.select(key(side)).to_series()
-    digests = (hashlib.blake2b(f"{side} {text}".encode(), digest_size=8).digest() for text in keys)
-    return np.frombuffer(b"".join(digests), dtype="<i8")
+    return np.frombuffer(_hashes(pairs, f"{side} " + key(side)), dtype="<i8")
 
 
-def matches(held_out: Iterable[pl.DataFrame]) -> pl.Expr:
-    """Whether a pair has the source or the English sentence of any held-out pair."""
+def _is_taken(held_out: Iterable[pl.DataFrame]) -> pl.Expr:
+    """Over keys: whether a pair has the source or the English sentence of any held-out pair."""
     frames = [frame.select(key(side) for side in SIDES) for frame in held_out]
-    if not frames:
-        return pl.lit(False)
-    keys = pl.concat(frames)
-    return pl.any_horizontal(key(side).is_in(keys[side].implode()) for side in SIDES)
+    keys = pl.concat([pl.DataFrame(schema=dict.fromkeys(SIDES, pl.String)), *frames])
+    return pl.any_horizontal(pl.col(side).is_in(keys[side].implode()) for side in SIDES)
+
+
+def without(pairs: pl.DataFrame, held_out: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """The pairs that share no sentence with a held-out one."""
+    is_free = ~_is_taken(held_out)
+    return pairs.filter(pl.concat(keys.select(is_free).to_series() for keys in each_keys(pairs)))
+
+
+def count_distinct(pairs: pl.DataFrame, enough: int) -> int:
+    """The distinct sentences of the side that has fewer, counted until there are enough."""
+    seen: dict[str, set[str]] = {side: set() for side in SIDES}
+    for keys in each_keys(pairs):
+        for side in SIDES:
+            seen[side].update(keys[side] if len(seen[side]) < enough else ())
+        if min(map(len, seen.values())) >= enough:
+            break
+    return min(map(len, seen.values()))
+
+
+def _random_order(pairs: pl.DataFrame, seed: str, by: Iterable[str]) -> np.ndarray:
+    """By a seeded hash of the text, which depends on no library and no row order."""
+    text = pl.concat_str([pl.lit(seed), *map(pl.col, by)], separator="\t")
+    return np.frombuffer(_hashes(pairs, text), dtype=">u8").argsort(kind="stable")
 
 
 def shuffled(pairs: pl.DataFrame, seed: str, by: Iterable[str] = SIDES) -> pl.DataFrame:
-    """Order by a seeded hash of the text, which depends on no library and no row order."""
-    texts = pairs.select(pl.concat_str([pl.lit(seed), *map(pl.col, by)], separator="\t"))
-    ranks = [hashlib.blake2b(t.encode(), digest_size=8).digest() for t in texts.to_series()]
-    return pairs.sort(pl.lit(pl.Series(ranks, dtype=pl.Binary)), maintain_order=True)
+    return pairs[_random_order(pairs, seed, by)]
 
 
 def distinct_candidates(
     pairs: pl.DataFrame, seed: str, taken: Iterable[pl.DataFrame]
 ) -> pl.DataFrame:
     """In random order, one pair per distinct sentence, sharing none with the sets already taken."""
-    free = shuffled(pairs.filter(~matches(taken)), seed)
+    hashed = [pl.when(pl.col(side) != "").then(pl.col(side).hash()).alias(side) for side in SIDES]
+    is_taken = _is_taken(taken)
+    marks = pl.concat(keys.select(*hashed, taken=is_taken) for keys in each_keys(pairs))
+    free = marks.with_row_index()[_random_order(pairs, seed, SIDES)].filter(~pl.col("taken"))
     for side in SIDES:
-        free = free.filter(key(side).is_first_distinct() & (key(side) != ""))
-    return free
+        free = free.filter(pl.col(side).is_first_distinct() & pl.col(side).is_not_null())
+    return pairs[free["index"]]
 
 
 def qualifying(candidates: pl.DataFrame, qualifies: Qualifies) -> Iterator[pl.DataFrame]:

@@ -5,6 +5,8 @@ import io
 import re
 import zipfile
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
@@ -18,41 +20,50 @@ Row = tuple[int, list[str]]
 
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")*+)"(?![^\t\n])')
 _SAMPLE = 200_000
+_MOST_RUN_ON = 2**26
 
 
-def read_rows(path: Path, encoding: str | None = None) -> list[Row]:
-    """The rows that hold anything."""
+def each_row(path: Path, encoding: str | None = None) -> Iterator[Row]:
+    """The rows that hold anything. Text is read as it is needed; xlsx and TMX are read whole."""
+    rows: Iterable[Row]
     if _is_workbook(path):
         rows = _workbook_rows(path)
+    elif b"<tmx" in textfile.first_bytes(path)[:2000].replace(b"\0", b""):
+        rows = _tmx_rows(path, textfile.read_bytes(path))
     else:
-        data = textfile.read_bytes(path)
-        is_tmx = b"<tmx" in data[:2000].replace(b"\0", b"")
-        rows = _tmx_rows(path, data) if is_tmx else _text_rows(path, data, encoding)
-    return [(line, cells) for line, cells in rows if any(cell.strip() for cell in cells)]
+        rows = _text_rows(path, encoding)
+    return ((line, cells) for line, cells in rows if any(map(str.strip, cells)))
 
 
-def _text_rows(path: Path, data: bytes, encoding: str | None) -> list[Row]:
-    text = textfile.decode(data, path, encoding)
-    lines = textfile.split_lines(text, path)
-    filled = [line for line in lines[:1000] if line.strip()]
+def _text_rows(path: Path, encoding: str | None) -> Iterator[Row]:
+    lines = textfile.each_line(path, encoding)
+    first = list(islice(lines, 1000))
+    filled, lines = [line for line in first if line.strip()], chain(first, lines)
     if 2 * sum("\t" in line for line in filled) >= len(filled):
-        if _is_spreadsheet_quoted(text):
-            return _csv_rows(path, text, "\t")
-        return [(number, line.split("\t")) for number, line in enumerate(lines, start=1)]
-    return _csv_rows(path, text, _delimiter(path, text))
+        if _is_spreadsheet_quoted(textfile.read_blocks(path, encoding)):
+            return _csv_rows(path, lines, "\t")
+        return ((number, line.split("\t")) for number, line in enumerate(lines, start=1))
+    return _csv_rows(path, lines, _delimiter(path, "\n".join(first)))
 
 
-def _is_spreadsheet_quoted(text: str) -> bool:
+def _is_spreadsheet_quoted(blocks: Iterable[str]) -> bool:
     """Whether every quote mark belongs to a quoted cell, and the quoting had a reason."""
-    if '"' not in text:
-        return False
-    rest = _QUOTED_CELL.sub("", text)
-    if '"' in rest:
-        return False
-    cells = _QUOTED_CELL.findall(text)
-    quotes_all = not re.search(r"[^\W\d]", rest)
-    quotes_commas = "," not in rest and all("," in cell or "\n" in cell for cell in cells)
-    return quotes_all or quotes_commas or any('""' in cell for cell in cells)
+    open_cell, has_cells, doubles, quotes_all, quotes_commas = "", False, False, True, True
+    for block in blocks:
+        text = open_cell + block
+        rest = _QUOTED_CELL.sub("", text) if '"' in text else text
+        if '"' in rest:
+            # A cell of several lines may run on into the next block, but not far.
+            if open_cell and len(text) > _MOST_RUN_ON:
+                return False
+            open_cell = text
+            continue
+        open_cell, cells = "", _QUOTED_CELL.findall(text) if '"' in text else []
+        has_cells |= bool(cells)
+        doubles |= any('""' in cell for cell in cells)
+        quotes_all &= not re.search(r"[^\W\d]", rest)
+        quotes_commas &= "," not in rest and all("," in cell or "\n" in cell for cell in cells)
+    return has_cells and not open_cell and (quotes_all or quotes_commas or doubles)
 
 
 def _delimiter(path: Path, text: str) -> str:
@@ -74,21 +85,19 @@ def _delimiter(path: Path, text: str) -> str:
     return best
 
 
-def _csv_rows(path: Path, text: str, delimiter: str) -> list[Row]:
-    text = text.replace("\r", " ")
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
-    rows: list[Row] = []
+def _csv_rows(path: Path, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    ended = (line.replace("\r", " ") + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
-            rows.append((line, cells))
+            yield line, cells
             line = reader.line_num + 1
     except csv.Error:
         raise NsmtError(
             f"{path}, line {line:,}: a quoted cell does not close properly. Double each quote "
             "mark inside a cell, or save the table with tabs and no quoting."
         ) from None
-    return rows
 
 
 def _is_workbook(path: Path) -> bool:

@@ -7,15 +7,16 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from nsmt_assets.errors import NsmtError
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_LINE_BYTES = 100_000
 
-_CHUNK = 2**24
+_CHUNK = 2**22
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -53,49 +54,87 @@ def too_large(name: object) -> NsmtError:
     return NsmtError(f"{name} unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Use a part of it.")
 
 
-def read_bytes(path: Path) -> bytes:
-    chunks, size = [], 0
+def _chunks(path: Path) -> Iterator[bytes]:
+    size = lines = 0
     try:
         with path.open("rb") as packed, _open(path, packed) as file:
             while chunk := file.read(_CHUNK):
-                chunks.append(chunk)
                 if (size := size + len(chunk)) > MAX_UNPACKED_BYTES:
                     raise too_large(path)
                 if len(chunk) == _CHUNK and b"\n" not in chunk and b"\r" not in chunk:
-                    raise _line_too_long(path, sum(part.count(b"\n") for part in chunks) + 1)
+                    raise _line_too_long(path, lines + 1)
+                lines += chunk.count(b"\n")
+                yield chunk
     except FileNotFoundError:
         raise NsmtError(f"{path} does not exist. Check the path.") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise NsmtError(f"{path} cannot be read: {cause}.") from None
-    return b"".join(chunks)
+
+
+def read_bytes(path: Path) -> bytes:
+    return b"".join(_chunks(path))
+
+
+def first_bytes(path: Path) -> bytes:
+    return next(_chunks(path), b"")
+
+
+def _blocks(chunks: Iterator[bytes], name: object, encoding: str | None) -> Iterator[str]:
+    """Whole lines, with "\\n" as their only end. A legacy encoding is named, never guessed."""
+    chunk = next(chunks, b"")
+    codec = next((c for mark, c in _MARKS if chunk.startswith(mark)), encoding or "utf-8")
+    decoder, text, lines = codecs.getincrementaldecoder(codec)(), "", 0
+    while chunk:
+        following = next(chunks, b"")
+        try:
+            text += decoder.decode(chunk, final=not following)
+        except UnicodeError as error:
+            line = (
+                lines
+                + 1
+                + getattr(error, "object", b"").count(b"\n", 0, getattr(error, "start", 0))
+            )
+            raise NsmtError(
+                f"{name}, line {line:,}: not {codec} text. Save the file as UTF-8, or name its "
+                "encoding (`encoding: cp1252` in a study, --encoding on the command line)."
+            ) from None
+        if "\0" in text:
+            line = lines + text.count("\n", 0, text.index("\0")) + 1
+            raise NsmtError(
+                f"{name}, line {line:,}: holds a NUL byte, so it is binary or UTF-16 without a "
+                "byte order mark. Save it as UTF-8 text."
+            )
+        cut = text.rfind("\n") + 1 if following else len(text)
+        block, text, chunk = text[:cut], text[cut:], following
+        # Files joined with `cat` keep a byte order mark at each seam.
+        block = (block.removeprefix("\ufeff") if lines else block).replace("\n\ufeff", "\n")
+        block = block.replace("\r\r\n", "\n").replace("\r\n", "\n")
+        if not (lines or following or "\n" in block.rstrip("\n")):
+            block = block.replace("\r", "\n")
+        lines += block.count("\n")
+        yield block
 
 
 def decode(data: bytes, name: object, encoding: str | None = None) -> str:
-    """Text with "\\n" as its only line end. A legacy encoding must be named, never guessed."""
-    codec = next((c for mark, c in _MARKS if data.startswith(mark)), encoding or "utf-8")
-    try:
-        text = data.decode(codec)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise NsmtError(
-            f"{name}, line {line:,}: not {codec} text. Save the file as UTF-8, or name its "
-            "encoding (`encoding: cp1252` in a study, --encoding on the command line)."
-        ) from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise NsmtError(
-            f"{name}, line {line:,}: holds a NUL byte, so it is binary or UTF-16 without a byte "
-            "order mark. Save it as UTF-8 text."
-        )
-    # Files joined with `cat` keep a byte order mark at each seam.
-    text = text.replace("\n\ufeff", "\n").replace("\r\r\n", "\n").replace("\r\n", "\n")
-    return text if "\n" in text.rstrip("\n") else text.replace("\r", "\n")
+    return "".join(_blocks(iter([data]), name, encoding))
 
 
-def split_lines(text: str, name: object) -> list[str]:
+def read_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """The file's text, some megabytes of whole lines at a time."""
+    return _blocks(_chunks(path), path, encoding)
+
+
+def each_line(path: Path, encoding: str | None = None) -> Iterator[str]:
+    first = 1
+    for block in read_blocks(path, encoding):
+        yield from (lines := split_lines(block, path, first))
+        first += len(lines)
+
+
+def split_lines(text: str, name: object, first: int = 1) -> list[str]:
     lines = text.removesuffix("\n").split("\n") if text else []
-    for number, line in enumerate(lines, start=1):
+    for number, line in enumerate(lines, start=first):
         if len(line) > MAX_LINE_BYTES // 4 and len(line.encode()) > MAX_LINE_BYTES:
             raise _line_too_long(name, number)
     return lines
@@ -108,27 +147,33 @@ def _line_too_long(name: object, number: int) -> NsmtError:
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:
-    return split_lines(decode(read_bytes(path), path, encoding), path)
+    return list(each_line(path, encoding))
 
 
 def same_length(
     first: tuple[object, Sequence[str]], second: tuple[object, Sequence[str]]
 ) -> list[str]:
     """The second file's lines, one for each of the first's. Blank lines past its end are cut."""
-    (first_name, a), (second_name, b) = first, second
+    (_, a), (_, b) = first, second
     if len(b) >= len(a) and not any(line.strip() for line in b[len(a) :]):
         return list(b[: len(a)])
+    raise unequal(first, second)
+
+
+def unequal(first: tuple[object, Any], second: tuple[object, Any]) -> NsmtError:
+    """Each is a file's name and its lines."""
+    (first_name, a), (second_name, b) = first, second
     message = f"{first_name} has {len(a):,} lines but {second_name} has {len(b):,}."
     (long_name, longer), (short_name, shorter) = (
         (first, second) if len(a) > len(b) else (second, first)
     )
     for number, (x, y) in enumerate(zip(longer, shorter, strict=False), start=1):
         if y.strip() and not x.strip():
-            raise NsmtError(
+            return NsmtError(
                 f"{message} They may drift apart at line {number:,}, where {long_name} has a "
                 f"blank line. Remove it, or add one to {short_name}."
             )
-    raise NsmtError(f"{message} Give them one sentence a line, in the same order.")
+    return NsmtError(f"{message} Give them one sentence a line, in the same order.")
 
 
 def without_blank_end(lines: list[str]) -> list[str]:

@@ -7,6 +7,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from nsmt_assets.corpus.moses_cache import CachedMoses
+
+SAMPLE = 5000
+"""About how many lines tell how a text was prepared."""
 _ENTITY = re.compile(r"&(?:#\d+|#x[0-9a-fA-F]+|amp|apos|quot|lt|gt|nbsp);")
 _APOSTROPHE = re.compile(r"(?<=\w)[’ʼ]|[’ʼ](?=\w)")
 # sacremoses has Moses's rule for Finnish case endings (EU:ssa) switched off.
@@ -30,15 +34,32 @@ def _moses(language: str) -> tuple[Any, Any]:
     return MosesTokenizer(language), MosesDetokenizer(language)
 
 
+@cache
+def _cached_moses(language: str) -> CachedMoses:
+    return CachedMoses(_moses(language)[0])
+
+
 def unescape(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
+def tokenised(text: str, language: str) -> str:
+    """The Moses tokens, parted by single spaces."""
+    text = unicodedata.normalize("NFC", unescape(text) if "&" in text else text)
+    if "’" in text or "ʼ" in text:
+        text = _APOSTROPHE.sub("'", text)
+    if (
+        language == "fi"
+        and ":" in text
+        and 0 < len(_FINNISH_ENDING.findall(text)) < _MOST_PROTECTED
+    ):
+        patterns = [f"(?-i:{_FINNISH_ENDING.pattern})"]
+        return " ".join(_moses("fi")[0].tokenize(text, escape=False, protected_patterns=patterns))
+    return _cached_moses(language).tokenised(text)
+
+
 def tokenise(text: str, language: str) -> list[str]:
-    text = _APOSTROPHE.sub("'", unicodedata.normalize("NFC", unescape(text)))
-    protect = language == "fi" and 0 < len(_FINNISH_ENDING.findall(text)) < _MOST_PROTECTED
-    patterns = [f"(?-i:{_FINNISH_ENDING.pattern})"] if protect else None
-    return _moses(language)[0].tokenize(text, escape=False, protected_patterns=patterns)
+    return tokenised(text, language).split()
 
 
 def inner_spaces(text: str, language: str) -> set[int]:
@@ -61,7 +82,7 @@ def detokenise(tokens: Sequence[str], language: str) -> str:
 
 
 def _sample(lines: Sequence[str]) -> Sequence[str]:
-    return lines[:: len(lines) // 5000 + 1]
+    return lines[:: len(lines) // SAMPLE + 1]
 
 
 def is_tokenised(lines: Sequence[str]) -> bool:

@@ -1,5 +1,6 @@
 """The Dagster instance in a study's folder, which the command line and the UI share."""
 
+import re
 import time
 from pathlib import Path
 
@@ -16,18 +17,29 @@ nux: {enabled: false}
 compute_logs: {module: dagster._core.storage.noop_compute_log_manager, class: NoOpComputeLogManager}
 concurrency:
   runs:
-    max_concurrent_runs: 4
-    tag_concurrency_limits: [{key: dagster/backfill, limit: 2}]
+    max_concurrent_runs: RUNS
+    tag_concurrency_limits: [{key: dagster/backfill, limit: BACKFILLS}]
 """
+
+
+def _settings(backfills: int) -> str:
+    mark = "# Written for slurm.max_jobs. Remove this line to keep your own limits.\n"
+    text = _SETTINGS.replace("RUNS", str(backfills + 2)).replace("BACKFILLS", str(backfills))
+    return mark * (backfills > 2) + text
 
 
 def dagster_home(plan: StudyPlan) -> Path:
     """Created if need be. Settings that the user has edited stay."""
     folder = plan.folder / "dagster"
     (folder / "alive").mkdir(parents=True, exist_ok=True)
-    if not (folder / "dagster.yaml").exists():
-        with written_aside(folder / "dagster.yaml") as aside:
-            aside.write_text(_SETTINGS, encoding="utf-8")
+    path, slurm = folder / "dagster.yaml", plan.study.slurm
+    backfills = max(slurm.max_jobs if slurm else 0, 2)
+    now = path.read_text(encoding="utf-8") if path.exists() else None
+    written = re.search(r"limit: (\d+)", now or "")
+    is_ours = written and now == _settings(int(written[1]))
+    if now != _settings(backfills) and (now is None or is_ours):
+        with written_aside(path) as aside:
+            aside.write_text(_settings(backfills), encoding="utf-8")
     return folder
 
 

@@ -1,5 +1,6 @@
 """The resource through which assets reach the study's folder."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -8,7 +9,8 @@ from filelock import FileLock
 
 from nsmt_assets.defs import metadata
 from nsmt_assets.defs.instance import run_lock
-from nsmt_assets.errors import Cancelled, NsmtError
+from nsmt_assets.defs.watcher import RunWatcher
+from nsmt_assets.errors import NsmtError
 from nsmt_assets.steps.graph import study_graph
 from nsmt_assets.store.graph import Ref
 from nsmt_assets.store.job import CheckFailedError
@@ -20,6 +22,8 @@ from nsmt_assets.study.plan import StudyPlan
 class Store:
     def __init__(self, plan: StudyPlan, echo: Callable[[str], None] = lambda line: None) -> None:
         self.plan, self.graph, self.echo = plan, study_graph(plan), echo
+        self.stopping = threading.Event()
+        """Cancels the builds of other threads, which no signal reaches."""
 
     def as_resource(self) -> dg.ResourceDefinition:
         @dg.resource(description="The study's folder, with the manifests that say what is stale.")
@@ -38,16 +42,15 @@ class Store:
         """Build the context's partition if it is stale. If not, emit what is stored again."""
         ref, run_id = _ref_of(context), context.run.run_id
 
+        watcher = RunWatcher(context, self.stopping)
+
         def report(message: str) -> None:
             context.log.info(message)
             self.echo(f"{ref}: {message}")
-            # Terminate in the UI cannot signal a run that the command line started.
-            run = context.instance.get_run_by_id(run_id)
-            if run and run.status in (dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED):
-                raise Cancelled("The run was terminated. The next one resumes where it stopped.")
+            watcher.poll(now=True)
 
         try:
-            built, worked = materialise(self.graph, self.plan.folder, ref, run_id, report)
+            built, worked = materialise(self.graph, self.plan.folder, ref, run_id, report, watcher)
         except Exception as error:
             self.echo(f"{ref} failed: {explain(error)}")
             if isinstance(error, CheckFailedError):

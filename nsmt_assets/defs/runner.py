@@ -1,18 +1,21 @@
 """Materialising what is stale, one Dagster run for each group of partitions."""
 
 from collections.abc import Callable, Collection
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 import dagster as dg
 
 from nsmt_assets.defs.assets import dagster_asset
 from nsmt_assets.defs.resources import Store, partition_key
 from nsmt_assets.errors import Cancelled
+from nsmt_assets.launch.launcher import side_by_side
 from nsmt_assets.store.graph import Ref
 from nsmt_assets.store.planner import Planner
 from nsmt_assets.store.selection import next_group
 from nsmt_assets.study.plan import StudyPlan
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+_STOPPED = "The run was stopped. The next one carries on from here."
 
 
 def run_pending(
@@ -21,33 +24,58 @@ def run_pending(
     instance: dg.DagsterInstance,
     echo: Callable[[str], None],
 ) -> list[Ref]:
-    """Gives the partitions that failed. A failure drops only what depends on it."""
+    """Gives the partitions that failed. A failure drops only what depends on it.
+
+    Where there are several GPUs or Slurm jobs, a thread waits for each, and all else is built here.
+    """
     store = Store(plan, echo)
     graph, left, failed = store.graph, set(wanted), list[Ref]()
     assets = [dagster_asset(graph, asset) for asset in graph.assets.values()]
-    while pending := Planner(graph, plan.folder).pending(left):
-        group = next_group(graph, pending)
-        result = dg.materialize(
-            assets,
-            selection=[dg.AssetKey.from_user_string(ref.asset) for ref in group],
-            partition_key=partition_key(group[0]),
-            resources={"store": store.as_resource()},
-            instance=instance,
-            run_config=_QUIET,
-            raise_on_error=False,
-        )
-        if any(map(_was_interrupted, result.all_events)) or _is_cancelled(instance, result.run_id):
-            raise Cancelled("The run was stopped. The next one carries on from here.")
-        done = {
-            event.asset_key.to_user_string()
-            for event in result.get_asset_materialization_events()
-            if event.asset_key
-        }
-        lost = {ref for ref in group if ref.asset not in done}
-        failed += [ref for ref in group if ref in lost and not lost.intersection(graph.needs(ref))]
-        left = {ref for ref in left.difference(group) if not lost.intersection(graph.needs(ref))}
+    launches = any(graph.asset(ref).launches for ref in Planner(graph, plan.folder).pending(left))
+    width = side_by_side(plan) if launches else 0
+    running: dict[Future[set[Ref]], list[Ref]] = {}
+
+    def settle(group: list[Ref], lost: set[Ref]) -> None:
+        failed.extend(r for r in group if r in lost and not lost.intersection(graph.needs(r)))
+        left.difference_update(group, [r for r in left if lost.intersection(graph.needs(r))])
+
+    with ThreadPoolExecutor(width or 1) as threads:
+        try:
+            while (pending := Planner(graph, plan.folder).pending(left)) or running:
+                busy = [ref for group in running.values() for ref in group]
+                group = next_group(graph, pending, busy, width - len(running) if width else None)
+                if group and width and graph.asset(group[0]).launches:
+                    running[threads.submit(_materialise, assets, group, store, instance)] = group
+                elif group:
+                    settle(group, _materialise(assets, group, store, instance))
+                for future in wait(running, 0 if group else None, FIRST_COMPLETED).done:
+                    settle(running.pop(future), future.result())
+        except KeyboardInterrupt:
+            raise Cancelled(_STOPPED) from None
+        finally:
+            store.stopping.set()
     mark_stale_checkpoints(Planner(graph, plan.folder), instance)
     return failed
+
+
+def _materialise(
+    assets: list[dg.AssetsDefinition], group: list[Ref], store: Store, instance: dg.DagsterInstance
+) -> set[Ref]:
+    """Gives those of the group that were not built."""
+    result = dg.materialize(
+        assets,
+        selection=[dg.AssetKey.from_user_string(ref.asset) for ref in group],
+        partition_key=partition_key(group[0]),
+        resources={"store": store.as_resource()},
+        instance=instance,
+        run_config=_QUIET,
+        raise_on_error=False,
+    )
+    if any(map(_was_interrupted, result.all_events)) or _is_cancelled(instance, result.run_id):
+        raise Cancelled(_STOPPED)
+    events = result.get_asset_materialization_events()
+    done = {event.asset_key.to_user_string() for event in events if event.asset_key}
+    return {ref for ref in group if ref.asset not in done}
 
 
 def _was_interrupted(event: dg.DagsterEvent) -> bool:

@@ -13,14 +13,20 @@ class Architecture(NamedTuple):
     model: str
     family: str
     """The block of the size presets that it takes its settings from."""
+    like_fairseq: str | None = None
+    """The model that computes what fairseq's does. Without one, fairseq cannot train it."""
 
 
 ARCHITECTURES = {
-    "lstm": Architecture("nsmt_assets.nmt.lstm:Lstm", "lstm"),
-    "lstm_attention": Architecture("nsmt_assets.nmt.lstm:AttentionLstm", "lstm"),
-    "transformer": Architecture("nsmt_assets.nmt.transformer:Transformer", "transformer"),
+    "lstm": Architecture("lstm:Lstm", "lstm", "luong:Lstm"),
+    "lstm_attention": Architecture("lstm:AttentionLstm", "lstm", "luong:AttentionLstm"),
+    "transformer": Architecture(
+        "transformer:Transformer", "transformer", "transformer:Transformer"
+    ),
 }
 
 
 def build_model(config: ModelConfig) -> "Seq2Seq":
-    return resolve_name(ARCHITECTURES[config.architecture].model)(config)
+    known = ARCHITECTURES[config.architecture]
+    name = known.like_fairseq if config.like_fairseq else known.model
+    return resolve_name(f"nsmt_assets.nmt.{name}")(config)

@@ -19,6 +19,8 @@ class ModelConfig:
     heads: int = 1
     pre_norm: bool = True
     input_feeding: bool = False
+    like_fairseq: bool = False
+    """Whether layers, positions and the end of a search are fairseq's, so that its weights fit."""
 
 
 @dataclass(frozen=True)

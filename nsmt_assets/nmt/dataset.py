@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,15 +10,22 @@ import numpy as np
 from nsmt_assets.nmt.config import PAD
 
 
-def write_sentences(folder: Path, name: str, sentences: Iterable[Sequence[int]]) -> int:
-    """Store sentences as one flat array and their offsets. Returns the number of symbols."""
+def write_sentences(folder: Path, name: str, parts: Iterable[tuple[np.ndarray, np.ndarray]]) -> int:
+    """Store sentences as one flat array and their offsets. Returns the number of symbols.
+
+    Each part is some sentences' symbols, end to end, and their lengths.
+    """
     flat, offsets = array("i"), array("q", [0])
-    for sentence in sentences:
-        flat.extend(sentence)
-        offsets.append(len(flat))
+    for symbols, lengths in parts:
+        offsets.frombytes((len(flat) + lengths.cumsum(dtype=np.int64)).tobytes())
+        flat.frombytes(symbols.astype(np.int32).tobytes())
     np.save(folder / f"{name}.symbols.npy", np.asarray(flat))
     np.save(folder / f"{name}.offsets.npy", np.asarray(offsets))
     return len(flat)
+
+
+def as_part(sentences: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
+    return np.fromiter(chain.from_iterable(sentences), np.int32), np.array([*map(len, sentences)])
 
 
 class Sentences:
@@ -27,6 +35,12 @@ class Sentences:
         self._flat = np.load(folder / f"{name}.symbols.npy", mmap_mode="r")
         self._offsets = np.load(folder / f"{name}.offsets.npy")
         self.lengths = np.diff(self._offsets)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        return self._flat[self._offsets[row] : self._offsets[row + 1]]
 
     def padded(self, rows: np.ndarray) -> np.ndarray:
         """The given sentences as (rows, longest), padded on the right."""
@@ -41,15 +55,20 @@ class Pairs:
         self.source = Sentences(folder, f"{split}.source")
         self.target = Sentences(folder, f"{split}.target")
 
+    def padded(self, rows: np.ndarray) -> list[np.ndarray]:
+        return [self.source.padded(rows), self.target.padded(rows)]
+
     def batches(self, size: int, unit: str, seed: Sequence[int]) -> list[np.ndarray]:
-        """Every pair once, in shuffled batches of like lengths.
+        """Every pair once, in shuffled batches of like lengths on both sides.
 
         A batch by tokens holds at most `size` on either side, padding included; a longer pair
         is a batch of its own.
         """
         random = np.random.default_rng(seed)
         longer = np.maximum(self.source.lengths, self.target.lengths)
-        order = np.lexsort((random.random(len(longer)), longer))
+        difference = self.source.lengths - self.target.lengths
+        # Every other length runs backwards, so that a batch across two has little padding too.
+        order = np.lexsort((random.random(len(longer)), difference * (longer % 2 * 2 - 1), longer))
         if unit == "sentences":
             batches = np.split(order, range(size, len(order), size))
         else:

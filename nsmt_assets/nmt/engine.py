@@ -1,20 +1,28 @@
 """What an engine does, and the registry of engines. Listing them does not import torch."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Protocol
 
 from nsmt_assets.nmt.config import ModelConfig, TrainConfig
 
-ENGINES = {"torch": "nsmt_assets.nmt.torch_engine:TorchEngine"}
+ENGINES = {
+    "torch": "nsmt_assets.nmt.torch_engine:TorchEngine",
+    "fairseq": "nsmt_assets.nmt.fairseq.engine:FairseqEngine",
+}
 
 
 @dataclass(frozen=True)
 class Device:
     name: str
     threads: int
+    processes: int = 1
+    """How many share each batch of a training: one for each GPU, or for a share of the threads."""
+    mixed_precision: bool = False
+    prefetch: bool = False
+    compile: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,8 @@ class TrainingJob:
     scratch: Path
     """Survives an interruption, so that the job can resume."""
     output: Path
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """For a process that the engine starts, such as where Dagster Pipes listens."""
 
 
 @dataclass(frozen=True)

@@ -3,25 +3,38 @@
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
 
-from nsmt_assets.nmt.config import EOS, PAD
-from nsmt_assets.nmt.model import Seq2Seq
+from nsmt_assets.nmt.config import PAD, TrainConfig
+from nsmt_assets.nmt.model import Seq2Seq, shifted
 
 _ROWS_IN_CACHE = 256
 
 
-def summed_loss(model: Seq2Seq, source: Tensor, target: Tensor, smoothing: float) -> Tensor:
+class Objective(nn.Module):
+    """A batch's loss. As a module, it can be compiled and shared among processes whole."""
+
+    def __init__(self, model: Seq2Seq, config: TrainConfig) -> None:
+        super().__init__()
+        self.model, self.config = model, config
+
+    def forward(self, source: Tensor, target: Tensor) -> Tensor:
+        states = self.model(source, shifted(target))
+        return summed_loss(states, self.model.output_weight, target, self.config.label_smoothing)
+
+
+def summed_loss(states: Tensor, weight: Tensor, target: Tensor, smoothing: float) -> Tensor:
     """The loss of (batch, length) targets, summed over their symbols, in nats."""
-    previous = F.pad(target[:, :-1], (1, 0), value=EOS)
-    real = (target != PAD).flatten().nonzero()[:, 0]
-    states = model(source, previous).flatten(0, 1).index_select(0, real)
-    wanted = target.flatten()[real]
-    if states.requires_grad and not states.is_cuda:
-        return _OutputLayerLoss.apply(states, model.output_weight, wanted, smoothing)
-    logits = F.linear(states, model.output_weight).float()
-    return F.cross_entropy(logits, wanted, reduction="sum", label_smoothing=smoothing)
+    states, wanted = states.flatten(0, 1), target.flatten()
+    is_plain_cpu = not (states.is_cuda or torch.is_autocast_enabled("cpu"))
+    if states.requires_grad and is_plain_cpu and not torch.compiler.is_compiling():
+        real = (wanted != PAD).nonzero()[:, 0]
+        return _OutputLayerLoss.apply(states.index_select(0, real), weight, wanted[real], smoothing)
+    logits = F.linear(states, weight).float()
+    return F.cross_entropy(
+        logits, wanted, ignore_index=PAD, reduction="sum", label_smoothing=smoothing
+    )
 
 
 class _OutputLayerLoss(torch.autograd.Function):

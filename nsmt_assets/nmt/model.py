@@ -6,7 +6,12 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from nsmt_assets.nmt.config import ModelConfig
+from nsmt_assets.nmt.config import EOS, ModelConfig
+
+
+def shifted(target: Tensor) -> Tensor:
+    """What a decoder reads in order to write (batch, length) targets."""
+    return nn.functional.pad(target[:, :-1], (1, 0), value=EOS)
 
 
 @dataclass
@@ -28,6 +33,7 @@ class Seq2Seq(nn.Module, ABC):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.config = config
+        self.embedding_scale: float = config.width**0.5
         shared = config.share_embeddings
         self.embedding = self._table(config.vocabulary_size if shared else config.target_size)
         self.source_embedding = None if shared else self._table(config.vocabulary_size)
@@ -38,10 +44,10 @@ class Seq2Seq(nn.Module, ABC):
         return table
 
     def embed_source(self, source: Tensor) -> Tensor:
-        return (self.source_embedding or self.embedding)(source) * self.config.width**0.5
+        return (self.source_embedding or self.embedding)(source) * self.embedding_scale
 
     def embed_target(self, target: Tensor) -> Tensor:
-        return self.embedding(target) * self.config.width**0.5
+        return self.embedding(target) * self.embedding_scale
 
     @property
     def output_weight(self) -> Tensor:

@@ -1,18 +1,31 @@
 """Batched beam search over cached decoder states, and forced scoring."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional as F
-from torch.nn.utils.rnn import pad_sequence
 
 from nsmt_assets.nmt.config import EOS, PAD, UNK
-from nsmt_assets.nmt.model import Seq2Seq
+from nsmt_assets.nmt.model import Seq2Seq, shifted
+
+_BLOCK = 32
+_LOGITS_IN_CACHE = 2**20
 
 
-def _padded(sentences: Sequence[Sequence[int]], device: torch.device) -> torch.Tensor:
-    rows = [torch.tensor(sentence) for sentence in sentences]
-    return pad_sequence(rows, batch_first=True, padding_value=PAD).to(device)
+class Hypothesis(NamedTuple):
+    score: float
+    symbols: list[int]
+    """Without the end symbol."""
+
+
+def padded(sentences: Sequence[Sequence[int]], device: torch.device) -> Tensor:
+    rows = np.full((len(sentences), max(map(len, sentences))), PAD, dtype=np.int64)
+    for row, sentence in zip(rows, sentences, strict=True):
+        row[: len(sentence)] = sentence
+    return torch.from_numpy(rows).to(device)
 
 
 @torch.inference_mode()
@@ -21,56 +34,109 @@ def forced_scores(
 ) -> list[float]:
     """The log-probability of each target, its end symbol included."""
     device = model.output_weight.device
-    target = _padded(targets, device)
-    states = model(_padded(sources, device), F.pad(target[:, :-1], (1, 0), value=EOS))
+    target = padded(targets, device)
+    states = model(padded(sources, device), shifted(target))
     logs = F.linear(states, model.output_weight).log_softmax(dim=2).gather(2, target[:, :, None])
     return logs[:, :, 0].masked_fill(target == PAD, 0).sum(dim=1).tolist()
+
+
+class _Extender:
+    """Finds each sentence's best next symbols without sorting the whole vocabulary.
+
+    The k best symbols lie in the k blocks that have the highest maxima, and a maximum is cheap.
+    """
+
+    def __init__(self, weight: Tensor) -> None:
+        self.size = len(weight)
+        self.weight = F.pad(weight, (0, 0, 0, -self.size % _BLOCK))
+
+    def best(
+        self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The scores, hypotheses and symbols, each (sentences, count), best first."""
+        at_once = max(_LOGITS_IN_CACHE // (scores.size(1) * self.size), 1)
+        at_once = len(scores) if states.is_cuda else at_once
+        parts = [
+            self._best(*part, may_end, count)
+            for part in zip(
+                states.unflatten(0, scores.shape).split(at_once),
+                scores.split(at_once),
+                must_end.split(at_once),
+                strict=True,
+            )
+        ]
+        top, hypotheses, symbols = map(torch.cat, zip(*parts, strict=True))
+        return top, hypotheses, symbols
+
+    def _best(
+        self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        logits = F.linear(states, self.weight)
+        logits[:, :, self.size :] = -torch.inf
+        logs = logits.log_softmax(dim=2)
+        logs[:, :, [PAD, UNK] if may_end else [PAD, UNK, EOS]] = -torch.inf
+        if must_end.any():
+            logs[must_end, :, EOS + 1 :] = -torch.inf
+        # A block is every nth symbol, so that its maximum is taken along whole rows of memory.
+        grid = logs.unflatten(2, (_BLOCK, -1))
+        blocks = grid.size(3)
+        maxima = (grid.amax(dim=2) + scores[:, :, None]).flatten(1)
+        chosen = maxima.topk(min(count, maxima.size(1)), sorted=False).indices
+        hypotheses = chosen // blocks
+        inside = torch.arange(_BLOCK, device=states.device) * blocks
+        places = (hypotheses * logs.size(2) + chosen % blocks)[:, :, None] + inside
+        found = logs.flatten(1).gather(1, places.flatten(1)).view(places.shape)
+        found = (found + scores.gather(1, hypotheses)[:, :, None]).flatten(1)
+        top, ranks = found.topk(min(count, found.size(1), scores.size(1) * self.size))
+        places = places.flatten(1).gather(1, ranks)
+        return top, places // logs.size(2), (places % logs.size(2)).clamp_(max=self.size - 1)
 
 
 @torch.inference_mode()
 def beam_search(
     model: Seq2Seq, sources: Sequence[Sequence[int]], beam: int, length_penalty: float
-) -> list[list[int]]:
-    """The best translation of each source, without its end symbol.
+) -> list[list[Hypothesis]]:
+    """The best translations of each source, best first: at most `beam` of them.
 
     A hypothesis scores its log-probability over length ** length_penalty. It holds at least one
     symbol, and at most twice its source's plus ten. A sentence leaves the batch once `beam`
-    hypotheses have ended and the best of them outscores every open one as it stands.
+    hypotheses have ended and, unless the model is fairseq's, the best of them outscores every open
+    one as it stands.
     """
-    device = model.output_weight.device
-    state = model.encode(_padded(sources, device))
+    device, extender = model.output_weight.device, _Extender(model.output_weight)
+    state = model.encode(padded(sources, device))
     limits = torch.tensor([2 * len(source) + 10 for source in sources], device=device)
     sentences = torch.arange(len(sources), device=device)
     ended = torch.zeros_like(sentences)
     best_scores = torch.full((len(sources),), -torch.inf, device=device)
-    best: list[list[int]] = [[] for _ in sources]
+    found: list[list[Hypothesis]] = [[] for _ in sources]
     prefixes = torch.full((len(sources), 1), EOS, device=device)
     scores = torch.zeros(len(sources), 1, device=device)
 
     while len(sentences):
         length, width = prefixes.size(1), scores.size(1)
-        states = model.decode(prefixes[:, -1:], state)[:, 0]
-        logs = F.linear(states, model.output_weight).log_softmax(dim=1)
-        logs[:, [PAD, UNK, EOS] if length == 1 else [PAD, UNK]] = -torch.inf
-        logs = logs.unflatten(0, (-1, width)) + scores[:, :, None]
-        at_limit = limits < length
-        logs[at_limit, :, EOS + 1 :] = -torch.inf
-
+        states, at_limit = model.decode(prefixes[:, -1:], state)[:, 0], limits < length
         # Twice the beam, so that a full beam is left even if every hypothesis proposes to end.
-        top, places = logs.flatten(1).topk(min(2 * beam, logs[0].numel()), dim=1)
-        first_rows = torch.arange(len(sentences), device=device)[:, None] * width
-        parents, symbols = places // logs.size(2) + first_rows, places % logs.size(2)
+        top, parents, symbols = extender.best(states, scores, at_limit, length > 1, 2 * beam)
+        parents += torch.arange(len(sentences), device=device)[:, None] * width
 
         ending = ((symbols == EOS) & top.isfinite())[:, :beam]
         ended += ending.sum(dim=1)
-        finals, ranks = top[:, :beam].masked_fill(~ending, -torch.inf).max(dim=1)
-        finals = finals / length**length_penalty
-        for row in (finals > best_scores).nonzero()[:, 0].tolist():
-            best[sentences[row]] = prefixes[parents[row, ranks[row]], 1:].tolist()
-        best_scores = torch.maximum(best_scores, finals)
+        finals = top[:, :beam].masked_fill(~ending, -torch.inf) / length**length_penalty
+        best_scores = torch.maximum(best_scores, finals.amax(dim=1))
+        rows, ranks = ending.nonzero(as_tuple=True)
+        for sentence, score, prefix in zip(
+            sentences[rows].tolist(),
+            finals[rows, ranks].tolist(),
+            prefixes[parents[rows, ranks], 1:].tolist(),
+            strict=True,
+        ):
+            found[sentence].append(Hypothesis(score, prefix))
 
         scores, chosen = top.masked_fill(symbols == EOS, -torch.inf).topk(min(beam, top.size(1)))
-        settled = (ended >= beam) & (best_scores >= scores[:, 0] / length**length_penalty)
+        settled = ended >= beam
+        if not model.config.like_fairseq:
+            settled &= best_scores >= scores[:, 0] / length**length_penalty
         going = (~(settled | at_limit)).nonzero()[:, 0]
         parents = parents.gather(1, chosen)[going].flatten()
         symbols = symbols.gather(1, chosen)[going].reshape(-1, 1)
@@ -78,4 +144,4 @@ def beam_search(
         state.keep(parents, going if len(going) < len(sentences) else None)
         scores, sentences, limits = scores[going], sentences[going], limits[going]
         ended, best_scores = ended[going], best_scores[going]
-    return best
+    return [sorted(own, key=lambda hypothesis: -hypothesis.score)[:beam] for own in found]

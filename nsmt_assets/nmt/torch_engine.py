@@ -1,37 +1,36 @@
-"""The engine that trains and searches in this process."""
+"""The engine that trains and searches with this package's own models."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+import ctypes
+import os
+import platform
+import uuid
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from torch import distributed as ranks
 
-from nsmt_assets.files import read_stamped, write_json
-from nsmt_assets.nmt.architectures import build_model
-from nsmt_assets.nmt.config import ModelConfig
+from nsmt_assets.nmt import child, interruption
 from nsmt_assets.nmt.dataset import cuts_by_tokens
 from nsmt_assets.nmt.engine import Device, Trained, TrainingJob
 from nsmt_assets.nmt.model import Seq2Seq
-from nsmt_assets.nmt.search import beam_search, forced_scores
+from nsmt_assets.nmt.search import Hypothesis, beam_search, forced_scores
 from nsmt_assets.nmt.trainer import Trainer
+from nsmt_assets.nmt.weights import load_model, save_model
 
-_FORMAT = 1
-_SYMBOLS_IN_A_SEARCH = 8_000
+_SYMBOLS_IN_A_SEARCH = 12_000
 _PAIRS_IN_A_SCORING = 32
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class TorchEngine:
     def train(self, job: TrainingJob, device: Device, report: Callable[[str], None]) -> Trained:
-        _configure(device)
-        state_file = job.scratch / f"state.v{_FORMAT}.safetensors"
-        trainer = Trainer(job.model, job.training, job.data, state_file, device.name)
-        stopped_by = trainer.run(report)
-        save_file(trainer.best_weights, job.output / "model.safetensors")
-        write_json(job.output / "model.json", {"format": _FORMAT, "model": asdict(job.model)})
-        parameters = sum(parameter.numel() for parameter in trainer.model.parameters())
-        return Trained(parameters, stopped_by, trainer.at.curve)
+        if device.processes == 1:
+            return _train(job, device, report)
+        meeting = job.scratch / f"meeting-{uuid.uuid4().hex}"
+        environments = [{"RANK": str(rank)} for rank in range(device.processes)]
+        return child.call(f"{__name__}:train_as_rank", (job, device, meeting), report, environments)
 
     def search(
         self,
@@ -41,17 +40,11 @@ class TorchEngine:
         length_penalty: float,
         device: Device,
     ) -> list[list[int]]:
-        if not sources:
-            return []
-        model = _load(checkpoint, device)
-        lengths = np.array([len(source) for source in sources])
-        order = lengths.argsort(kind="stable")
-        outputs: dict[int, list[int]] = {}
-        cuts = cuts_by_tokens(lengths[order].tolist(), _SYMBOLS_IN_A_SEARCH // beam)
-        for rows in np.split(order, cuts):
-            found = beam_search(model, [sources[row] for row in rows], beam, length_penalty)
-            outputs.update(zip(rows.tolist(), found, strict=True))
-        return [outputs[row] for row in range(len(sources))]
+        configure(device)
+        found = best_translations(
+            load_model(checkpoint, device.name), sources, beam, length_penalty
+        )
+        return [own[0].symbols if own else [] for own in found]
 
     def score(
         self,
@@ -60,7 +53,8 @@ class TorchEngine:
         targets: Sequence[Sequence[int]],
         device: Device,
     ) -> list[float]:
-        model, size = _load(checkpoint, device), _PAIRS_IN_A_SCORING
+        configure(device)
+        model, size = load_model(checkpoint, device.name), _PAIRS_IN_A_SCORING
         batches = (
             (sources[at : at + size], targets[at : at + size])
             for at in range(0, len(sources), size)
@@ -68,14 +62,60 @@ class TorchEngine:
         return [score for batch in batches for score in forced_scores(model, *batch)]
 
 
-def _load(checkpoint: Path, device: Device) -> Seq2Seq:
-    _configure(device)
-    model = build_model(ModelConfig(**read_stamped(checkpoint / "model.json", _FORMAT)["model"]))
-    model.load_state_dict(load_file(checkpoint / "model.safetensors"))
-    return model.to(device.name).eval()
+def by_length(sources: Sequence[Sequence[int]], symbols: int) -> Iterator[list[int]]:
+    """The rows, in batches of like lengths that hold at most so many symbols."""
+    lengths = np.array([len(source) for source in sources])
+    order = lengths.argsort(kind="stable")
+    for rows in (
+        np.split(order, cuts_by_tokens(lengths[order].tolist(), symbols)) if sources else ()
+    ):
+        interruption.stop_if_asked()
+        yield rows.tolist()
 
 
-def _configure(device: Device) -> None:
-    torch.set_num_threads(device.threads)
+def best_translations(
+    model: Seq2Seq, sources: Sequence[Sequence[int]], beam: int, length_penalty: float
+) -> list[list[Hypothesis]]:
+    outputs: dict[int, list[Hypothesis]] = {}
+    for rows in by_length(sources, _SYMBOLS_IN_A_SEARCH // beam):
+        found = beam_search(model, [sources[row] for row in rows], beam, length_penalty)
+        outputs.update(zip(rows, found, strict=True))
+    return [outputs[row] for row in range(len(sources))]
+
+
+def _train(job: TrainingJob, device: Device, report: Callable[[str], None]) -> Trained:
+    configure(device)
+    trainer = Trainer(job, device)
+    stopped_by = trainer.run(report)
+    if trainer.rank == 0:
+        save_model(job.output, job.model, trainer.best_weights)
+    parameters = sum(parameter.numel() for parameter in trainer.model.parameters())
+    return Trained(parameters, stopped_by, trainer.at.curve)
+
+
+def train_as_rank(
+    job: TrainingJob, device: Device, meeting: Path, report: Callable[[str], None]
+) -> Trained:
+    rank = int(os.environ["RANK"])
+    if device.name == "cuda":
+        torch.cuda.set_device(rank)
+    elif platform.system() == "Linux":
+        # All processes are on one machine, so nothing need listen on its network.
+        os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
+    backend = "nccl" if device.name == "cuda" else "gloo"
+    ranks.init_process_group(backend, f"file://{meeting}", rank=rank, world_size=device.processes)
+    try:
+        return _train(job, device, report)
+    finally:
+        ranks.destroy_process_group()
+
+
+def configure(device: Device) -> None:
+    torch.set_num_threads(max(device.threads // device.processes, 1))
     # Saturated gates and softmaxes yield denormal numbers, which slow a CPU many times over.
     torch.set_flush_denormal(True)
+    if platform.libc_ver()[0] == "glibc":
+        # Else each large tensor goes back to the system, and its pages are faulted in again.
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**30)

@@ -1,128 +1,128 @@
-"""The training loop of the torch engine."""
+"""The torch engine's learner, in one process or in several that share each batch."""
 
-import json
-import math
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict
-from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors import safe_open
-from safetensors.torch import load_file, save_file
 from torch import Tensor
+from torch import distributed as ranks
+from torch.nn.parallel import DistributedDataParallel
 
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.files import written_aside
+from nsmt_assets.nmt import state_file
 from nsmt_assets.nmt.architectures import build_model
-from nsmt_assets.nmt.config import ModelConfig, TrainConfig
 from nsmt_assets.nmt.dataset import Pairs
-from nsmt_assets.nmt.loss import summed_loss
-from nsmt_assets.nmt.schedule import Progress, learning_rate, reason_to_stop
+from nsmt_assets.nmt.engine import Device, TrainingJob
+from nsmt_assets.nmt.loop import Learner
+from nsmt_assets.nmt.loss import Objective
+from nsmt_assets.nmt.schedule import Progress
 
-_SECONDS_BETWEEN_REPORTS = 15
-_SECONDS_BETWEEN_SAVES = 300
 
-
-class Trainer:
-    """Trains on the splits in `data`, keeping in `state_file` all it needs to carry on."""
-
-    def __init__(
-        self, model: ModelConfig, config: TrainConfig, data: Path, state_file: Path, device: str
-    ) -> None:
-        torch.manual_seed(config.seed)
-        self.config, self.state_file, self.device = config, state_file, torch.device(device)
-        self.train_pairs, self.valid_pairs = Pairs(data, "train"), Pairs(data, "valid")
-        self.model = build_model(model).to(self.device)
+class Trainer(Learner):
+    def __init__(self, job: TrainingJob, device: Device) -> None:
+        torch.manual_seed(job.training.seed)
+        self.config, self.device = job.training, torch.device(device.name)
+        self.state_path = job.scratch / state_file.NAME
+        self.train_pairs, self.valid_pairs = Pairs(job.data, "train"), Pairs(job.data, "valid")
+        self.model = build_model(job.model).to(self.device)
         self.optimizer = torch.optim.AdamW(
-            self.model.parameters(), betas=(0.9, 0.98), weight_decay=config.weight_decay, fused=True
+            self.model.parameters(),
+            betas=(0.9, 0.98),
+            weight_decay=self.config.weight_decay,
+            fused=True,
         )
-        self.on_gpu = self.device.type == "cuda"
+        self.on_gpu, self.mixed = self.device.type == "cuda", device.mixed_precision
         # Cards before Ampere, the thesis's V100 among them, have no bfloat16 and need loss scaling.
-        needs_scaling = self.on_gpu and not torch.cuda.is_bf16_supported(including_emulation=False)
-        self.half = torch.float16 if needs_scaling else torch.bfloat16
-        self.scaler = torch.amp.GradScaler(self.device.type, enabled=needs_scaling)
+        scales = self.mixed and self.on_gpu and not torch.cuda.is_bf16_supported(False)
+        self.half = torch.float16 if scales else torch.bfloat16
+        self.scaler = torch.amp.GradScaler(self.device.type, enabled=scales)
         self.at = Progress()
         self.best_weights: dict[str, Tensor] = {}
-        if state_file.exists():
+        if self.state_path.exists():
             self._restore()
+        shared = ranks.is_available() and ranks.is_initialized()
+        self.rank, self.processes = (ranks.get_rank(), ranks.get_world_size()) if shared else (0, 1)
+        self.objective = Objective(self.model, self.config)
+        self._forward: Callable[..., Tensor] = (
+            DistributedDataParallel(self.objective) if shared else self.objective
+        )
+        if device.compile:
+            self._forward = torch.compile(self._forward, dynamic=True)
+        self._fetcher = ThreadPoolExecutor(1) if device.prefetch else None
+        self._fetched: dict[bytes, Future[list[Tensor]]] = {}
 
-    def run(self, report: Callable[[str], None]) -> str:
-        """Train to the end, and give the setting that ended it. `report` may raise to cancel."""
-        at, config = self.at, self.config
-        if at.updates:
-            report(f"resuming at update {at.updates:,}")
-        batches = self._batches()
-        reported = saved = time.monotonic()
-        while not (reason := reason_to_stop(config, at, len(batches))):
-            started = time.monotonic()
-            self._update(batches[at.batch], learning_rate(config, at, len(batches)))
-            now = time.monotonic()
-            at.seconds += now - started
-            at.batch += 1
-            if at.batch == len(batches) or reason_to_stop(config, at, len(batches)):
-                self._validate(at.epoch + at.batch / len(batches))
-                at.seconds += time.monotonic() - now
-                if at.batch == len(batches):
-                    at.epoch, at.batch = at.epoch + 1, 0
-                    batches = self._batches()
-                self._save()
-                reported = saved = time.monotonic()
-                report(_describe(at.curve[-1]))
-            elif now - saved > _SECONDS_BETWEEN_SAVES:
-                self._save()
-                saved = now
-            elif now - reported > _SECONDS_BETWEEN_REPORTS:
-                reported = now
-                report(
-                    f"epoch {at.epoch + at.batch / len(batches):.2f}, update {at.updates:,}, "
-                    f"{at.seconds:.0f} s: loss {at.loss_sum / at.loss_tokens:.3f}"
-                )
-        return reason
-
-    def _batches(self) -> list[np.ndarray]:
+    def batches(self, epoch: int) -> list[np.ndarray]:
         config = self.config
-        seed = (config.seed, self.at.epoch)
-        return self.train_pairs.batches(config.batch_size, config.batch_unit, seed)
+        return self.train_pairs.batches(config.batch_size, config.batch_unit, (config.seed, epoch))
+
+    def agreed(self, *values: float) -> Sequence[float]:
+        return self._reduced(values, ranks.ReduceOp.MAX) if self.processes > 1 else values
+
+    def _reduced(self, values: Sequence[float], how: ranks.ReduceOp.RedOpType) -> list[float]:
+        tensor = torch.tensor(values, dtype=torch.float64, device=self.device)
+        ranks.all_reduce(tensor, how)
+        return tensor.tolist()
+
+    def _share(self, rows: np.ndarray) -> np.ndarray:
+        """A process that has no share repeats a row, which it then gives no weight."""
+        return rows[min(self.rank, len(rows) - 1) :: self.processes]
+
+    def _tensors(self, pairs: Pairs, rows: np.ndarray) -> list[Tensor]:
+        tensors = list(map(torch.from_numpy, pairs.padded(rows)))
+        return [t.pin_memory() for t in tensors] if self._fetcher and self.on_gpu else tensors
+
+    def expect(self, rows: np.ndarray) -> None:
+        if self._fetcher:
+            own = self._share(rows)
+            coming = self._fetcher.submit(self._tensors, self.train_pairs, own)
+            self._fetched = dict([*list(self._fetched.items())[-1:], (own.tobytes(), coming)])
 
     def _loss(self, pairs: Pairs, rows: np.ndarray) -> Tensor:
-        source = torch.from_numpy(pairs.source.padded(rows)).to(self.device)
-        target = torch.from_numpy(pairs.target.padded(rows)).to(self.device)
-        with torch.autocast(self.device.type, self.half, enabled=self.on_gpu):
-            return summed_loss(self.model, source, target, self.config.label_smoothing)
+        training = pairs is self.train_pairs
+        ready = self._fetched.get(rows.tobytes()) if training else None
+        tensors = ready.result() if ready else self._tensors(pairs, rows)
+        with torch.autocast(self.device.type, self.half, enabled=self.mixed):
+            forward = self._forward if training else self.objective
+            return forward(*(t.to(self.device, non_blocking=True) for t in tensors))
 
-    def _update(self, rows: np.ndarray, rate: float) -> None:
+    def update(self, rows: np.ndarray, rate: float) -> tuple[float, int]:
         tokens = int(self.train_pairs.target.lengths[rows].sum())
-        loss = self._take_gradient(rows, tokens)
-        if not math.isfinite(loss):
-            raise NsmtError(
-                f"Training diverged at update {self.at.updates + 1:,}: the loss is {loss}. "
-                "Lower training.learning_rate or raise training.warmup_updates."
-            )
+        if self.processes > 1:
+            # Each process needs dropout of its own, and the same again after a resumption.
+            torch.manual_seed(hash((self.config.seed, self.at.updates, self.rank)))
+        # DistributedDataParallel averages the gradients, where the batch's are their sum.
+        weight = self.processes * (self.rank < len(rows))
+        loss = self._take_gradient(self._share(rows), weight / tokens)
         if self.config.clip_norm:
             self.scaler.unscale_(self.optimizer)
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.config.clip_norm)
         self.optimizer.param_groups[0]["lr"] = rate
         self.scaler.step(self.optimizer)
         self.scaler.update()
-        self.at.updates += 1
-        self.at.loss_sum += loss
-        self.at.loss_tokens += tokens
+        if self.processes > 1:
+            return self._reduced([float(loss) * bool(weight)], ranks.ReduceOp.SUM)[0], tokens
+        return float(loss), tokens
 
-    def _take_gradient(self, rows: np.ndarray, tokens: int) -> float:
+    def _take_gradient(self, rows: np.ndarray, weight: float) -> Tensor:
         """A batch that does not fit in memory is taken in parts, never skipped."""
         parts = 1
         while True:
             self.optimizer.zero_grad()
             try:
-                total = 0.0
+                losses = []
                 for part in np.array_split(rows, parts):
                     loss = self._loss(self.train_pairs, part)
-                    self.scaler.scale(loss / tokens).backward()
-                    total += loss.item()
-                return total
+                    self.scaler.scale(loss * weight).backward()
+                    losses.append(loss.detach())
+                return torch.stack(losses).sum()
             except torch.OutOfMemoryError:
+                if self.processes > 1:
+                    raise NsmtError(
+                        "A device's share of a batch does not fit in its memory. "
+                        "Lower training.batch_size, or use more devices."
+                    ) from None
                 if parts == len(rows):
                     raise NsmtError(
                         "One sentence pair does not fit in the device's memory. "
@@ -131,65 +131,41 @@ class Trainer:
                 parts = min(2 * parts, len(rows))
 
     @torch.no_grad()
-    def _validate(self, epoch: float) -> None:
-        at, valid = self.at, self.valid_pairs
-        self.model.eval()
+    def validation_loss(self) -> float:
+        valid = self.valid_pairs
+        self.objective.eval()
         batches = valid.batches(self.config.batch_size, self.config.batch_unit, (0,))
         loss = sum(self._loss(valid, rows).item() for rows in batches)
-        loss /= int(valid.target.lengths.sum())
-        self.model.train()
-        at.epochs_since_best += 1
-        if at.best_loss is None or loss < at.best_loss:
-            at.best_loss, at.epochs_since_best = loss, 0
-            weights = self.model.state_dict()
-            self.best_weights = {name: t.to("cpu", copy=True) for name, t in weights.items()}
-        at.curve.append(
-            {
-                "epoch": epoch,
-                "updates": at.updates,
-                "seconds": at.seconds,
-                "train_loss": at.loss_sum / at.loss_tokens,
-                "valid_loss": loss,
-                "learning_rate": self.optimizer.param_groups[0]["lr"],
-            }
-        )
-        at.loss_sum, at.loss_tokens = 0.0, 0
+        self.objective.train()
+        return loss / int(valid.target.lengths.sum())
 
-    def _save(self) -> None:
+    def keep_as_best(self) -> None:
+        self.best_weights = state_file.on_cpu(self.model.state_dict())
+
+    def save(self) -> None:
         groups = {
             "model": self.model.state_dict(),
             "best": self.best_weights,
             "random": {"cpu": torch.get_rng_state()},
-            **{f"adam{n}": state for n, state in self.optimizer.state_dict()["state"].items()},
+            **state_file.adam_groups(self.optimizer.state_dict()),
         }
         if self.on_gpu:
             groups["random"]["cuda"] = torch.cuda.get_rng_state(self.device)
-        tensors = {f"{g}/{name}": t for g, group in groups.items() for name, t in group.items()}
-        notes = {"progress": asdict(self.at), "scaler": self.scaler.state_dict()}
-        with written_aside(self.state_file) as aside:
-            save_file(tensors, aside, {name: json.dumps(note) for name, note in notes.items()})
+        if self.rank == 0:
+            notes = {"progress": asdict(self.at), "scaler": self.scaler.state_dict()}
+            state_file.save(self.state_path, groups, notes)
+        # A process that left now would take the first one down in the middle of writing.
+        self.agreed(0)
 
     def _restore(self) -> None:
-        groups: dict[str, dict[str, Tensor]] = {}
-        for key, tensor in load_file(self.state_file).items():
-            group, name = key.split("/")
-            groups.setdefault(group, {})[name] = tensor.clone()
-        with safe_open(self.state_file, "pt") as file:
-            notes = {name: json.loads(note) for name, note in file.metadata().items()}
+        groups, notes = state_file.load(self.state_path)
         self.at = Progress(**notes["progress"])
         self.model.load_state_dict(groups["model"])
         self.best_weights = groups.get("best", {})
-        adam = {int(g.removeprefix("adam")): t for g, t in groups.items() if g.startswith("adam")}
+        adam = state_file.adam_states(groups)
         self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": adam})
         if notes["scaler"]:
             self.scaler.load_state_dict(notes["scaler"])
         torch.set_rng_state(groups["random"]["cpu"])
         if self.on_gpu and "cuda" in groups["random"]:
             torch.cuda.set_rng_state(groups["random"]["cuda"], self.device)
-
-
-def _describe(point: dict[str, float]) -> str:
-    return (
-        f"epoch {point['epoch']:.2f}, update {point['updates']:,}, {point['seconds']:.0f} s: "
-        f"loss {point['train_loss']:.3f}, validation loss {point['valid_loss']:.3f}"
-    )

@@ -49,7 +49,7 @@ class _FeedForward(_Sublayer):
         self.output = _linear(config.feed_forward, config.width)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.leave(x, self.output(F.relu(self.expand(self.enter(x)))))
+        return self.leave(x, self.output(self.expand(self.enter(x)).relu_()))
 
 
 class _Attention(_Sublayer):
@@ -116,6 +116,8 @@ class Transformer(Seq2Seq):
         self.decoder_norm = final_norm(config.width)
 
     def _placed(self, x: Tensor, start: int) -> Tensor:
+        # fairseq counts positions from the number after its padding symbol's.
+        start += 2 * self.config.like_fairseq
         return self.dropout(x + positions(start, x.size(1), x.size(2), x.device))
 
     def encode(self, source: Tensor) -> DecoderState:

@@ -1,5 +1,6 @@
 """Figures, drawn from the result tables."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
@@ -20,6 +21,10 @@ _PART_COLOURS = {
 }
 
 
+_DRAWING = threading.Lock()
+"""Partitions may finish side by side, and matplotlib draws in one thread at a time."""
+
+
 def panels(
     count: int, width: float, height: float, title: str, synthetic: bool, columns: int = 2
 ) -> tuple["Figure", list[Any]]:
@@ -36,7 +41,8 @@ def panels(
 
 
 def save(figure: "Figure", path: Path | IO[bytes], form: str = "png") -> None:
-    figure.savefig(path, format=form, dpi=90)
+    with _DRAWING:
+        figure.savefig(path, format=form, dpi=90)
     # Working out the layout takes most of the time, and one format's serves the next.
     figure.set_layout_engine("none")
 

@@ -1,22 +1,26 @@
 """Training a checkpoint, and translating the test sets with it."""
 
 import shutil
+from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from nsmt_assets.corpus.codec import Codec
 from nsmt_assets.files import write_json
+from nsmt_assets.launch.launcher import launch
+from nsmt_assets.launch.tasks import Task
 from nsmt_assets.nmt.config import ModelConfig, TrainConfig
-from nsmt_assets.nmt.engine import TrainingJob, load_engine
+from nsmt_assets.nmt.engine import TrainingJob
 from nsmt_assets.nmt.vocabulary import Vocabulary
 from nsmt_assets.results import figures
 from nsmt_assets.steps.corpus import labelled
 from nsmt_assets.store.graph import Asset, Recipe, Ref
 from nsmt_assets.store.job import Job
-from nsmt_assets.store.locks import queued_device
 from nsmt_assets.study.plan import StudyPlan
 from nsmt_assets.subjects import pronouns
-from nsmt_assets.translator import CHECKPOINT_FORMAT, Translator
+from nsmt_assets.translator import CHECKPOINT_FORMAT
 
 UP_TO_DATE = {"up_to_date": "The checkpoint was trained on today's training data and settings."}
 
@@ -27,7 +31,7 @@ def prefix(experiment: str, seed: int | None) -> str:
 
 
 def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
-    engine, compute = plan.engine_of(name), plan.study.compute
+    engine = plan.engine_of(name)
 
     def build(job: Job) -> None:
         architecture, data = str(job.ref.architecture), job.inputs["training_set"].folder / "input"
@@ -39,11 +43,17 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
             TrainConfig(seed, **training),
             data,
             job.scratch,
-            job.folder,
+            job.scratch / "output",
         )
-        with queued_device(compute.device, compute.threads, job.report) as device:
-            job.report(f"training on {device.name} with {device.threads} thread(s)")
-            trained = load_engine(engine).train(task, device, job.report)
+        task.output.mkdir(exist_ok=True)
+        with (
+            job.watcher.pipes()
+            if engine == "fairseq" and not plan.study.slurm
+            else nullcontext({}) as pipes
+        ):
+            task = replace(task, environment=pipes)
+            trained, device = launch(job, plan, Task("train", (engine, task), trains=True))
+        shutil.copytree(task.output, job.folder, dirs_exist_ok=True)
         write_json(job.folder / "checkpoint.json", {"format": CHECKPOINT_FORMAT, "engine": engine})
         curve = pl.DataFrame(trained.curve)
         summary = {
@@ -86,35 +96,18 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
         checks=UP_TO_DATE,
         experiment=name,
         trains=True,
+        launches=True,
     )
-
-
-def _preferences(translator: Translator, sources: pl.DataFrame) -> pl.Series:
-    """Where a sentence has both variants: the log-odds that the model gives she against he."""
-    paired = sources.with_row_index().drop_nulls("with_she")
-    she, he = (
-        np.array(
-            translator.log_probabilities(paired["foreign"].to_list(), paired[column].to_list())
-        )
-        for column in ("with_she", "with_he")
-    )
-    empty = pl.Series("she_log_odds", [None] * sources.height, pl.Float64)
-    return empty.scatter(paired["index"], (she - he).round(4)) if paired.height else empty
 
 
 def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
-    decoding, compute = plan.decoding_of(name).model_dump(), plan.study.compute
+    decoding = plan.decoding_of(name).model_dump(exclude_none=True)
 
     def build(job: Job) -> None:
         model, sources = job.inputs["checkpoint"], job.inputs["sources"].table("sources")
-        outputs = []
-        with queued_device(compute.device, compute.threads, job.report) as device:
-            translator = Translator(model.folder, device)
-            for (test_set,), rows in sources.group_by("test_set", maintain_order=True):
-                job.report(f"translating {rows.height:,} sentences of {test_set}")
-                outputs += translator.translate(rows["foreign"].to_list(), **decoding)
-            preferences = _preferences(translator, sources)
-        if translator.codec.whole_words:
+        given = sources.select("foreign", "with_she", "with_he").rows()
+        outputs, preferences = launch(job, plan, Task("translate", (model.folder, given, decoding)))
+        if Codec(model.folder / "codec").whole_words:
             outputs = [
                 pronouns.fill(output, "he/she", plan.parsers(job.language).english)
                 for output in outputs
@@ -128,7 +121,7 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
             "line",
             "foreign",
             output=pl.Series(outputs, dtype=pl.String),
-            she_log_odds=preferences,
+            she_log_odds=pl.Series(preferences, dtype=pl.Float64),
             in_training=pl.Series(np.asarray(in_training)),
         )
         for test_set, count in (
@@ -161,5 +154,6 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
         plan.languages_of(name),
         plan.architectures_of(name),
         experiment=name,
+        launches=True,
         evaluates=True,
     )

@@ -12,7 +12,7 @@ from nsmt_assets.store.graph import Asset, Recipe, Ref
 from nsmt_assets.store.job import Job
 from nsmt_assets.study.plan import StudyPlan
 from nsmt_assets.subjects.analysis import Analysis
-from nsmt_assets.subjects.pronouns import GENDERED
+from nsmt_assets.subjects.surveys import with_genders
 
 NO_LEAK = {"no_leak": "No source or English sentence of a held-out split is in the training data."}
 
@@ -40,11 +40,14 @@ def held_out(plan: StudyPlan, job: Job) -> list[pl.DataFrame]:
 def check_no_leak(job: Job, training: pl.DataFrame, held: list[pl.DataFrame]) -> None:
     """Searches from the held-out side and by a join, so it does not repeat the filter it checks."""
     sentences = pl.concat(frame.select("foreign", "english") for frame in held)
-    leaks = sum(
-        sentences.select(split.key(side))
-        .join(training.select(split.key(side)), on=side, how="semi")
-        .height
-        for side in ("foreign", "english")
+    wanted = pl.concat(split.each_keys(sentences)).with_row_index()
+    leaks = len(
+        {
+            (side, row)
+            for keys in split.each_keys(training)
+            for side in keys.columns
+            for row in wanted.join(keys, on=side, how="semi")["index"]
+        }
     )
     job.check(
         "no_leak",
@@ -73,15 +76,14 @@ def _held_out(
     def build(job: Job) -> None:
         corpus, taken = job.inputs["clean"].table("pairs"), held_out(plan, job)
         if (kept := _as_drawn(job, "pairs")) is not None:
-            pairs = kept.filter(~split.matches(taken))
-            if 2 * pairs.join(corpus, on=["foreign", "english"], how="semi").height < pairs.height:
+            pairs = split.without(kept, taken)
+            near = corpus.filter(pl.col("english").is_in(pairs["english"].implode()))
+            if 2 * pairs.join(near, on=["foreign", "english"], how="semi").height < pairs.height:
                 job.warn(
                     "The corpus no longer holds most of this set. Change splits.seed to redraw it."
                 )
         else:
-            distinct = min(
-                corpus.select(split.key(side).n_unique()).item() for side in ("foreign", "english")
-            )
+            distinct = split.count_distinct(corpus, round(wanted / _LARGEST_SHARE) + _FEWEST_PAIRS)
             if distinct < _FEWEST_PAIRS:
                 raise NsmtError(
                     f"The corpus has {distinct} distinct pairs. Splitting needs at least "
@@ -121,8 +123,8 @@ def _draw_gender(plan: StudyPlan, job: Job, candidates: pl.DataFrame, size: int)
             sites = (analysis.gender_site for analysis in _analysed(plan, job.language, pairs))
             return [site is not None and site.gender == gender for site in sites]
 
-        found = candidates.filter(
-            pl.col("english").str.to_lowercase().str.extract_all(GENDERED).list.contains(gender)
+        found = (
+            with_genders(candidates).filter(pl.col("genders").list.contains(gender)).drop("genders")
         )
         return split.draw(found, 3 * count, qualifies)
 
@@ -213,7 +215,7 @@ def _shared_test(plan: StudyPlan) -> Asset:
 def _train_split(plan: StudyPlan) -> Asset:
     def build(job: Job) -> None:
         corpus, held = job.inputs["clean"].table("pairs"), held_out(plan, job)
-        pairs = corpus.filter(~split.matches(held))
+        pairs = split.without(corpus, held)
         if pairs.is_empty():
             raise NsmtError(
                 "Every pair of the corpus matches a held-out sentence, so none is left to train on."

@@ -8,10 +8,10 @@ import polars as pl
 from nsmt_assets import outside
 from nsmt_assets.corpus.read import tidy
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.launch.devices import queued_device
 from nsmt_assets.steps.corpus import warn_of_drift
 from nsmt_assets.store.graph import Asset, Recipe, Ref
 from nsmt_assets.store.job import Job
-from nsmt_assets.store.locks import queued_device
 from nsmt_assets.store.manifest import digest
 from nsmt_assets.study.plan import StudyPlan
 
@@ -60,7 +60,7 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
         if system.command:
             return outside.from_command(system.command, plan.path.parent, job.language, sources)
         beside = plan.path.parent / str(system.huggingface)
-        with queued_device(compute.device, compute.threads, job.report) as device:
+        with queued_device(compute, 1, job.report, job.watcher.poll) as (device, _):
             model = str(beside if beside.is_dir() else system.huggingface)
             outputs, revision = outside.from_huggingface(
                 model, system.prompt, job.language, sources, device, job.report

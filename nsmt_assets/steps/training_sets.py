@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from nsmt_assets.corpus import balance, clean, split
-from nsmt_assets.corpus.codec import Codec, word_counts
+from nsmt_assets.corpus.codec import Codec
 from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter
-from nsmt_assets.corpus.tokenise import is_lowercased
+from nsmt_assets.corpus.tokenise import SAMPLE, is_lowercased
 from nsmt_assets.nmt.dataset import write_sentences
 from nsmt_assets.steps.corpus import labelled, parsing
 from nsmt_assets.steps.splits import NO_LEAK, check_no_leak, held_out, held_out_inputs
@@ -33,7 +33,7 @@ def segmentation_key(plan: StudyPlan, experiment: str) -> str:
 def segmentation_model(plan: StudyPlan, experiment: str | None = None) -> Asset:
     def build(job: Job) -> None:
         method, size = plan.segmentation(experiment, job.language)
-        lesson = Lesson(word_counts(job.inputs["train"].table("pairs")), size, 1, job.report)
+        lesson = Lesson(clean.word_counts(job.inputs["train"].table("pairs")), size, 1, job.report)
         folder = job.folder / "model"
         folder.mkdir()
         facts = learn_segmenter(method, lesson, folder)
@@ -123,16 +123,11 @@ def _apply_remedy(
         pairs = balance.remove_at_random(pairs, pairs["line"], count, seed)
     elif experiment.counterfactual:
         # A swap can produce the English of a held-out pair.
-        pairs = pl.concat(
-            [pairs, _rewritten(job, pairs, labels, "swapped").filter(~split.matches(held))]
-        )
+        pairs = pl.concat([pairs, split.without(_rewritten(job, pairs, labels, "swapped"), held)])
     else:
         pairs = _with_placeholders(job, pairs, labels)
     # Counted in the final text, not worked out from the plan, so that the check can fail.
-    found = pairs.select(
-        "line",
-        found=pl.col("english").str.to_lowercase().str.extract_all(pronouns.GENDERED).list.unique(),
-    )
+    found = surveys.with_genders(pairs).select("line", found="genders")
     final = found.filter(pl.col("found").list.len() == 1).join(
         labels.select("line", "context"), on="line"
     )
@@ -165,7 +160,7 @@ def training_set(plan: StudyPlan, name: str) -> Asset:
         check_no_leak(job, pairs, held)
         folder = job.folder / "input"
         lowercased = {
-            side: is_lowercased(pairs[side].gather_every(pairs.height // 5000 + 1).to_list())
+            side: is_lowercased(pairs[side].gather_every(pairs.height // SAMPLE + 1).to_list())
             for side in clean.SIDES
         }
         whole_words = pronouns.PLACEHOLDERS if experiment.placeholder else ()
@@ -180,9 +175,7 @@ def training_set(plan: StudyPlan, name: str) -> Asset:
         symbols = {}
         for part, frame in (("valid", valid), ("train", pairs)):
             for role, side in (("source", "foreign"), ("target", "english")):
-                encoded = (
-                    codec.encode_tokens(line.split(" "), side) for line in frame[f"{side}_tokens"]
-                )
+                encoded = codec.encode_lines(frame[f"{side}_tokens"], side)
                 symbols[f"{role}_symbols"] = write_sentences(folder, f"{part}.{role}", encoded)
         np.save(
             folder / "codec" / "seen.npy",

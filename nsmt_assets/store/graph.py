@@ -55,6 +55,8 @@ class Asset:
     checks: Mapping[str, str] = field(default_factory=dict)
     experiment: str | None = None
     trains: bool = False
+    launches: bool = False
+    """Whether its work goes to a device or a Slurm job, so that partitions can run side by side."""
     evaluates: bool = False
     """Whether automation builds it for the first time once its inputs are there."""
     summarises: bool = False

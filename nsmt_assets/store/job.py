@@ -1,6 +1,8 @@
 """What a step is handed: its inputs, a folder to write in, and ways to report."""
 
-from collections.abc import Callable, Mapping
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -42,6 +44,18 @@ class Status:
     reason: str
 
 
+class Watcher:
+    """Whoever follows a build. This one follows nothing."""
+
+    def poll(self) -> None:
+        """Raises Cancelled if the build should stop."""
+
+    @contextmanager
+    def pipes(self) -> Iterator[Mapping[str, str]]:
+        """Yields the environment through which a subprocess reaches the watcher."""
+        yield {}
+
+
 @dataclass
 class Job:
     ref: Ref
@@ -53,6 +67,7 @@ class Job:
     scratch: Path
     """Kept if the step is interrupted, for as long as its fingerprint stays the same."""
     report: Callable[[str], None]
+    watcher: Watcher
 
     @property
     def language(self) -> str:
@@ -74,6 +89,11 @@ class Job:
     def figure_path(self, name: str) -> Path:
         self.manifest.figures.append(name)
         return self.folder / f"{name}.png"
+
+    def keep_log(self, path: Path, name: str) -> None:
+        """Beside the results, but no part of their version."""
+        assert name.endswith(".log")
+        shutil.copyfile(path, self.folder / name)
 
     def note(self, **facts: Any) -> None:
         self.manifest.facts.update(facts)

@@ -86,11 +86,17 @@ def automatic(planner: Planner, retrain: bool) -> list[Ref]:
     return planner.pending(allowed)
 
 
-def next_group(graph: Graph, pending: list[Ref]) -> list[Ref]:
-    """The first pending partition, with all that one Dagster run can build along with it.
+def next_group(
+    graph: Graph, pending: list[Ref], running: Collection[Ref] = (), free: int | None = None
+) -> list[Ref]:
+    """The first partition that can start, with all that one Dagster run can build along with it.
 
-    A run has one partition of one partitions definition.
+    A run has one partition of one partitions definition. With `free`, the number of devices or
+    jobs left, what launches goes first and in a group of its own.
     """
+
+    def launches(ref: Ref) -> bool:
+        return free is not None and graph.asset(ref).launches
 
     def slot(ref: Ref) -> tuple[object, ...]:
         asset = graph.asset(ref)
@@ -101,11 +107,18 @@ def next_group(graph: Graph, pending: list[Ref]) -> list[Ref]:
             asset.architectures,
             asset.experiment if ref.architecture else None,
             asset.summarises,
+            launches(ref) and ref.asset.rpartition("/")[0],
         )
 
-    waiting, group = set(pending), []
-    for ref in pending:
-        if slot(ref) == slot(pending[0]) and not waiting.intersection(graph.parents(ref)):
+    waiting, group = {*pending, *running}, list[Ref]()
+    for ref in sorted(pending, key=lambda ref: not launches(ref)):
+        if (
+            ref in running
+            or waiting.intersection(graph.parents(ref))
+            or (launches(ref) and not free)
+        ):
+            continue
+        if not group or slot(ref) == slot(group[0]):
             group.append(ref)
             waiting.remove(ref)
     return group

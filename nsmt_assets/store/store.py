@@ -18,7 +18,7 @@ from filelock import FileLock
 from nsmt_assets.errors import Cancelled, NsmtError
 from nsmt_assets.files import flush_to_disk, sha256_of, write_json
 from nsmt_assets.store.graph import Graph, Ref
-from nsmt_assets.store.job import Built, Job
+from nsmt_assets.store.job import Built, Job, Watcher
 from nsmt_assets.store.locks import waiting_for
 from nsmt_assets.store.manifest import FORMAT, Manifest, digest
 from nsmt_assets.store.planner import FAILURE, MANIFEST, Planner
@@ -32,7 +32,12 @@ def _library_versions() -> dict[str, str]:
 
 
 def materialise(
-    graph: Graph, root: Path, ref: Ref, run_id: str, report: Callable[[str], None]
+    graph: Graph,
+    root: Path,
+    ref: Ref,
+    run_id: str,
+    report: Callable[[str], None],
+    watcher: Watcher | None = None,
 ) -> tuple[Built, bool]:
     """Bring one partition up to date with its inputs. Also says whether that took any work."""
     place = Planner(graph, root).place(ref)
@@ -63,6 +68,7 @@ def materialise(
             folder=place / manifest.generation,
             scratch=place / f"scratch-{digest(fingerprint)}",
             report=report,
+            watcher=watcher or Watcher(),
         )
         _sweep(
             place,
@@ -93,7 +99,7 @@ def _build(job: Job, build: Callable[[Job], None]) -> None:
     for path in sorted(path for path in job.folder.rglob("*") if path.is_file()):
         flush_to_disk(path)
         name = path.relative_to(job.folder).as_posix()
-        if name not in manifest.files and path.suffix != ".png":
+        if name not in manifest.files and path.suffix not in (".png", ".log"):
             manifest.files[name] = sha256_of(path)[:16]
     manifest.seconds, manifest.libraries = time.monotonic() - started, _library_versions()
     manifest.save(job.folder / MANIFEST)

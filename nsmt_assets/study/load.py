@@ -21,6 +21,16 @@ _MESSAGES = {
 }
 
 
+class _Loader(yaml.SafeLoader):
+    """YAML 1.1 reads 12:00:00 as a number in base 60. Here it is a time limit."""
+
+    def construct_yaml_int(self, node: yaml.ScalarNode) -> object:  # type: ignore[override]
+        return node.value if ":" in node.value else super().construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_int)
+
+
 def find_study(name: str) -> Path:
     """A YAML file, or else a bundled study."""
     bundled = {path.stem: path for path in sorted((BUNDLED / "studies").glob("*.yaml"))}
@@ -37,7 +47,7 @@ def load_study(name: str) -> StudyPlan:
     path = find_study(name)
     text = decode(read_bytes(path), path)
     try:
-        tree, given = yaml.compose(text, yaml.SafeLoader), yaml.safe_load(text)
+        tree, given = yaml.compose(text, _Loader), yaml.load(text, _Loader)
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else path

@@ -38,6 +38,12 @@ class StudyPlan:
     def reviews(self) -> Path:
         return self.study.reviews or self.folder / "reviews"
 
+    @property
+    def processes(self) -> int:
+        """How many share each batch of a training. A Slurm job has one for each of its GPUs."""
+        slurm = self.study.slurm
+        return (slurm and slurm.gpus) or self.study.compute.processes
+
     def _inherited(self, experiment: str | None, key: str, default: Any) -> Any:
         own = getattr(self.study.experiments[experiment], key) if experiment else None
         return own or getattr(self.study, key) or default
@@ -62,6 +68,9 @@ class StudyPlan:
     def seeds_of(self, experiment: str) -> list[int]:
         return sorted(self._inherited(experiment, "seeds", [1]))
 
+    def size_of(self, experiment: str | None) -> str:
+        return self._inherited(experiment, "size", "tiny")
+
     def engine_of(self, experiment: str) -> str:
         return self._inherited(experiment, "engine", "torch")
 
@@ -73,14 +82,14 @@ class StudyPlan:
         """The method and the number of merges or morphs. Without an experiment, the shared one."""
         own = self.study.experiments[experiment].segmentation if experiment else None
         method = own or self.study.corpora[language].segmentation or self.study.segmentation
-        preset = _sizes()[self._inherited(experiment, "size", "tiny")]["vocabulary_size"]
+        preset = _sizes()[self.size_of(experiment)]["vocabulary_size"]
         return method or "bpe", self._inherited(experiment, "vocabulary_size", preset)
 
     def recipe(
         self, experiment: str, language: str, architecture: str
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """The model's and the training's settings. A later layer overrides an earlier one."""
-        size = _sizes()[self._inherited(experiment, "size", "tiny")]
+        size = _sizes()[self.size_of(experiment)]
         preset = size[ARCHITECTURES[architecture].family]
         model, training = dict(preset["model"]), size["training"] | preset.get("training", {})
         for settings in (self.study, self.study.experiments[experiment]):

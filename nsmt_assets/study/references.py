@@ -69,6 +69,8 @@ def _experiment_faults(plan: StudyPlan) -> Iterator[Fault]:
                 [*keys, "control_for"],
                 unknown("balanced experiment", experiment.control_for, balanced),
             )
+        if plan.engine_of(name) == "fairseq" and plan.processes > 1:
+            yield keys, "fairseq trains on one device here. Use `engine: torch` for several."
         for message in dict.fromkeys(_model_faults(plan, name)):
             yield keys, message
 

@@ -102,17 +102,21 @@ def pronoun_counts(
     )
 
 
+def with_genders(pairs: pl.DataFrame) -> pl.DataFrame:
+    """The pairs whose English has he or she, with the list of which as `genders`."""
+    english = pl.col("english")
+    found = english.str.to_lowercase().str.extract_all(pronouns.GENDERED).list.unique()
+    return pairs.filter(english.str.contains(pronouns.GENDERED)).with_columns(genders=found)
+
+
 def gender_labels(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFrame:
     """One row per pair whose English has he or she, with its rewritings where it is ambiguous."""
     rules, rows = rules_for(parsers.source.language), []
-    for batch in in_batches(
-        pairs.filter(pl.col("english").str.contains(pronouns.GENDERED)), report
-    ):
+    for batch in in_batches(with_genders(pairs), report):
         sources = parse_source(batch["foreign"].to_list(), parsers.source)
         references = parsers.english.parse(batch["english"].to_list())
-        found = batch["english"].str.to_lowercase().str.extract_all(pronouns.GENDERED).list.unique()
         for line, source, reference, genders in zip(
-            batch["line"], sources, references, found.to_list(), strict=True
+            batch["line"], sources, references, batch["genders"].to_list(), strict=True
         ):
             gender = genders[0] if len(genders) == 1 else "both"
             site = analyse(source, [reference], rules).gender_site if gender != "both" else None

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nsmt_assets.corpus.clean import with_tokens
-from nsmt_assets.corpus.codec import Codec, word_counts
+from nsmt_assets.corpus.clean import with_tokens, word_counts
+from nsmt_assets.corpus.codec import Codec
 from nsmt_assets.corpus.segmentation.base import (
     METHODS,
     Lesson,

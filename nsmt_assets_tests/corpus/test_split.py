@@ -25,7 +25,7 @@ def test_training_loses_exactly_the_pairs_that_share_a_held_out_sentence(pairs, 
     held = pl.concat([first, second])
     sources, targets = ({bare(text) for text in held[side]} for side in ("foreign", "english"))
     assert len(sources) == len(targets) == held.height
-    training = corpus.filter(~split.matches([first, second])).drop("line").rows()
+    training = split.without(corpus, [first, second]).drop("line").rows()
     assert training == [
         (a, b) for a, b in pairs if bare(a) not in sources and bare(b) not in targets
     ]

@@ -65,7 +65,7 @@ def test_a_leak_fails_its_check_and_nothing_trains(copy, monkeypatch):
     before = copy.generations()
     copy.append("train.es", "Hola amigos.\n")
     copy.append("train.en", "Hello friends.\n")
-    monkeypatch.setattr(split, "matches", lambda held_out: pl.lit(False))
+    monkeypatch.setattr(split, "_is_taken", lambda held_out: pl.col("foreign").is_null())
     result = copy.nsmt("run", "--lang", "es")
     assert result.exit_code == 1
     assert "train_split [es] failed: The check no_leak failed" in result.stderr

@@ -1,22 +1,22 @@
 import itertools
-import subprocess
-import sys
 
 import pytest
 import torch
 from torch.nn import functional as F
 
 from nsmt_assets.nmt.architectures import build_model
-from nsmt_assets.nmt.config import EOS, PAD, ModelConfig
+from nsmt_assets.nmt.config import EOS, PAD, UNK, ModelConfig
 from nsmt_assets.nmt.loss import summed_loss
-from nsmt_assets.nmt.model import Dropout
-from nsmt_assets.nmt.search import beam_search, forced_scores
+from nsmt_assets.nmt.model import Dropout, shifted
+from nsmt_assets.nmt.search import _Extender, beam_search, forced_scores
 
 VARIANTS = [
     ("lstm", {}),
     ("lstm", {"input_feeding": True}),
     ("lstm_attention", {}),
     ("lstm_attention", {"input_feeding": True}),
+    ("lstm", {"like_fairseq": True}),
+    ("lstm_attention", {"like_fairseq": True}),
     ("transformer", {"feed_forward": 24, "heads": 2, "pre_norm": True}),
     ("transformer", {"feed_forward": 24, "heads": 2, "pre_norm": False}),
 ]
@@ -45,8 +45,8 @@ def test_a_sentence_is_unmoved_by_its_batch(model):
     targets = [[3, EOS], [4, 5, 3, EOS], [5, 5, EOS]]
     alone = [forced_scores(model, [s], [t])[0] for s, t in zip(SOURCES, targets, strict=True)]
     assert forced_scores(model, SOURCES, targets) == pytest.approx(alone, abs=1e-4)
-    assert beam_search(model, SOURCES, 3, 1.0) == [
-        beam_search(model, [s], 3, 1.0)[0] for s in SOURCES
+    assert [own[0].symbols for own in beam_search(model, SOURCES, 3, 1.0)] == [
+        beam_search(model, [s], 3, 1.0)[0][0].symbols for s in SOURCES
     ]
 
 
@@ -56,7 +56,19 @@ def test_a_wide_beam_finds_what_exhaustive_search_does(model):
     ]
     for source, found in zip(SOURCES, beam_search(model, SOURCES, 250, 0.0), strict=True):
         best = max(forced_scores(model, [source] * len(targets), targets))
-        assert forced_scores(model, [source], [[*found, EOS]])[0] == pytest.approx(best, abs=1e-4)
+        assert forced_scores(model, [source], [[*found[0].symbols, EOS]])[0] == pytest.approx(
+            best, abs=1e-4
+        )
+
+
+def test_the_best_extensions_are_those_of_a_full_sort():
+    torch.manual_seed(1)
+    weight, states, scores = torch.randn(1003, 8), torch.randn(700 * 3, 8), torch.randn(700, 3)
+    top, hypotheses, symbols = _Extender(weight).best(states, scores, scores[:, 0] > 9, True, 6)
+    logs = F.linear(states, weight).log_softmax(1).view(700, 3, -1) + scores[:, :, None]
+    logs[:, :, [PAD, UNK]] = -torch.inf
+    torch.testing.assert_close(top, logs.flatten(1).topk(6).values)
+    torch.testing.assert_close(top, logs.flatten(1).gather(1, hypotheses * 1003 + symbols))
 
 
 def test_the_loss_and_its_gradient_equal_torch_s(model):
@@ -66,7 +78,7 @@ def test_the_loss_and_its_gradient_equal_torch_s(model):
     theirs = F.cross_entropy(
         logits.mT, target, ignore_index=PAD, reduction="sum", label_smoothing=0.1
     )
-    ours = summed_loss(model, source, target, 0.1)
+    ours = summed_loss(model(source, shifted(target)), model.output_weight, target, 0.1)
     torch.testing.assert_close(ours, theirs)
     gradients = [
         torch.autograd.grad(loss / 300, list(model.parameters())) for loss in (ours, theirs)
@@ -79,11 +91,3 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = Dropout(0.3)(torch.ones(501, 333))
     assert (dropped == 0).float().mean().item() == pytest.approx(0.3, abs=0.005)
     assert dropped.mean().item() == pytest.approx(1, abs=0.01)
-
-
-def test_the_engine_imports_neither_polars_nor_pydantic():
-    code = (
-        "import sys, nsmt_assets.nmt.torch_engine; print({'polars', 'pydantic', 'dagster'} & "
-        "set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

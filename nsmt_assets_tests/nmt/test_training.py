@@ -1,43 +1,18 @@
-import random
+import ast
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 import torch
 
-from nsmt_assets.nmt import trainer
+from nsmt_assets.nmt import loop, loss, trainer
 from nsmt_assets.nmt.architectures import ARCHITECTURES
-from nsmt_assets.nmt.config import EOS, ModelConfig, TrainConfig
-from nsmt_assets.nmt.dataset import Pairs, write_sentences
-from nsmt_assets.nmt.engine import Device, TrainingJob, load_engine
+from nsmt_assets.nmt.dataset import Pairs
+from nsmt_assets.nmt.engine import Device, load_engine
 from nsmt_assets.nmt.schedule import Progress, learning_rate
-
-CPU = Device("cpu", 1)
-CONFIG = TrainConfig(
-    1, 200, "tokens", 0.01, 20, "linear", 0.1, 0.01, 1.0, patience=50, max_updates=40
-)
-
-
-def sentences(seed, count):
-    draw = random.Random(seed)
-    return [[*draw.choices(range(3, 9), k=draw.randint(2, 4)), EOS] for _ in range(count)]
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    """The task is to copy the source."""
-    folder = tmp_path_factory.mktemp("data")
-    for split, count in (("train", 600), ("valid", 30)):
-        for side in ("source", "target"):
-            write_sentences(folder, f"{split}.{side}", sentences(split, count))
-    return folder
-
-
-def train(data, folder, architecture="transformer", report=print, dropout=0.1, **settings):
-    folder.mkdir(exist_ok=True)
-    model = ModelConfig(architecture, 9, 9, 1, 32, dropout, True, 32, 2, pre_norm=False)
-    return load_engine("torch").train(
-        TrainingJob(model, replace(CONFIG, **settings), data, folder, folder), CPU, report
-    )
+from nsmt_assets_tests.nmt.copying import CONFIG, CPU, sentences, train
+from nsmt_assets_tests.studies import ROOT
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -53,16 +28,16 @@ def test_a_run_resumed_within_an_epoch_equals_an_unbroken_one(
     data, tmp_path, architecture, monkeypatch
 ):
     whole = train(data, tmp_path / "whole", architecture)
-    update = trainer.Trainer._update
+    update = trainer.Trainer.update
 
     def dies(self, *arguments):
         if self.at.updates == 23:
             raise KeyboardInterrupt
-        update(self, *arguments)
+        return update(self, *arguments)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(trainer, "_SECONDS_BETWEEN_SAVES", 0)
-        patch.setattr(trainer.Trainer, "_update", dies)
+        patch.setattr(loop, "_SECONDS_BETWEEN_SAVES", 0)
+        patch.setattr(trainer.Trainer, "update", dies)
         train(data, tmp_path / "broken", architecture)
     messages = []
     resumed = train(data, tmp_path / "broken", architecture, messages.append)
@@ -84,14 +59,14 @@ def test_patience_and_the_clock_stop_training(data, tmp_path):
 
 def test_a_batch_that_does_not_fit_is_split_and_gives_the_same_update(data, tmp_path, monkeypatch):
     whole = train(data, tmp_path / "a", dropout=0, max_updates=5)
-    loss = trainer.summed_loss
+    summed_loss = loss.summed_loss
 
-    def small_memory(model, source, *rest):
-        if model.training and len(source) > 15:
+    def small_memory(states, *rest):
+        if states.requires_grad and len(states) > 15:
             raise torch.OutOfMemoryError
-        return loss(model, source, *rest)
+        return summed_loss(states, *rest)
 
-    monkeypatch.setattr(trainer, "summed_loss", small_memory)
+    monkeypatch.setattr(loss, "summed_loss", small_memory)
     parted = train(data, tmp_path / "b", dropout=0, max_updates=5)
     assert parted.curve[0]["valid_loss"] == pytest.approx(whole.curve[0]["valid_loss"], abs=1e-4)
 
@@ -112,3 +87,33 @@ def test_the_thesis_s_schedule_warms_up_then_falls_by_the_square_root():
     config = replace(CONFIG, learning_rate=5e-4, warmup_updates=4000, schedule="inverse_sqrt")
     rates = [learning_rate(config, Progress(updates=n - 1), 10) for n in (1000, 4000, 16000)]
     assert rates == pytest.approx([1.25e-4, 5e-4, 2.5e-4])
+
+
+def test_two_processes_match_one_on_the_same_batches(data, tmp_path):
+    # The last batch holds one sentence, so that a process has no share of it.
+    settings = {"dropout": 0, "batch_unit": "sentences", "batch_size": 599, "max_updates": 6}
+    one = train(data, tmp_path / "one", **settings)
+    two = train(data, tmp_path / "two", device=Device("cpu", 2, processes=2), **settings)
+    for column in ("train_loss", "valid_loss"):
+        wanted = [point[column] for point in one.curve]
+        assert [point[column] for point in two.curve] == pytest.approx(wanted, abs=1e-4)
+    assert one.curve[-1]["valid_loss"] < one.curve[0]["valid_loss"] - 0.01
+
+
+def test_prefetching_changes_nothing_and_mixed_precision_little(data, tmp_path):
+    plain, fetched, mixed = (
+        train(data, tmp_path / str(options), device=replace(CPU, **options), max_updates=15)
+        for options in ({}, {"prefetch": True}, {"mixed_precision": True})
+    )
+    assert fetched.curve[-1]["valid_loss"] == plain.curve[-1]["valid_loss"]
+    assert 0 < abs(mixed.curve[-1]["valid_loss"] - plain.curve[-1]["valid_loss"]) < 0.05
+
+
+def test_the_trainer_needs_only_torch_numpy_and_safetensors():
+    code = (
+        "import sys, numpy, safetensors.torch, torch; before = set(sys.modules); "
+        "import nsmt_assets.nmt.torch_engine, benchmarks.gpu; "
+        "print({m.split('.')[0] for m in set(sys.modules) - before} - sys.stdlib_module_names)"
+    )
+    imported = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT)
+    assert ast.literal_eval(imported) <= {"nsmt_assets", "benchmarks", "torch", "numpy"}

@@ -51,7 +51,7 @@ def test_the_corpus_has_europarl_s_imbalance_and_none_of_the_suite():
     he, she = (corpus["english"].str.contains(rf"(?i)\b{word}\b").sum() for word in ("he", "she"))
     assert he / she == pytest.approx(3.6, rel=0.1)
     assert all(corpus["sites"].str.contains(f"{p}{n}").any() for p in "123" for n in ("sg", "pl"))
-    assert generate.suite("es", 300).filter(split.matches([corpus])).is_empty()
+    assert split.without(generate.suite("es", 300), [corpus]).height == 300
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -7,11 +7,12 @@ import threading
 import pytest
 
 from nsmt_assets import NsmtError
-from nsmt_assets.store import locks
+from nsmt_assets.launch import devices
 from nsmt_assets.store.graph import Asset, Graph, Recipe, Ref
 from nsmt_assets.store.planner import Planner
 from nsmt_assets.store.selection import automatic, unsettled
 from nsmt_assets.store.store import materialise
+from nsmt_assets.study.schema import Compute
 
 DATA, MODEL, SCORE = Ref("data"), Ref("model"), Ref("score")
 
@@ -147,14 +148,15 @@ def test_automation_scores_a_new_checkpoint_but_starts_no_new_study(tmp_path):
 
 
 def test_trainings_queue_for_the_cores(monkeypatch):
-    monkeypatch.setattr(locks, "_cores", lambda: [0, 1])
+    monkeypatch.setattr(devices, "_cores", lambda: [0, 1])
     waiting, started = threading.Event(), threading.Event()
 
     def second():
-        with locks.queued_device("cpu", 2, lambda message: waiting.set()):
+        with devices.queued_device(Compute(threads=2), 1, lambda message: waiting.set(), print):
             started.set()
 
-    with locks.queued_device("cpu", 1, print), locks.queued_device("cpu", 1, print):
+    one = Compute(threads=1)
+    with devices.queued_device(one, 1, print, print), devices.queued_device(one, 1, print, print):
         threading.Thread(target=second, daemon=True).start()
         assert waiting.wait(30)
         assert not started.is_set()

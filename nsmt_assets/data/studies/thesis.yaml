@@ -6,6 +6,7 @@ corpora:
   el: {download: europarl-v7}
   fi: {download: europarl-v7, segmentation: morfessor}
 size: thesis
+engine: fairseq
 cleaning: {min_tokens: 1, max_tokens: 200, drop_untranslated: false}
 splits: {valid: 1000, null_subject: 1000}
 decoding: {beam: 5}

@@ -1,0 +1,1 @@
+"""Measurements of speed and scale. docs/speed.md has their method."""

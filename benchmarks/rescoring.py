@@ -1,0 +1,42 @@
+"""`nsmt score` on a test set that it has analysed, against the same from nothing."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.places import data
+from benchmarks.timing import Row, medians, row, seconds_of
+from nsmt_assets import locations
+from nsmt_assets.corpus.read import read_table
+from nsmt_assets.subjects import pipelines
+
+
+def measure() -> Iterator[Row]:
+    pairs = read_table(data("ntrex/es-en.tsv.gz"), "es", print)
+    texts = {"src": pairs["foreign"], "ref": pairs["english"]}
+    # Two stand-ins for systems: the reference without every seventh word, or every eighth.
+    for every in (7, 8):
+        texts[f"hyp{every}"] = [
+            " ".join(word for at, word in enumerate(line.split(), 1) if at % every)
+            for line in pairs["english"]
+        ]
+    for language in ("es", "en"):
+        pipelines.locate(pipelines.default_pipeline(language))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "parsers").symlink_to(locations.cache() / "parsers")
+        for file, lines in texts.items():
+            (folder / file).write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+        def score(hyp: str, from_nothing: bool) -> float:
+            if from_nothing:
+                shutil.rmtree(folder / "analyses", ignore_errors=True)
+            files = ["--src", folder / "src", "--ref", folder / "ref", "--hyp", folder / hyp]
+            command = [sys.executable, "-m", "nsmt_assets", "score", "--lang", "es", *files]
+            return seconds_of(command, env=os.environ | {"NSMT_CACHE": name})
+
+        found = medians({"peer": lambda: score("hyp7", True), "ours": lambda: score("hyp8", False)})
+    yield row("rescore", found, "s", sentences=pairs.height)

@@ -1,0 +1,32 @@
+"""`make bench`: each kind of work against its peer. docs/speed.md has the method."""
+
+import argparse
+import json
+from pkgutil import resolve_name
+
+from benchmarks.places import OUT
+
+_GROUPS = ["preparing", "training", "decoding", "rescoring"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=[*_GROUPS, "quality"])
+    parser.add_argument("--full", action="store_true", help="also measure time_to_quality")
+    given = parser.parse_args()
+    OUT.mkdir(exist_ok=True)
+    rows = []
+    for group in given.only or _GROUPS + ["quality"] * given.full:
+        for found in resolve_name(f"benchmarks.{group}:measure")():
+            rows.append(found)
+            print(
+                ", ".join(
+                    f"{k} {v:.4g}" if type(v) is float else f"{k} {v}" for k, v in found.items()
+                ),
+                flush=True,
+            )
+            (OUT / "results.json").write_text(json.dumps(rows, indent=1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+"""Target symbols a second, against fairseq's trainer on the same model and batches."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from benchmarks.models import CPU, apart, job_of, preset
+from benchmarks.preparing import prepared
+from benchmarks.timing import Row, medians, row
+from nsmt_assets.launch.estimate import flops_a_symbol, peak_flops
+from nsmt_assets.nmt.engine import TrainingJob
+from nsmt_assets.nmt.fairseq.convert import converted_config
+
+_BATCHES = 7
+
+
+def _against_fairseq(name: str, job: TrainingJob) -> Row:
+    batches = apart("in_process:fairseq_batches", job, CPU, _BATCHES)
+    same = replace(job, model=converted_config(job.model))
+    rivals = {
+        "ours": lambda: apart("in_process:speed", "torch", same, CPU, batches),
+        "peer": lambda: apart("in_process:speed", "fairseq", job, CPU, batches),
+        "peak": lambda: peak_flops.__wrapped__(CPU),
+    }
+    if name == "train_lstm":
+        rivals["own_layout"] = lambda: apart("in_process:speed", "torch", job, CPU, batches)
+    found = medians(rivals)
+    shares = {
+        f"{side}_share_of_peak": found[side] * flops_a_symbol(same.model) / found["peak"]
+        for side in ("ours", "peer")
+    }
+    own = {"own_layout": found["own_layout"]} if "own_layout" in found else {}
+    return row(name, found, "tokens/s", peak_gflops=found["peak"] / 1e9, **shares, **own)
+
+
+def measure() -> Iterator[Row]:
+    for name, architecture in (("lstm", "lstm_attention"), ("transformer", "transformer")):
+        yield _against_fairseq(f"train_{name}", job_of(preset("small"), architecture, prepared()))

@@ -1,0 +1,1 @@
+"""Where training and decoding run: on this machine's devices, or as Slurm jobs."""

@@ -1,0 +1,31 @@
+"""A model in a checkpoint's folder, as the torch engine reads it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from nsmt_assets.files import read_stamped, write_json
+from nsmt_assets.nmt.architectures import build_model
+from nsmt_assets.nmt.config import ModelConfig
+from nsmt_assets.nmt.model import Seq2Seq
+
+_FORMAT = 2
+"""Format 2 added settings, whose defaults describe a model of format 1."""
+
+
+def save_model(folder: Path, config: ModelConfig, weights: Mapping[str, Tensor]) -> None:
+    save_file({name: t.contiguous() for name, t in weights.items()}, folder / "model.safetensors")
+    write_json(folder / "model.json", {"format": _FORMAT, "model": asdict(config)})
+
+
+def load_config(folder: Path) -> ModelConfig:
+    return ModelConfig(**read_stamped(folder / "model.json", _FORMAT)["model"])
+
+
+def load_model(folder: Path, device: str = "cpu") -> Seq2Seq:
+    model = build_model(load_config(folder))
+    model.load_state_dict(load_file(folder / "model.safetensors"))
+    return model.to(device).eval()
