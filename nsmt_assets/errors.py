@@ -19,3 +19,7 @@ def unknown(what: str, given: object, valid: Iterable[str]) -> str:
 
 class Cancelled(NsmtError):
     """The run was stopped from outside. This is no failure of the step."""
+
+
+class Abandoned(Cancelled):
+    """The process that started this one has died. Nobody asked for the work to end."""

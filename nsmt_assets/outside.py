@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from nsmt_assets.commands import run_on_lines
 from nsmt_assets.corpus.textfile import read_lines, same_length, split_lines
@@ -24,17 +25,9 @@ def from_command(command: str, folder: Path, language: str, sources: Sequence[st
     )
 
 
-def from_huggingface(
-    name: str,
-    prompt: str | None,
-    language: str,
-    sources: Sequence[str],
-    device: Device,
-    report: Callable[[str], None],
-) -> tuple[list[str], str | None]:
-    """The translations, and the model's revision. `prompt` may hold {language} and {source}."""
+def load_huggingface(name: str) -> tuple[Any, Any, Any]:
+    """The configuration, the tokenizer and the model."""
     try:
-        import torch
         import transformers
     except ImportError:
         raise NsmtError(
@@ -50,11 +43,27 @@ def from_huggingface(
         kind = (
             transformers.AutoModelForSeq2SeqLM if translates else transformers.AutoModelForCausalLM
         )
-        model = kind.from_pretrained(name).to(device.name).eval()
+        model = kind.from_pretrained(name).eval()
     except (OSError, ValueError) as error:
         raise NsmtError(
             f"The Hugging Face model {name} does not load: {str(error).splitlines()[0]}"
         ) from None
+    return config, tokenizer, model
+
+
+def from_huggingface(
+    name: str,
+    prompt: str | None,
+    language: str,
+    sources: Sequence[str],
+    device: Device,
+    report: Callable[[str], None],
+) -> tuple[list[str], str | None]:
+    """The translations, and the model's revision. `prompt` may hold {language} and {source}."""
+    import torch
+
+    config, tokenizer, model = load_huggingface(name)
+    translates, model = config.is_encoder_decoder, model.to(device.name)
     torch.set_num_threads(device.threads)
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     template = (prompt or "").replace("{language}", STUDY_LANGUAGES.get(language, language))

@@ -10,6 +10,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture stay in one worker."""
+    for item in items:
+        shared = {"built", "cluster", "compared"}.intersection(item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group(min(shared, default=item.path.stem)))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_device_queue(tmp_path_factory):
     """So that the tests neither wait for a real training nor hold one up."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from nsmt_assets.cli import exports, measure, study, translate
+from nsmt_assets.cli import exports, fetch, measure, study, translate
 from nsmt_assets.errors import NsmtError
 
 
@@ -31,6 +31,7 @@ class _Commands(click.Group):
         study.status,
         study.ui,
         study.sql,
+        fetch.fetch,
         translate.translate,
         measure.detect,
         measure.score,

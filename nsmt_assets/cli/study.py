@@ -91,7 +91,7 @@ def run(
 
         say(f"{len(pending)} partitions to build in {plan.folder}")
         with open_instance(plan) as instance:
-            failed = run_pending(plan, wanted, instance, say)
+            failed = run_pending(plan, wanted, instance, say, say)
     else:
         click.echo("Everything is up to date.")
     _, planner = open_study(study)
@@ -183,17 +183,23 @@ def status(study: str, as_json: bool) -> None:
 @click.command()
 @click.argument("study")
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
-def ui(study: str, port: int) -> None:
-    """Start Dagster's UI and daemon, on this machine's loopback address only."""
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="Another is for a container: the UI has no login.",
+)
+def ui(study: str, port: int, host: str) -> None:
+    """Start Dagster's UI and daemon, by default on this machine's loopback address only."""
     from nsmt_assets import locations
     from nsmt_assets.defs.instance import dagster_home, open_instance
 
     plan, _ = open_study(study)
     try:
-        socket.create_server(("127.0.0.1", port)).close()
+        socket.create_server((host, port)).close()
     except OSError as error:
         raise NsmtError(
-            f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
+            f"Port {port} cannot be used on {host} ({error.strerror}). Choose another with --port."
         ) from None
     open_instance(plan).dispose()
     settings = {
@@ -201,13 +207,15 @@ def ui(study: str, port: int) -> None:
         "NSMT_HOME": str(locations.home()),
         "DAGSTER_HOME": str(dagster_home(plan)),
     }
-    say(f"The UI will be at http://127.0.0.1:{port}. Stop it with Ctrl+C.")
+    say(f"The UI will be at http://{host}:{port}. Stop it with Ctrl+C.")
+    if not (host.startswith("127.") or host == "localhost"):
+        say("Warning: the UI has no login. Whoever reaches this address can start and stop runs.")
     arguments = [
         "dev",
         "-m",
         "nsmt_assets.definitions",
         "--host",
-        "127.0.0.1",
+        host,
         "--port",
         str(port),
         "--log-level",

@@ -45,23 +45,30 @@ def locate(name: str, language: str, mirror: str | None = None) -> Archive:
     return Archive(url, f"{stem}.{language}", f"{stem}.en")
 
 
+def cached(archive: Archive, sha256: str | None, report: Callable[[str], None]) -> tuple[Path, str]:
+    """The archive's file, downloaded once, and its checksum."""
+    folder = locations.cache() / "downloads" / hashlib.sha256(archive.url.encode()).hexdigest()[:16]
+    path = folder / archive.url.rpartition("/")[2]
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):
+            if not path.exists():
+                _download(archive.url, path, report)
+    seen = sha256_of(path)
+    if sha256 and seen != sha256.lower():
+        raise NsmtError(
+            f"{archive.url} has the checksum {seen}, but the study asks for {sha256}. "
+            f"Correct `sha256`, or delete {path} to download it again."
+        )
+    return path, seen
+
+
 def fetch(
     archive: Archive, sha256: str | None, into: Path, report: Callable[[str], None]
 ) -> tuple[Path, Path, str]:
-    """Unpack the two sides into a folder, downloading once. Also gives the archive's checksum."""
-    folder = locations.cache() / "downloads" / hashlib.sha256(archive.url.encode()).hexdigest()[:16]
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / archive.url.rpartition("/")[2]
-    with FileLock(folder / "lock"):
-        if not path.exists():
-            _download(archive.url, path, report)
-        seen = sha256_of(path)
-        if sha256 and seen != sha256.lower():
-            raise NsmtError(
-                f"{archive.url} has the checksum {seen}, but the study asks for {sha256}. "
-                f"Correct `sha256`, or delete {path} to download it again."
-            )
-        return (*_unpack(path, archive, into), seen)
+    """Unpack the two sides into a folder. Also gives the archive's checksum."""
+    path, seen = cached(archive, sha256, report)
+    return (*_unpack(path, archive, into), seen)
 
 
 def _download(url: str, path: Path, report: Callable[[str], None]) -> None:

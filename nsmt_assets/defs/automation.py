@@ -59,7 +59,10 @@ def automation(plan: StudyPlan) -> dg.Definitions:
             FileLock(run_lock(current, context.run.run_id)),
             FileLock(dagster_home(current) / "refresh.lock"),
         ):
-            failed = run_pending(current, _work(current)[1], context.instance, context.log.info)
+            # A run in another process has its own log, and no other thread may write to this one.
+            failed = run_pending(
+                current, _work(current)[1], context.instance, context.log.info, lambda line: None
+            )
         if failed:
             raise dg.Failure(
                 "Failed, and not tried again until an input changes: "

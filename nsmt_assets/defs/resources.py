@@ -1,6 +1,5 @@
 """The resource through which assets reach the study's folder."""
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -22,8 +21,6 @@ from nsmt_assets.study.plan import StudyPlan
 class Store:
     def __init__(self, plan: StudyPlan, echo: Callable[[str], None] = lambda line: None) -> None:
         self.plan, self.graph, self.echo = plan, study_graph(plan), echo
-        self.stopping = threading.Event()
-        """Cancels the builds of other threads, which no signal reaches."""
 
     def as_resource(self) -> dg.ResourceDefinition:
         @dg.resource(description="The study's folder, with the manifests that say what is stale.")
@@ -42,7 +39,7 @@ class Store:
         """Build the context's partition if it is stale. If not, emit what is stored again."""
         ref, run_id = _ref_of(context), context.run.run_id
 
-        watcher = RunWatcher(context, self.stopping)
+        watcher = RunWatcher(context)
 
         def report(message: str) -> None:
             context.log.info(message)

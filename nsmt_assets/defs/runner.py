@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Any
 
 import dagster as dg
 
@@ -9,6 +10,7 @@ from nsmt_assets.defs.assets import dagster_asset
 from nsmt_assets.defs.resources import Store, partition_key
 from nsmt_assets.errors import Cancelled
 from nsmt_assets.launch.launcher import side_by_side
+from nsmt_assets.nmt import child, interruption
 from nsmt_assets.store.graph import Ref
 from nsmt_assets.store.planner import Planner
 from nsmt_assets.store.selection import next_group
@@ -23,10 +25,12 @@ def run_pending(
     wanted: Collection[Ref],
     instance: dg.DagsterInstance,
     echo: Callable[[str], None],
+    echo_aside: Callable[[str], None],
 ) -> list[Ref]:
     """Gives the partitions that failed. A failure drops only what depends on it.
 
-    Where there are several GPUs or Slurm jobs, a thread waits for each, and all else is built here.
+    Where there are several GPUs or Slurm jobs, each is followed by a process of its own, since
+    Dagster deadlocks on runs in several threads. Other threads call `echo_aside` with their news.
     """
     store = Store(plan, echo)
     graph, left, failed = store.graph, set(wanted), list[Ref]()
@@ -39,13 +43,14 @@ def run_pending(
         failed.extend(r for r in group if r in lost and not lost.intersection(graph.needs(r)))
         left.difference_update(group, [r for r in left if lost.intersection(graph.needs(r))])
 
-    with ThreadPoolExecutor(width or 1) as threads:
+    with interruption.on_signals(), ThreadPoolExecutor(width or 1) as threads:
         try:
             while (pending := Planner(graph, plan.folder).pending(left)) or running:
                 busy = [ref for group in running.values() for ref in group]
                 group = next_group(graph, pending, busy, width - len(running) if width else None)
                 if group and width and graph.asset(group[0]).launches:
-                    running[threads.submit(_materialise, assets, group, store, instance)] = group
+                    call = f"{__name__}:materialise_aside", (plan, group, instance.get_ref())
+                    running[threads.submit(child.call, *call, echo_aside, [{}])] = group
                 elif group:
                     settle(group, _materialise(assets, group, store, instance))
                 for future in wait(running, 0 if group else None, FIRST_COMPLETED).done:
@@ -53,9 +58,20 @@ def run_pending(
         except KeyboardInterrupt:
             raise Cancelled(_STOPPED) from None
         finally:
-            store.stopping.set()
+            interruption.ask()
     mark_stale_checkpoints(Planner(graph, plan.folder), instance)
     return failed
+
+
+def materialise_aside(
+    plan: StudyPlan, group: list[Ref], shared: Any, echo: Callable[[str], None]
+) -> set[Ref]:
+    store = Store(plan, echo)
+    assets = [dagster_asset(store.graph, asset) for asset in store.graph.assets.values()]
+    with dg.DagsterInstance.from_ref(shared) as instance:
+        lost = _materialise(assets, group, store, instance)
+    interruption.stop_if_asked()
+    return lost
 
 
 def _materialise(

@@ -1,13 +1,14 @@
 """A Dagster run's view of a build: whether it was terminated, and what comes through Pipes."""
 
-import threading
 import time
+import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import dagster as dg
 
 from nsmt_assets.errors import Cancelled
+from nsmt_assets.nmt import interruption
 from nsmt_assets.store.job import Watcher
 
 _SECONDS_BETWEEN_POLLS = 1
@@ -15,8 +16,8 @@ _ENDED = (dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED)
 
 
 class RunWatcher(Watcher):
-    def __init__(self, context: dg.AssetExecutionContext, stopping: threading.Event) -> None:
-        self._context, self._stopping = context, stopping
+    def __init__(self, context: dg.AssetExecutionContext) -> None:
+        self._context = context
         self._session: dg.PipesSession | None = None
         self._polled, self._observed = 0.0, 0
 
@@ -25,15 +26,21 @@ class RunWatcher(Watcher):
             return
         self._polled = time.monotonic()
         self._observe_curve()
+        interruption.stop_if_asked()
         # Terminate in the UI cannot signal a run that the command line started.
         run = self._context.instance.get_run_by_id(self._context.run.run_id)
-        if self._stopping.is_set() or (run and run.status in _ENDED):
+        if run and run.status in _ENDED:
             raise Cancelled("The run was terminated. The next one resumes where it stopped.")
 
     @contextmanager
     def pipes(self) -> Iterator[Mapping[str, str]]:
         injector, reader = dg.PipesEnvContextInjector(), dg.PipesTempFileMessageReader()
-        with dg.open_pipes_session(self._context, injector, reader) as self._session:
+        with ExitStack() as stack:
+            with warnings.catch_warnings():
+                # Dagster's own code calls a preview of its own, and warns the user of that.
+                warnings.simplefilter("ignore", dg.PreviewWarning)
+                session = dg.open_pipes_session(self._context, injector, reader)
+                self._session = stack.enter_context(session)
             yield self._session.get_bootstrap_env_vars()
         self._observe_curve()
 

@@ -84,7 +84,8 @@ def _stop(children: list[subprocess.Popen[bytes]]) -> None:
     deadline = time.monotonic() + _SECONDS_TO_SAVE * (not any(c.poll() for c in children))
     for child in children:
         assert child.stdin
-        child.stdin.close()
+        with suppress(BrokenPipeError):
+            child.stdin.write(b"stop")
     for child in children:
         try:
             child.wait(max(deadline - time.monotonic(), 0))
@@ -93,8 +94,7 @@ def _stop(children: list[subprocess.Popen[bytes]]) -> None:
 
 
 def _stop_with_parent() -> None:
-    os.read(0, 1)
-    interruption.ask()
+    interruption.ask(signal.SIGTERM if os.read(0, 1) else signal.SIGHUP)
     time.sleep(_SECONDS_TO_SAVE)
     os._exit(1)
 
@@ -109,8 +109,8 @@ def serve() -> None:
             os.write(messages, f"{json.dumps(message)}\n".encode() if rank == "0" else b"")
 
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    function, arguments = pickle.loads((folder / "call").read_bytes())
     with interruption.on_signals(signal.SIGTERM, signal.SIGINT, signal.SIGUSR2):
+        function, arguments = pickle.loads((folder / "call").read_bytes())
         try:
             result = resolve_name(function)(*arguments, report)
         except NsmtError as error:

@@ -4,7 +4,7 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from nsmt_assets.errors import Cancelled
+from nsmt_assets.errors import Abandoned, Cancelled
 
 _requests: list[int] = []
 
@@ -19,7 +19,8 @@ def asked() -> bool:
 
 def stop_if_asked() -> None:
     if _requests:
-        raise Cancelled("The work was stopped. The next run carries on from here.")
+        kind = Abandoned if set(_requests) == {signal.SIGHUP} else Cancelled
+        raise kind("The work was stopped. The next run carries on from here.")
 
 
 @contextmanager

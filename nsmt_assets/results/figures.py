@@ -1,6 +1,5 @@
 """Figures, drawn from the result tables."""
 
-import threading
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
@@ -21,10 +20,6 @@ _PART_COLOURS = {
 }
 
 
-_DRAWING = threading.Lock()
-"""Partitions may finish side by side, and matplotlib draws in one thread at a time."""
-
-
 def panels(
     count: int, width: float, height: float, title: str, synthetic: bool, columns: int = 2
 ) -> tuple["Figure", list[Any]]:
@@ -41,8 +36,7 @@ def panels(
 
 
 def save(figure: "Figure", path: Path | IO[bytes], form: str = "png") -> None:
-    with _DRAWING:
-        figure.savefig(path, format=form, dpi=90)
+    figure.savefig(path, format=form, dpi=90)
     # Working out the layout takes most of the time, and one format's serves the next.
     figure.set_layout_engine("none")
 

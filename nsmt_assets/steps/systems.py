@@ -59,9 +59,8 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
         job.report(f"translating {len(sources):,} sentences of {test_set}")
         if system.command:
             return outside.from_command(system.command, plan.path.parent, job.language, sources)
-        beside = plan.path.parent / str(system.huggingface)
         with queued_device(compute, 1, job.report, job.watcher.poll) as (device, _):
-            model = str(beside if beside.is_dir() else system.huggingface)
+            model = plan.beside(str(system.huggingface))
             outputs, revision = outside.from_huggingface(
                 model, system.prompt, job.language, sources, device, job.report
             )

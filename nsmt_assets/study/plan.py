@@ -123,6 +123,9 @@ class StudyPlan:
 
     def _parser(self, language: str) -> Parser:
         choice = self.study.parsers.get(language, ParserChoice())
-        beside = self.path.parent / (choice.pipeline or "")
-        pipeline = str(beside) if choice.pipeline and beside.is_dir() else choice.pipeline
-        return Parser(language, pipeline, choice.command)
+        return Parser(language, choice.pipeline and self.beside(choice.pipeline), choice.command)
+
+    def beside(self, name: str) -> str:
+        """The folder of that name beside the study's file, or else the name as it is."""
+        folder = self.path.parent / name
+        return str(folder) if folder.is_dir() else name

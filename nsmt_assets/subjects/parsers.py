@@ -34,12 +34,12 @@ class Parser:
     command: str | None = None
 
     @property
-    def _name(self) -> str:
+    def name(self) -> str:
         return self.pipeline or pipelines.default_pipeline(self.language)
 
     @property
     def identity(self) -> str:
-        return self.command or pipelines.identity(self._name)
+        return self.command or pipelines.identity(self.name)
 
     def parse(
         self, lines: Sequence[str], is_common_word: Callable[[str], bool] = lambda word: False
@@ -50,7 +50,7 @@ class Parser:
         if not distinct:
             return []
         plain = [plain_text(line, self.language, is_common_word) for line in distinct]
-        documents = load_pipeline(self._name).pipe((text for text, _, _ in plain), batch_size=128)
+        documents = load_pipeline(self.name).pipe((text for text, _, _ in plain), batch_size=128)
         parsed = {
             line: _sentence(line, document, starts, ends)
             for line, document, (_, starts, ends) in zip(distinct, documents, plain, strict=True)
