@@ -125,7 +125,7 @@ def score(
     """
     # Imported here, so that `detect` starts without polars.
     from nsmt_assets.metrics import aggregate, resampling
-    from nsmt_assets.metrics.registry import METRICS
+    from nsmt_assets.metrics.registry import FROM_ENGLISH_METRICS, METRICS
     from nsmt_assets.metrics.sentences import score_sentences
     from nsmt_assets.subjects.analysis import Parsers
     from nsmt_assets.subjects.analysis_cache import cached_analyses
@@ -172,7 +172,11 @@ def score(
                 "hyp": name,
                 "sentences": len(lines),
                 "sites": own.sites.height,
-                **{metric: whole[metric].value if metric in whole else None for metric in METRICS},
+                **{
+                    metric: whole[metric].value if metric in whole else None
+                    for metric in METRICS
+                    if metric not in FROM_ENGLISH_METRICS
+                },
                 "intervals": {
                     metric: [found.ci_low, found.ci_high] for metric, found in whole.items()
                 },

@@ -1,6 +1,7 @@
 """Languages by code and by name."""
 
-STUDY_LANGUAGES = {"it": "Italian", "es": "Spanish", "el": "Greek", "fi": "Finnish"}
+STARTER_LANGUAGES = {"it": "Italian", "es": "Spanish", "el": "Greek", "fi": "Finnish"}
+STUDY_LANGUAGES = {**STARTER_LANGUAGES, "zh": "Chinese", "ja": "Japanese", "ko": "Korean"}
 
 _OTHER_NAMES = {
     "en": "english eng inglese inglés ingles αγγλικά englanti",
@@ -8,6 +9,9 @@ _OTHER_NAMES = {
     "es": "spanish spa español espanol castellano",
     "el": "greek ell gre ελληνικά",
     "fi": "finnish fin suomi",
+    "zh": "chinese zho chi cmn mandarin zh-hans zh-hant 中文",
+    "ja": "japanese jpn 日本語",
+    "ko": "korean kor 한국어",
     "pt": "portuguese por português",
 }
 _CODES = {name: code for code, names in _OTHER_NAMES.items() for name in [code, *names.split()]}

@@ -13,13 +13,14 @@ from nsmt_assets.errors import NsmtError
 def fetch(study: str, no_corpora: bool, more: tuple[str, ...]) -> None:
     """Download what STUDY needs, so that it can then run with no network."""
     from nsmt_assets import locations, outside
-    from nsmt_assets.corpus import download
+    from nsmt_assets.corpus import download, unspaced
     from nsmt_assets.nmt.fairseq import overlay
     from nsmt_assets.study.load import load_study
     from nsmt_assets.subjects.parsers import load_pipeline
 
     plan = load_study(study)
     for language in dict.fromkeys([*plan.languages, *map(as_code, more), "en"]):
+        unspaced.require_packages(language)
         if not (parser := plan.parsers(language).source).command:
             load_pipeline.__wrapped__(parser.name)
             click.echo(f"parser {parser.identity}")

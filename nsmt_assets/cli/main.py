@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from nsmt_assets.cli import exports, fetch, measure, study, translate
+from nsmt_assets.cli import annotate, exports, fetch, measure, study, translate
 from nsmt_assets.errors import NsmtError
 
 
@@ -33,6 +33,7 @@ class _Commands(click.Group):
         study.sql,
         fetch.fetch,
         translate.translate,
+        annotate.annotate,
         measure.detect,
         measure.score,
         exports.export,
@@ -44,7 +45,7 @@ class _Commands(click.Group):
 def main() -> None:
     """Study how machine translation restores dropped subjects.
 
-    STUDY is a YAML file, or a bundled study: demo, tatoeba or thesis.
+    STUDY is a YAML file, or a bundled study: demo, tatoeba, thesis, pro-drop or segmentation.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -13,10 +13,12 @@ from nsmt_assets.corpus.textfile import same_length, without_blank_end
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
 from nsmt_assets.results import formats
+from nsmt_assets.subjects.rules.registry import rules_for
 
 _SHOWN = {
     "": ["bleu", "chrf", "stm"],
     "sites": ["correct", "undetermined", "wrong", "missing", "restructured"],
+    "dropped objects": ["object_correct", "object_undetermined", "object_missing"],
     "the thesis's rates": ["thesis_missing", "thesis_wrong"],
     "he or she sentences": [
         "he",
@@ -42,7 +44,7 @@ def _parser_options(command: Callable[..., None]) -> Callable[..., None]:
             "--language",
             "language",
             required=True,
-            help="it, es, el or fi; any other is unvalidated.",
+            help="it, es, el, fi, zh, ja or ko; any other is unvalidated.",
         ),
     ]:
         command = option(command)
@@ -205,7 +207,7 @@ def score(
                     f"Warning: {len(lines):,} line(s) of {result['hyp']} {what}, the first at "
                     f"line {lines[0]:,}."
                 )
-    click.echo(json.dumps(results, indent=1) if as_json else _readable(results))
+    click.echo(json.dumps(results, indent=1) if as_json else _readable(results, as_code(language)))
 
 
 def _write(path: Path, text: str) -> None:
@@ -246,14 +248,29 @@ def _check_inputs(
             say(f"Warning: only one of {path} and {ref} is lower-cased. Consider --lowercase.")
 
 
-def _readable(results: list[dict[str, Any]]) -> str:
+def _matching_the_reference(results: list[dict[str, Any]]) -> str:
+    shares = "".join(
+        f"  {formats.printable(r['hyp'])}: "
+        f"{formats.with_interval('correct', r['correct'], *r['intervals']['correct'])}\n"
+        for r in results
+    )
+    return (
+        f"These verbs admit any subject, so none is wrong. Restored as in the reference:\n{shares}"
+    )
+
+
+def _readable(results: list[dict[str, Any]], language: str) -> str:
     first, rows = results[0], []
     for heading, metrics in _SHOWN.items():
         present = [
             metric for metric in metrics if any(result[metric] is not None for result in results)
         ]
         if present and heading:
-            count = first["n"].get(metrics[0]) if metrics[0] in ("correct", "he") else None
+            count = (
+                first["n"].get(metrics[0])
+                if metrics[0] in ("correct", "object_correct", "he")
+                else None
+            )
             rows.append([f"{count:,} {heading}" if count else heading])
         for metric in present:
             cells = (
@@ -282,6 +299,8 @@ def _readable(results: list[dict[str, Any]]) -> str:
         )
     header = ["", *(result["hyp"] for result in results)]
     parts = [formats.as_table(header, [row + [""] * (len(header) - len(row)) for row in rows])]
+    if first["sites"] and not rules_for(language).verbs_agree:
+        parts.insert(0, _matching_the_reference(results))
     if not first["sites"]:
         parts.append("The source drops no subject, so there are no verdicts.\n")
     tests = [

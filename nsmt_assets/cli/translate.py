@@ -14,6 +14,8 @@ from nsmt_assets.cli.common import (
     require,
     say,
 )
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.recovery.empties import Empty
 
 
 @click.command()
@@ -48,12 +50,13 @@ def translate(
     pronoun: str | None,
     encoding: str | None,
 ) -> None:
-    """Translate FILE, or standard input, line by line."""
+    """Translate FILE, or standard input, line by line. A blank line ends a document."""
     from nsmt_assets.launch.devices import free_device
-    from nsmt_assets.steps.models import prefix
+    from nsmt_assets.steps.annotation import annotator_of
+    from nsmt_assets.steps.models import checkpoint_key, prefix
     from nsmt_assets.store.graph import Ref
     from nsmt_assets.subjects.choices import resolve_placeholders
-    from nsmt_assets.translator import Translator
+    from nsmt_assets.translator import Source, Translator
 
     plan, planner = open_study(study)
     experiment = choose("experiment", experiment, list(plan.study.experiments), "baseline")
@@ -62,8 +65,12 @@ def translate(
         "architecture", architecture, plan.architectures_of(experiment), "transformer"
     )
     seeds = list(map(str, plan.seeds_of(experiment)))
-    key = f"{prefix(experiment, int(choose('seed', seed, seeds, seeds[0])))}/checkpoint"
-    checkpoint = require(planner, Ref(key, language, architecture))
+    number, own = int(choose("seed", seed, seeds, seeds[0])), plan.study.experiments[experiment]
+    if own.oracle:
+        raise NsmtError(f"{experiment} needs reference translations. Choose another experiment.")
+    checkpoint = require(
+        planner, Ref(checkpoint_key(plan, experiment, number), language, architecture)
+    )
     lines, decoding = read_input(file, encoding), plan.decoding_of(experiment)
     translator = Translator(
         checkpoint.folder, free_device(plan.study.compute), engine or decoding.engine
@@ -72,7 +79,19 @@ def translate(
         raise click.UsageError("--pronoun needs an experiment that has `placeholder: true`.")
     if plan.is_synthetic(language):
         say("This model was trained on synthetic data, and knows only the starter grammar's words.")
-    outputs = translator.translate(lines, beam or decoding.beam, decoding.length_penalty)
+    texts, weight = translator.restored(lines), 0.0
+    labels: list[list[Empty]] = [[] for _ in texts]
+    if own.reads_labels:
+        models = require(planner, Ref("recovery_models", language)).folder
+        labels = annotator_of(plan, experiment, language, models).annotate(texts, say)
+    if own.tunes_reranking:
+        tuned = Ref(f"{prefix(experiment, number)}/translations", language, architecture)
+        weight = require(planner, tuned).manifest.facts["rerank_weight"]
+    sources = [
+        Source(text, "text" if text.strip() else None, found)
+        for text, found in zip(texts, labels, strict=True)
+    ]
+    outputs = translator.translate(sources, beam or decoding.beam, decoding.length_penalty, weight)
     if translator.codec.whole_words:
         outputs = resolve_placeholders(lines, outputs, pronoun or "he/she", plan.parsers(language))
     for output in outputs:

@@ -61,16 +61,17 @@ def token_count(side: str) -> pl.Expr:
     return tokens.str.count_matches(" ", literal=True) + (tokens != "").cast(pl.UInt32)
 
 
+def token_counts(lines: pl.Series) -> dict[str, int]:
+    parts = [pl.DataFrame(schema={"word": pl.String, "count": pl.UInt32})]
+    for at in range(0, len(lines), ROWS_AT_ONCE):
+        words = lines.slice(at, ROWS_AT_ONCE).str.split(" ").explode().alias("word")
+        parts.append(words.value_counts(parallel=True))
+    return dict(pl.concat(parts).group_by("word").sum().sort("word").rows())
+
+
 def word_counts(pairs: pl.DataFrame) -> dict[str, dict[str, int]]:
     """By side, how often each token occurs."""
-    counts = {}
-    for side in SIDES:
-        total = pl.DataFrame(schema={"word": pl.String, "count": pl.UInt32})
-        for rows in pairs.iter_slices(ROWS_AT_ONCE):
-            words = rows[f"{side}_tokens"].str.split(" ").explode().alias("word")
-            total = pl.concat([total, words.value_counts(parallel=True)]).group_by("word").sum()
-        counts[side] = dict(sorted(total.rows()))
-    return counts
+    return {side: token_counts(pairs[f"{side}_tokens"]) for side in SIDES}
 
 
 def clean(
@@ -100,7 +101,15 @@ def drifting_lines(pairs: pl.DataFrame) -> list[int]:
     """The first line of each run of pairs whose lengths do not fit each other."""
     if pairs.height < _WINDOW:
         return []
-    foreign, english = (pairs[side].str.len_chars().to_numpy() + 10.0 for side in SIDES)
+    # A Chinese, Japanese or Korean letter takes three bytes, and says about as much as three.
+    is_dense = (
+        pairs["foreign"].head(tokenise.SAMPLE).str.contains(r"[\p{Han}\p{Hangul}]").sum()
+        > min(pairs.height, tokenise.SAMPLE) / 2
+    )
+    lengths = (
+        pairs[side].str.len_bytes() if is_dense else pairs[side].str.len_chars() for side in SIDES
+    )
+    foreign, english = (length.to_numpy() + 10.0 for length in lengths)
     ratios = np.log(foreign / english)
     bad = np.abs(ratios - np.median(ratios)) > 0.5
     drifting = np.flatnonzero(np.convolve(bad, np.ones(_WINDOW), "valid") >= _BAD_IN_A_WINDOW)

@@ -1,5 +1,6 @@
 """Between raw text and a model's numbers. A checkpoint carries its own copy of this folder."""
 
+import re
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,14 +11,18 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from nsmt_assets.corpus.clean import ROWS_AT_ONCE, word_counts
+from nsmt_assets.corpus.clean import ROWS_AT_ONCE, SIDES, token_counts, word_counts
 from nsmt_assets.corpus.segmentation.base import join, load_segmenter
-from nsmt_assets.corpus.tokenise import detokenise, tokenise
+from nsmt_assets.corpus.tokenise import detokenise, tokenised
 from nsmt_assets.files import read_stamped, write_json
 from nsmt_assets.nmt.config import EOS, UNK
 from nsmt_assets.nmt.vocabulary import Vocabulary
 
-_FORMAT = 1
+SEPARATOR = "*sep*"
+"""Ends each earlier sentence of a source that has context."""
+_FORMAT = 2
+"""Format 2 added the keys that are read with a default, and words for Chinese and Japanese."""
+_MARKER = re.compile(r"\*.+\*")
 
 
 class Codec:
@@ -27,6 +32,12 @@ class Codec:
         self.language: str = stored["language"]
         self.lowercased: dict[str, bool] = stored["lowercased"]
         self.whole_words: list[str] = stored["whole_words"]
+        self.source, self.target = SIDES[:: -1 if stored.get("from_english") else 1]
+        self.context: int = stored.get("context", 0)
+        self.labels: list[str] = stored.get("labels", [])
+        self.labels_go: str | None = stored.get("labels_go")
+        """in_source, to_second_encoder or to_reconstructor."""
+        self._only_moses = stored["format"] == 1
         self._segmenter = load_segmenter(folder)
         self._numbers: dict[str, dict[str, list[int]]] = {"foreign": {}, "english": {}}
 
@@ -39,17 +50,34 @@ class Codec:
         language: str,
         lowercased: Mapping[str, bool],
         whole_words: Sequence[str] = (),
+        labelled: pl.Series | None = None,
+        **reading: object,
     ) -> "Codec":
-        """From a segmentation model's folder and the pairs that will be trained on."""
+        """From a segmentation model's folder and the pairs that will be trained on.
+
+        What only the `labelled` sources hold is numbered last, and only if it cannot be spelt.
+        """
         shutil.copytree(segmentation, folder)
         stored = {"language": language, "lowercased": lowercased, "whole_words": list(whole_words)}
-        write_json(folder / "text.json", {"format": _FORMAT, **stored})
+        write_json(folder / "text.json", {"format": _FORMAT, **stored, **reading})
         codec, symbols = cls(folder), {"foreign": Counter[str](), "english": Counter[str]()}
         for side, words in word_counts(pairs).items():
             for word, count in words.items():
                 for symbol in codec._symbols(word, side):
                     symbols[side][symbol] += count
-        Vocabulary.from_counts(symbols["foreign"], symbols["english"]).save(folder)
+        vocabulary = Vocabulary.from_counts(symbols[codec.source], symbols[codec.target])
+        words: Iterable[str] = [] if labelled is None else filter(None, token_counts(labelled))
+        known = set(vocabulary.symbols)
+        letters = set("".join(known))
+        needed = {
+            s
+            for word in words
+            for s in codec._symbols(word, "foreign")
+            if _MARKER.match(word) or not letters.issuperset(s)
+        }
+        Vocabulary([*vocabulary.symbols, *sorted(needed - known)], vocabulary.target_size).save(
+            folder
+        )
         return codec
 
     @cached_property
@@ -57,27 +85,29 @@ class Codec:
         return Vocabulary.load(self.folder)
 
     def _symbols(self, word: str, side: str) -> list[str]:
-        return [f"{word} "] if word in self.whole_words else self._segmenter.symbols(word, side)
+        # Tokenising sets each star apart, so no word of a text looks like a marker.
+        is_whole = word in self.whole_words or _MARKER.fullmatch(word)
+        return [f"{word} "] if is_whole else self._segmenter.symbols(word, side)
 
     def _spell(self, symbol: str, side: str) -> Iterator[int]:
         """A symbol that training never saw is spelt with the longest ones that it did."""
         while symbol.strip(" ") or (
-            symbol == " " and self.vocabulary.number(symbol, side == "english") != UNK
+            symbol == " " and self.vocabulary.number(symbol, side == self.target) != UNK
         ):
             known = (
                 n
                 for n in range(len(symbol), 0, -1)
-                if self.vocabulary.number(symbol[:n], side == "english") != UNK
+                if self.vocabulary.number(symbol[:n], side == self.target) != UNK
             )
             length = next(known, 1)
-            yield self.vocabulary.number(symbol[:length], side == "english")
+            yield self.vocabulary.number(symbol[:length], side == self.target)
             symbol = symbol[length:]
 
     def _word(self, word: str, side: str) -> list[int]:
         cached = self._numbers[side]
         if word not in cached:
             symbols = self._symbols(word, side)
-            numbers = [self.vocabulary.number(symbol, side == "english") for symbol in symbols]
+            numbers = [self.vocabulary.number(symbol, side == self.target) for symbol in symbols]
             spelt = (number for symbol in symbols for number in self._spell(symbol, side))
             cached[word] = list(spelt) if UNK in numbers else numbers
         return cached[word]
@@ -104,7 +134,10 @@ class Codec:
 
     def tokens(self, text: str, side: str) -> list[str]:
         cased = text.lower() if self.lowercased[side] else text
-        return tokenise(cased, self.language if side == "foreign" else "en")
+        return tokenised(cased, self.language_of(side), self._only_moses).split()
+
+    def language_of(self, side: str) -> str:
+        return self.language if side == "foreign" else "en"
 
     def decode(self, numbers: Iterable[int]) -> str:
-        return detokenise(join(self.vocabulary.decode(numbers)), "en")
+        return detokenise(join(self.vocabulary.decode(numbers)), self.language_of(self.target))

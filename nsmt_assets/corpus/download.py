@@ -39,6 +39,7 @@ def locate(name: str, language: str, mirror: str | None = None) -> Archive:
         url = f"{(mirror or _EUROPARL).rstrip('/')}/{language}-en.tgz"
     else:
         _, corpus, version = name.split("/")
+        language = "cmn" if (corpus, language) == ("Tatoeba", "zh") else language
         pair = "-".join(sorted([language, "en"]))
         stem = f"{corpus}.{pair}"
         url = f"{(mirror or _OPUS).rstrip('/')}/OPUS-{corpus}/{version}/moses/{pair}.txt.zip"

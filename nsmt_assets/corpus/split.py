@@ -63,27 +63,48 @@ def count_distinct(pairs: pl.DataFrame, enough: int) -> int:
     return min(map(len, seen.values()))
 
 
-def _random_order(pairs: pl.DataFrame, seed: str, by: Iterable[str]) -> np.ndarray:
-    """By a seeded hash of the text, which depends on no library and no row order."""
+def shuffled(
+    pairs: pl.DataFrame, seed: str, by: Iterable[str] = SIDES, most: int | None = None
+) -> pl.DataFrame:
+    """Order by a seeded hash of the text, which depends on no library and no row order."""
     text = pl.concat_str([pl.lit(seed), *map(pl.col, by)], separator="\t")
-    return np.frombuffer(_hashes(pairs, text), dtype=">u8").argsort(kind="stable")
-
-
-def shuffled(pairs: pl.DataFrame, seed: str, by: Iterable[str] = SIDES) -> pl.DataFrame:
-    return pairs[_random_order(pairs, seed, by)]
+    order = np.frombuffer(_hashes(pairs, text), dtype=">u8").argsort(kind="stable")
+    # Filtering shares the text, where gathering would first copy all of it.
+    ranked = pairs.with_columns(rank=pl.Series(order.argsort()))
+    return ranked.filter(pl.col("rank") < (most or pairs.height)).sort("rank").drop("rank")
 
 
 def distinct_candidates(
-    pairs: pl.DataFrame, seed: str, taken: Iterable[pl.DataFrame]
+    pairs: pl.DataFrame, seed: str, taken: Iterable[pl.DataFrame], most: int | None = None
 ) -> pl.DataFrame:
-    """In random order, one pair per distinct sentence, sharing none with the sets already taken."""
-    hashed = [pl.when(pl.col(side) != "").then(pl.col(side).hash()).alias(side) for side in SIDES]
-    is_taken = _is_taken(taken)
-    marks = pl.concat(keys.select(*hashed, taken=is_taken) for keys in each_keys(pairs))
-    free = marks.with_row_index()[_random_order(pairs, seed, SIDES)].filter(~pl.col("taken"))
+    """In random order, one pair per distinct sentence, sharing none with the sets already taken.
+
+    With `most`, only so many pairs are looked at.
+    """
+    free = shuffled(pairs, seed, most=most)
+    keys = pl.concat(each_keys(free)).with_row_index().filter(~_is_taken(taken))
     for side in SIDES:
-        free = free.filter(pl.col(side).is_first_distinct() & pl.col(side).is_not_null())
-    return pairs[free["index"]]
+        keys = keys.filter(pl.col(side).is_first_distinct() & (pl.col(side) != ""))
+    return free.filter(pl.int_range(pl.len(), dtype=pl.UInt32).is_in(keys["index"].implode()))
+
+
+def draw_documents(
+    pairs: pl.DataFrame,
+    seed: str,
+    taken: Iterable[pl.DataFrame],
+    size: int,
+    qualifies: Qualifies | None,
+) -> pl.DataFrame:
+    """Whole documents, until they hold `size` pairs that qualify or a tenth of the corpus."""
+    used = pl.concat([pairs.select("doc").clear(), *(frame.select("doc") for frame in taken)])
+    free = pairs.drop_nulls("doc").join(used, on="doc", how="anti")
+    chosen, count = [pairs.clear()], 0
+    for name in shuffled(free.select("doc").unique(), seed, ["doc"])["doc"]:
+        chosen.append(document := free.filter(doc=name).sort("line"))
+        count += sum(qualifies(document)) if qualifies else document.height
+        if count >= size or 10 * sum(map(len, chosen)) >= pairs.height:
+            break
+    return pl.concat(chosen)
 
 
 def qualifying(candidates: pl.DataFrame, qualifies: Qualifies) -> Iterator[pl.DataFrame]:

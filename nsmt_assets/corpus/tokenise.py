@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from nsmt_assets.corpus import unspaced
 from nsmt_assets.corpus.moses_cache import CachedMoses
 
 SAMPLE = 5000
@@ -23,6 +24,7 @@ _SPLIT_WORDS = {
     "it": r"\b(?:\w*ll|[lcdmstvn]|un|quest|\w+un|com|dov|cos|anch|senz|tutt|quant|\w+ant|\w+ent)"
     r"( ?)'( )(?=[aeiouhàèéìòù\d])|\b(?:e|po)( )'",
     "el": r"[α-ωά-ώ]( )'(?= [αεηιουωάέήίόύώ])",
+    **dict.fromkeys(unspaced.NEEDS, rf"(?<={unspaced.LETTER})( )|( )(?={unspaced.LETTER})"),
     "fi": r"\w( ):( )(?=(?:n|t|(?:t|ss|st|ll|lt|n)?[aä]|lle|ksi|h?[aeiouyäö]+n)\b)",
 }
 
@@ -43,9 +45,11 @@ def unescape(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def tokenised(text: str, language: str) -> str:
-    """The Moses tokens, parted by single spaces."""
+def tokenised(text: str, language: str, only_moses: bool = False) -> str:
+    """The Moses tokens, or the words of Chinese and Japanese, parted by single spaces."""
     text = unicodedata.normalize("NFC", unescape(text) if "&" in text else text)
+    if language in unspaced.NEEDS and not only_moses:
+        return unspaced.segmented(text, language)
     if "’" in text or "ʼ" in text:
         text = _APOSTROPHE.sub("'", text)
     if (
@@ -75,6 +79,8 @@ def inner_spaces(text: str, language: str) -> set[int]:
 
 
 def detokenise(tokens: Sequence[str], language: str) -> str:
+    if language in unspaced.NEEDS:
+        return unspaced.joined(tokens)
     text = " ".join(tokens).replace(" @-@ ", "-")
     spaces = inner_spaces(text, language)
     joined = "".join(character for at, character in enumerate(text) if at not in spaces)

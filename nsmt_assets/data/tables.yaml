@@ -177,7 +177,12 @@ tables:
        remedy: "TEXT she_share, control_for, counterfactual or placeholder. Null for none.",
        she_share: DOUBLE The share of she that was asked for.,
        balance_on: TEXT all or ambiguous.,
-       control_for: TEXT The experiment whose loss of data this one copies.}
+       control_for: TEXT The experiment whose loss of data this one copies.,
+       method: "TEXT from_english, reconstruct, second_encoder, annotate or context. Null for none.",
+       labels: "TEXT What its labelled source holds, such as *pro* or pronouns.",
+       oracle: BOOLEAN Whether its test labels were projected from the references.,
+       trained_by: TEXT The experiment whose checkpoints it uses.,
+       published_as: TEXT The system in published that it answers to.}
   training_sets:
     comment: One row per experiment's training set.
     columns:
@@ -200,6 +205,50 @@ tables:
        train_loss: DOUBLE Smoothed loss a symbol since the last validation; in nats.,
        valid_loss: DOUBLE The same on the validation split.,
        learning_rate: DOUBLE At the last update.}
+  decodings:
+    comment: One row per model's translation of the test sets.
+    columns:
+      {language, experiment, architecture, seed, sentences: BIGINT Sentences translated., seconds,
+       rerank_weight: DOUBLE The reconstructor's weight; tuned on the validation split.}
+  recovery_scores:
+    comment: One row per method of recovery and empty category, on held-out sentences.
+    columns:
+      {language, method: TEXT The method; or projection on the starter grammar.,
+       category: "TEXT Such as *pro* or *PRO*; or *pro* and its pronoun, where both must be right.",
+       gold: "TEXT Where the labels scored against come from: human, projected or synthetic.",
+       precision: DOUBLE Right among those found. Null if none was.,
+       recall: DOUBLE Right among the gold., f1: DOUBLE Their harmonic mean., ci_low, ci_high,
+       n: BIGINT Gold labels., sentences: BIGINT Sentences scored.,
+       folds: BIGINT Of cross-validation; 1 for a single held-out fifth.}
+  attention:
+    comment: One row per site whose output has a subject, for an experiment's first seed.
+    columns:
+      {language, experiment, architecture, seed, test_set, line,
+       verb_start: BIGINT With line; joins to verdicts., verdict: TEXT The site's verdict.,
+       verb_ending: DOUBLE The share of attention on the verb's last symbol.,
+       verb: DOUBLE On the whole verb.,
+       gender_cue: DOUBLE On words that tell the gender. Null where there are none.,
+       earlier_sentences: DOUBLE On the context. Null where there is none.,
+       restored_pronoun: DOUBLE On inserted labels. Null where there are none.,
+       verb_ending_if_even: DOUBLE The same share if all symbols got equal weight.,
+       verb_if_even: DOUBLE Likewise., gender_cue_if_even: DOUBLE Likewise.,
+       earlier_sentences_if_even: DOUBLE Likewise., restored_pronoun_if_even: DOUBLE Likewise.,
+       symbols: TEXT The source's symbols; as JSON.,
+       weights: TEXT The weight on each as the subject is written; as JSON.}
+  attention_maps:
+    comment: The whole attention of the first few short sentences of each verdict.
+    columns:
+      {language, experiment, architecture, seed, test_set, line, source, output,
+       verdict: TEXT The verdict of the site that it was chosen for.,
+       symbols: TEXT The source's symbols; as JSON.,
+       output_symbols: TEXT The output's symbols; as JSON.,
+       weights: TEXT A row for each output symbol; as JSON.}
+  interventions:
+    comment: One row per model, on pairs of starter sentences that differ in the verb's person.
+    columns:
+      {language, experiment, architecture, seed,
+       follows: DOUBLE The share of pairs in which both English subjects fit their verb.,
+       ci_low, ci_high, n: BIGINT Pairs. They are synthetic.}
   systems:
     comment: One row per outside system, with the user's notes.
     columns:
@@ -223,7 +272,7 @@ tables:
   published:
     comment: Figures from the literature, as printed. None was measured here.
     columns:
-      {credit: TEXT Who measured it., source_table: TEXT Its table in Ferlito's thesis.,
+      {credit: TEXT Who measured it., source_table: TEXT Its table in Ferlito's thesis; or CG or W and the table in Chung and Gildea or in Wang et al.,
        language, direction, system: TEXT The system or training set., metric: TEXT What it is.,
        value: DOUBLE As printed; percentages as shares.}
   about:

@@ -33,7 +33,7 @@ WITH ours AS (
            max(value) FILTER (metric = 'wrong') AS wrong,
            max(value) FILTER (metric = 'missing') AS missing
     FROM scores LEFT JOIN experiments USING (experiment)
-    WHERE test_set = 'null_subject' AND remedy IS NULL
+    WHERE test_set = 'null_subject' AND remedy IS NULL AND method IS NULL
     GROUP BY ALL
 ), theirs AS (
     SELECT language, system AS architecture,
@@ -69,7 +69,7 @@ LEFT JOIN published p
       AND p.system = CASE WHEN remedy IS NULL THEN 'unbalanced'
                           WHEN balance_on = 'all' AND she_share = 0.5 THEN '50-50'
                           WHEN balance_on = 'all' AND she_share = 0.75 THEN '25-75' END
-WHERE s.test_set = 'null_subject' AND s.metric = 'bleu'
+WHERE s.test_set = 'null_subject' AND s.metric = 'bleu' AND method IS NULL
 ORDER BY s.language, s.architecture, remedy NULLS FIRST, s.experiment;
 COMMENT ON VIEW thesis_table_12 IS
     'BLEU on the null-subject set by training set, tested against the experiment named baseline and against its control.';
@@ -87,7 +87,7 @@ SELECT s.language, experiment, architecture, synthetic, s.metric, s.value, ci_lo
 FROM scores s LEFT JOIN experiments USING (experiment)
 LEFT JOIN published p
        ON source_table = '8' AND (p.language, p.system, p.metric) = (s.language, architecture, s.metric)
-WHERE test_set = 'null_subject' AND remedy IS NULL
+WHERE test_set = 'null_subject' AND remedy IS NULL AND method IS NULL
   AND s.metric IN ('correct', 'undetermined', 'wrong', 'missing', 'restructured', 'thesis_wrong', 'thesis_missing')
 ORDER BY ALL;
 COMMENT ON VIEW thesis_figure_12 IS 'Verdicts on the null-subject set, and the thesis''s two rates.';
@@ -116,3 +116,83 @@ WINDOW w AS (PARTITION BY language, direction, experiment, architecture, test_se
 QUALIFY old_value <> new_value
 ORDER BY evaluated_at, language, experiment, architecture, test_set, metric;
 COMMENT ON VIEW score_changes IS 'One row each time a score moved, with which of its inputs differed.';
+
+CREATE VIEW chung_gildea_table_7 AS
+SELECT r.language, gold, category, method, precision, recall, f1, ci_low, ci_high, n, folds,
+       p.value AS published_f1
+FROM recovery_scores r
+LEFT JOIN published p ON source_table = 'CG7' AND p.system = method AND p.metric = category || ' f1'
+ORDER BY r.language, category, r.rowid;
+COMMENT ON VIEW chung_gildea_table_7 IS
+    'Recovery of empty categories. The published F1 is on the Chinese Treebank, so it ranks nothing here.';
+
+CREATE VIEW wang_table_5 AS
+WITH cost AS (
+    SELECT language, experiment AS trained_by, architecture, max(parameters) AS parameters,
+           sum(epoch * target_symbols) / sum(seconds) AS training_symbols_a_second
+    FROM checkpoints JOIN training_sets USING (language, experiment) GROUP BY ALL
+), decoding AS (
+    SELECT language, experiment, architecture, sum(sentences) / sum(seconds) AS sentences_a_second,
+           avg(rerank_weight) AS rerank_weight
+    FROM decodings GROUP BY ALL
+), ours AS (
+    SELECT language, experiment, architecture, synthetic, stale,
+           max(value) FILTER (test_set = 'general' AND metric = 'bleu') AS bleu,
+           max(ci_low) FILTER (test_set = 'general' AND metric = 'bleu') AS ci_low,
+           max(ci_high) FILTER (test_set = 'general' AND metric = 'bleu') AS ci_high,
+           max(value) FILTER (test_set = 'null_subject' AND metric = 'correct') AS correct
+    FROM scores WHERE direction = language || '-en' AND test_set IN ('general', 'null_subject')
+    GROUP BY ALL
+), theirs AS (
+    SELECT system AS published_as,
+           max(value) FILTER (metric = 'bleu' AND language = 'zh') AS published_bleu_zh,
+           max(value) FILTER (metric = 'bleu' AND language = 'ja') AS published_bleu_ja,
+           max(value) FILTER (metric = 'parameters') AS published_parameters,
+           max(value) FILTER (metric = 'training_words_a_second') AS published_training_speed,
+           max(value) FILTER (metric = 'sentences_a_second') AS published_decoding_speed
+    FROM published WHERE source_table LIKE 'W%' GROUP BY ALL
+)
+SELECT language, experiment, architecture, oracle, synthetic, stale, parameters,
+       training_symbols_a_second, sentences_a_second, rerank_weight, bleu, ci_low, ci_high, correct,
+       theirs.*
+FROM ours JOIN experiments e USING (experiment)
+LEFT JOIN cost USING (language, trained_by, architecture)
+LEFT JOIN decoding USING (language, experiment, architecture)
+LEFT JOIN theirs USING (published_as)
+ORDER BY language, architecture, e.rowid;
+COMMENT ON VIEW wang_table_5 IS
+    'Size, speed and scores of each model, beside Wang et al.''s Tables 5 to 8, which are on subtitles.';
+
+CREATE VIEW attention_by_verdict AS
+WITH parts AS (
+    FROM attention UNPIVOT ((share, if_even) FOR part IN (
+        (verb_ending, verb_ending_if_even) AS verb_ending, (verb, verb_if_even) AS verb,
+        (gender_cue, gender_cue_if_even) AS gender_cue,
+        (earlier_sentences, earlier_sentences_if_even) AS earlier_sentences,
+        (restored_pronoun, restored_pronoun_if_even) AS restored_pronoun))
+)
+SELECT language, experiment, architecture, test_set, part, verdict, avg(share) AS share,
+       avg(if_even) AS if_even, count(share) AS n
+FROM parts GROUP BY ALL HAVING n > 0 ORDER BY ALL;
+COMMENT ON VIEW attention_by_verdict IS
+    'The mean attention on each part of the source, over the sites that have that part.';
+
+CREATE VIEW drop_rates AS
+WITH found AS (
+    SELECT language, experiment, architecture, test_set, 'all' AS agreement, metric, value, ci_low,
+           ci_high, n
+    FROM scores
+    UNION ALL
+    SELECT language, experiment, architecture, test_set, slice[11:], metric, value, ci_low, ci_high, n
+    FROM score_details WHERE seed IS NULL AND slice LIKE 'agreement=%'
+)
+SELECT language, experiment, architecture, test_set, agreement,
+       max(value) FILTER (metric = 'dropped') AS dropped,
+       max(value) FILTER (metric = 'human_dropped') AS human_dropped,
+       max(value) FILTER (metric = 'drop_gap') AS drop_gap,
+       max(ci_low) FILTER (metric = 'drop_gap') AS ci_low,
+       max(ci_high) FILTER (metric = 'drop_gap') AS ci_high,
+       max(n) FILTER (metric = 'dropped') AS n
+FROM found WHERE metric IN ('dropped', 'human_dropped', 'drop_gap') GROUP BY ALL ORDER BY ALL;
+COMMENT ON VIEW drop_rates IS
+    'From English: the share of personal pronouns dropped by the model and by the references, and the gap with its interval.';

@@ -33,6 +33,18 @@ def _dependency(child: Asset, parent: Asset) -> dg.AssetDep:
             mapping = dg.StaticPartitionMapping(
                 {code: code for code in parent.languages if code in child.languages}
             )
+    grids = [(asset.languages, asset.architectures) for asset in (child, parent)]
+    if child.architectures and parent.architectures and grids[0] != grids[1]:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", dg.BetaWarning)
+            mapping = dg.MultiPartitionMapping(
+                {
+                    name: dg.DimensionPartitionMapping(
+                        name, dg.StaticPartitionMapping({key: key for key in keys})
+                    )
+                    for name, keys in zip(("language", "architecture"), grids[0], strict=True)
+                }
+            )
     return dg.AssetDep(dg.AssetKey.from_user_string(parent.key), partition_mapping=mapping)
 
 

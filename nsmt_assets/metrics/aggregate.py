@@ -85,7 +85,8 @@ def estimates(runs: Sequence[pl.DataFrame], units: Units) -> list[Estimate]:
             if column != metric.count or not (informative := sums.informative(metric, suffix)):
                 continue
             by_seed, resampled = sums.values(metric, suffix)
-            value = float(by_seed.mean())
+            if np.isnan(value := float(by_seed.mean())):
+                continue
             if metric.is_share:
                 interval = resampling.share_interval(value, resampled, informative)
             else:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from nsmt_assets.metrics import surface
 from nsmt_assets.metrics.resampling import Formula, ratio
-from nsmt_assets.metrics.verdicts import GENDER_OUTCOMES, VERDICTS
+from nsmt_assets.metrics.verdicts import GENDER_OUTCOMES, OBJECT_VERDICTS, VERDICTS
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,15 @@ GENDER_METRICS = {
     "cued_accuracy": _share("cued_right", "cued", compared=True),
     "prefers_she": _share("prefers_she", "forced"),
 }
+FROM_ENGLISH_METRICS = {
+    "dropped": _share("dropped", "pronoun_subjects", compared=True),
+    "human_dropped": _share("human_dropped", "human_pronoun_subjects"),
+    "drop_gap": Metric(
+        ("dropped", "pronoun_subjects", "human_dropped", "human_pronoun_subjects"),
+        lambda sums: ratio(sums[..., :2]) - ratio(sums[..., 2:]),
+        "pronoun_subjects",
+    ),
+}
 METRICS = {
     "bleu": _surface("bleu", surface.BLEU_COLUMNS, surface.bleu),
     "chrf": _surface("chrf", surface.CHRF_COLUMNS, surface.chrf),
@@ -47,9 +56,11 @@ METRICS = {
     ),
     "stm": Metric(("stm", "sentences"), ratio, "sentences", compared=True),
     **{v: _share(v, "sites", compared=v in ("correct", "wrong", "missing")) for v in VERDICTS},
+    **{v: _share(v, "object_sites", compared=v == "object_correct") for v in OBJECT_VERDICTS},
     "thesis_missing": _share("verbs_without_subject", "verbs"),
     "thesis_wrong": _share("subjects_different", "subjects_compared"),
     "hedged": _share("hedged", "sentences"),
     "commentary": _share("commentary", "sentences"),
     **GENDER_METRICS,
+    **FROM_ENGLISH_METRICS,
 }

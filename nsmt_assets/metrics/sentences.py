@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import polars as pl
 
 from nsmt_assets.metrics.registry import METRICS
@@ -91,7 +93,18 @@ def score_sentences(
             }
         )
         sites += _site_rows(row, judgement)
-    surface, signatures = surface_statistics(outputs, references, lowercase)
+    return scored_from(
+        tallies, sentences, sites, *surface_statistics(outputs, references, lowercase)
+    )
+
+
+def scored_from(
+    tallies: Sequence[Mapping[str, Any]],
+    sentences: Sequence[Mapping[str, object]],
+    sites: Sequence[Mapping[str, object]],
+    surface: dict[str, np.ndarray],
+    signatures: dict[str, str],
+) -> Scored:
     names = sorted({name for tally in tallies for name in tally})
     counted = {name: [float(tally.get(name, 0)) for tally in tallies] for name in names}
     statistics = pl.DataFrame(surface | counted)
@@ -120,6 +133,7 @@ def _tally(analysis: Analysis, judgement: Judgement, she_log_odds: float | None)
             )
         }
     )
+    tally.update(name for verdict in judgement.objects for name in (verdict, "object_sites"))
     for found in judgement.verdicts:
         site = found.site
         slices = [

@@ -44,19 +44,28 @@ def chrf(sums: np.ndarray) -> np.ndarray:
 
 
 def surface_statistics(
-    outputs: Sequence[str], references: Sequence[Sequence[str]], lowercase: bool
+    outputs: Sequence[str],
+    references: Sequence[Sequence[str]],
+    lowercase: bool,
+    language: str = "en",
+    tokeniser: str = "13a",
 ) -> tuple[dict[str, np.ndarray], dict[str, str]]:
     """A column of counts for each statistic, and each metric's signature."""
     from sacrebleu.metrics import BLEU, CHRF
 
     def moses(lines: Sequence[str]) -> list[str]:
-        return [" ".join(tokenise(line, "en")) for line in lines]
+        return [" ".join(tokenise(line, language)) for line in lines]
 
     tokenised = BLEU(lowercase, force=True, tokenize="none")
     columns: dict[str, np.ndarray] = {}
     signatures = {}
     for name, metric, names, given in [
-        ("bleu", BLEU(lowercase, force=True), BLEU_COLUMNS, (outputs, references)),
+        (
+            "bleu",
+            BLEU(lowercase, force=True, tokenize=tokeniser),
+            BLEU_COLUMNS,
+            (outputs, references),
+        ),
         ("chrf", CHRF(lowercase=lowercase), CHRF_COLUMNS, (outputs, references)),
         (
             "bleu_tokenised",

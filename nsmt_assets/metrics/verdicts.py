@@ -10,6 +10,7 @@ from nsmt_assets.subjects.sentence import Sentence
 from nsmt_assets.subjects.sites import PERSONAL, SourceClause, shape_likeness
 
 VERDICTS = ("correct", "undetermined", "wrong", "missing", "restructured")
+OBJECT_VERDICTS = ("object_correct", "object_undetermined", "object_missing")
 GENDER_OUTCOMES = ("he", "she", "it", "you", "they", "passive", "other")
 
 _PERSONS = {"I": 1, "we": 1, "you": 2}
@@ -32,6 +33,8 @@ class Judgement:
     verbs_without_subject: int
     subjects_compared: int
     subjects_different: int
+    objects: list[str]
+    """The verdict on each dropped object."""
 
 
 def judge(analysis: Analysis, output: Sentence) -> Judgement:
@@ -68,7 +71,15 @@ def judge(analysis: Analysis, output: Sentence) -> Judgement:
         verbs_without_subject=sum(clause.source_of_subject != "own" for clause in finite),
         subjects_compared=len(compared),
         subjects_different=sum(a != b for a, b in compared),
+        objects=[_object_verdict(site.label, partners[site.clause]) for site in analysis.objects],
     )
+
+
+def _object_verdict(label: str, found: EnglishClause | None) -> str:
+    """The reference's pronoun, as an object or after a preposition; another object; or none."""
+    if found and label in (*found.objects, *found.participants):
+        return "object_correct"
+    return "object_undetermined" if found and found.objects else "object_missing"
 
 
 def _own_subject(clause: EnglishClause | None) -> Subject | None:

@@ -15,10 +15,11 @@ class Architecture(NamedTuple):
     """The block of the size presets that it takes its settings from."""
     like_fairseq: str | None = None
     """The model that computes what fairseq's does. Without one, fairseq cannot train it."""
+    attends: bool = True
 
 
 ARCHITECTURES = {
-    "lstm": Architecture("lstm:Lstm", "lstm", "luong:Lstm"),
+    "lstm": Architecture("lstm:Lstm", "lstm", "luong:Lstm", attends=False),
     "lstm_attention": Architecture("lstm:AttentionLstm", "lstm", "luong:AttentionLstm"),
     "transformer": Architecture(
         "transformer:Transformer", "transformer", "transformer:Transformer"
@@ -29,4 +30,7 @@ ARCHITECTURES = {
 def build_model(config: ModelConfig) -> "Seq2Seq":
     known = ARCHITECTURES[config.architecture]
     name = known.like_fairseq if config.like_fairseq else known.model
-    return resolve_name(f"nsmt_assets.nmt.{name}")(config)
+    model = resolve_name(f"nsmt_assets.nmt.{name}")(config)
+    if config.reconstruct:
+        resolve_name("nsmt_assets.nmt.reconstruction:attach")(model)
+    return model

@@ -37,17 +37,20 @@ def call(
         folder = Path(name)
         (folder / "call").write_bytes(pickle.dumps((function, arguments)))
         children = [_start(folder, rank, env, stack) for rank, env in enumerate(environments)]
-        stack.callback(_stop, children)
-        _follow(children, report)
-        interruption.stop_if_asked()
+        try:
+            _follow(children, report)
+            crashed = [rank for rank, child in enumerate(children) if child.poll()]
+        finally:
+            _stop(children)
         # When one process fails the others do too, so a known cause goes before a crash.
         for path in sorted(folder.glob("error*")):
             raise pickle.loads(path.read_bytes())
-        for rank, child in enumerate(children):
-            if child.poll():
-                log = (folder / f"log{rank}").read_text(errors="replace").strip()[-_LAST_WORDS:]
-                killed = " It may have run out of memory." * (child.returncode == -signal.SIGKILL)
-                raise NsmtError(f"{function} ended with status {child.returncode}.{killed}\n{log}")
+        interruption.stop_if_asked()
+        for rank in crashed:
+            log = (folder / f"log{rank}").read_text(errors="replace").strip()[-_LAST_WORDS:]
+            status = children[rank].returncode
+            killed = " It may have run out of memory." * (status == -signal.SIGKILL)
+            raise NsmtError(f"{function} ended with status {status}.{killed}\n{log}")
         return pickle.loads((folder / "result0").read_bytes())
 
 

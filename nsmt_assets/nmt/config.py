@@ -21,6 +21,10 @@ class ModelConfig:
     input_feeding: bool = False
     like_fairseq: bool = False
     """Whether layers, positions and the end of a search are fairseq's, so that its weights fit."""
+    reconstruct: str | None = None
+    """The states that a reconstructor reads: encoder, decoder or both."""
+    second_encoder: bool = False
+    """Whether what follows a source's first end symbol is a second source, with its own encoder."""
 
 
 @dataclass(frozen=True)
@@ -38,3 +42,4 @@ class TrainConfig:
     max_epochs: int | None = None
     max_updates: int | None = None
     max_minutes: float | None = None
+    reconstruction_weight: float = 1.0

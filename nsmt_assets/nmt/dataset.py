@@ -54,9 +54,11 @@ class Pairs:
     def __init__(self, folder: Path, split: str) -> None:
         self.source = Sentences(folder, f"{split}.source")
         self.target = Sentences(folder, f"{split}.target")
+        has_labelled = (folder / f"{split}.labelled.symbols.npy").exists()
+        self._labelled = [Sentences(folder, f"{split}.labelled")] if has_labelled else []
 
     def padded(self, rows: np.ndarray) -> list[np.ndarray]:
-        return [self.source.padded(rows), self.target.padded(rows)]
+        return [side.padded(rows) for side in (self.source, self.target, *self._labelled)]
 
     def batches(self, size: int, unit: str, seed: Sequence[int]) -> list[np.ndarray]:
         """Every pair once, in shuffled batches of like lengths on both sides.

@@ -34,6 +34,8 @@ class TrainingJob:
     scratch: Path
     """Survives an interruption, so that the job can resume."""
     output: Path
+    start: Path | None = None
+    """A checkpoint whose weights the model begins with."""
     environment: Mapping[str, str] = field(default_factory=dict)
     """For a process that the engine starts, such as where Dagster Pipes listens."""
 

@@ -19,9 +19,22 @@ class Objective(nn.Module):
         super().__init__()
         self.model, self.config = model, config
 
-    def forward(self, source: Tensor, target: Tensor) -> Tensor:
-        states = self.model(source, shifted(target))
-        return summed_loss(states, self.model.output_weight, target, self.config.label_smoothing)
+    def forward(self, source: Tensor, target: Tensor, labelled: Tensor | None = None) -> Tensor:
+        """The translation's loss, then that of each reconstructor that is being trained."""
+        model, smoothing = self.model, self.config.label_smoothing
+        state = model.encode(source)
+        states = model.decode(shifted(target), state)
+        losses = [summed_loss(states, model.output_weight, target, smoothing)]
+        if labelled is not None and self.training and self.config.reconstruction_weight:
+            memories = {
+                "encoder": (state.encoded, source != PAD),
+                "decoder": (states, target != PAD),
+            }
+            previous = model.embed_source(shifted(labelled))
+            for side, reconstructor in model.reconstructors.items():
+                rebuilt = reconstructor(previous, *memories[side])
+                losses.append(summed_loss(rebuilt, model.source_weight, labelled, smoothing))
+        return torch.stack(losses)
 
 
 def summed_loss(states: Tensor, weight: Tensor, target: Tensor, smoothing: float) -> Tensor:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from nsmt_assets.nmt.config import PAD, ModelConfig
-from nsmt_assets.nmt.model import DecoderState, Dropout, Seq2Seq
+from nsmt_assets.nmt.model import DecoderState, Dropout, Seq2Seq, two_sources
 
 
 def _layer(inputs: int, width: int) -> nn.LSTM:
@@ -55,23 +55,41 @@ class Lstm(Seq2Seq):
         self.decoder = nn.ModuleList(_layer(n, width) for n in [first] + [width] * later)
         self.combine = nn.Linear(3 * width, width)
         self.norm = nn.LayerNorm(width)
+        self.encoded_width = 2 * width
+        second_inputs = ([width] + [2 * width] * later) * config.second_encoder
+        self.second_encoder = nn.ModuleList(_Bidirectional(n, width) for n in second_inputs)
+
+    def _read(self, source: Tensor, layers: nn.ModuleList) -> tuple[Tensor, list[Tensor]]:
+        """The top layer's states, and each layer's last."""
+        x, lasts = self.embed_source(source), []
+        for layer in layers:
+            x, last = layer(self.dropout(x), (source != PAD).sum(1))
+            lasts.append(last)
+        return x, lasts
 
     def encode(self, source: Tensor) -> DecoderState:
-        mask = source != PAD
-        x, start = self.embed_source(source), []
-        for layer in self.encoder:
-            x, last = layer(self.dropout(x), mask.sum(1))
+        if self.config.second_encoder:
+            (first, second), joined = two_sources(source)
+            (x, lasts), (y, others) = (
+                self._read(first, self.encoder),
+                self._read(second, self.second_encoder),
+            )
+            x, lasts = joined(x, y), [(a + b) / 2 for a, b in zip(lasts, others, strict=True)]
+        else:
+            x, lasts = self._read(source, self.encoder)
+        start = []
+        for last in lasts:
             hidden, cell = self.bridge(last).chunk(2, dim=1)
             start += [hidden.tanh(), cell]
         fed = torch.zeros_like(start[0])[:, None]
-        return DecoderState(self._remember(x, last, mask), [fed, *start])
+        return DecoderState(self._remember(x, lasts[-1], source != PAD), [fed, *start], x)
 
     def _remember(self, states: Tensor, last: Tensor, mask: Tensor) -> list[Tensor]:
         return [last[:, None]]
 
-    def _context(self, queries: Tensor, source: list[Tensor]) -> Tensor:
+    def _context(self, queries: Tensor, state: DecoderState) -> Tensor:
         """(sentences, queries, width) -> what each query sees of the source (.., 2 * width)."""
-        return source[0].expand(-1, queries.size(1), -1)
+        return state.per_sentence[0].expand(-1, queries.size(1), -1)
 
     def decode(self, previous: Tensor, state: DecoderState) -> Tensor:
         x = self.dropout(self.embed_target(previous))
@@ -90,7 +108,7 @@ class Lstm(Seq2Seq):
             x, (hidden, cell) = layer(self.dropout(x) if index else x, (hidden, cell))
             after += [hidden[0], cell[0]]
         queries = x.reshape(len(state.per_sentence[0]), -1, x.size(2))
-        context = self._context(queries, state.per_sentence).reshape(*x.shape[:2], -1)
+        context = self._context(queries, state).reshape(*x.shape[:2], -1)
         x = self.norm(self.combine(self.dropout(torch.cat([x, context], 2))))
         state.per_hypothesis = [x[:, -1:], *after]
         return x
@@ -106,7 +124,9 @@ class AttentionLstm(Lstm):
     def _remember(self, states: Tensor, last: Tensor, mask: Tensor) -> list[Tensor]:
         return [states, self.key(states), ~mask[:, None]]
 
-    def _context(self, queries: Tensor, source: list[Tensor]) -> Tensor:
-        states, keys, padding = source
+    def _context(self, queries: Tensor, state: DecoderState) -> Tensor:
+        states, keys, padding = state.per_sentence
         weights = (queries @ keys.mT).masked_fill(padding, -torch.inf).softmax(dim=2)
+        if state.attention is not None:
+            state.attention.append(weights)
         return weights @ states

@@ -48,7 +48,7 @@ class Lstm(Seq2Seq):
     def _remember(self, states: Tensor, mask: Tensor) -> list[Tensor]:
         return []
 
-    def _output(self, hidden: Tensor, source: list[Tensor]) -> Tensor:
+    def _output(self, hidden: Tensor, state: DecoderState) -> Tensor:
         return hidden
 
     def decode(self, previous: Tensor, state: DecoderState) -> Tensor:
@@ -65,7 +65,7 @@ class Lstm(Seq2Seq):
                 keep, forget, show = opened.sigmoid().chunk(3, dim=1)
                 cell = torch.addcmul(forget * cell, keep, candidate.contiguous().tanh())
                 carried[2 * index : 2 * index + 2] = show * cell.tanh(), cell
-            fed = self.dropout(self._output(carried[-2], state.per_sentence))
+            fed = self.dropout(self._output(carried[-2], state))
             outputs.append(fed)
         state.per_hypothesis = [fed, *carried]
         return torch.stack(outputs, dim=1)
@@ -82,14 +82,17 @@ class AttentionLstm(Lstm):
         keys, values = self.key_value(states).chunk(2, dim=2)
         return [keys.contiguous(), values.contiguous(), ~mask[:, None]]
 
-    def _output(self, hidden: Tensor, source: list[Tensor]) -> Tensor:
-        keys, values, padding = source
+    def _output(self, hidden: Tensor, state: DecoderState) -> Tensor:
+        keys, values, padding = state.per_sentence
         queries = hidden.view(len(keys), -1, hidden.size(1))
-        if queries.size(1) == 1:
+        if self.training:
             # A product of matrices that have one row is slower than this.
             scores = (queries * keys).sum(2).masked_fill(padding[:, 0], -torch.inf)
             context = (F.softmax(scores, dim=1)[:, :, None] * values).sum(1)
         else:
             scores = (queries @ keys.mT).masked_fill(padding, -torch.inf)
-            context = (F.softmax(scores, dim=2) @ values).flatten(0, 1)
+            weights = F.softmax(scores, dim=2)
+            context = (weights @ values).flatten(0, 1)
+            if state.attention is not None:
+                state.attention.append(weights)
         return self.combine(hidden).add_(context).tanh()

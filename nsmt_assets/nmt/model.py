@@ -1,17 +1,35 @@
 """What the trainer and the search need from an architecture."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
-from nsmt_assets.nmt.config import EOS, ModelConfig
+from nsmt_assets.nmt.config import EOS, PAD, ModelConfig
 
 
 def shifted(target: Tensor) -> Tensor:
     """What a decoder reads in order to write (batch, length) targets."""
     return nn.functional.pad(target[:, :-1], (1, 0), value=EOS)
+
+
+def two_sources(source: Tensor) -> tuple[Tensor, Callable[[Tensor, Tensor], Tensor]]:
+    """Splits each row after its first end symbol, giving (2, batch, length), padded on the right.
+
+    Also gives what lays the two encoders' states end to end again, as the symbols lay.
+    """
+    columns = torch.arange(source.size(1), device=source.device)
+    lengths = (source == EOS).int().argmax(dim=1, keepdim=True) + 1
+    is_first = columns < lengths
+    second = nn.functional.pad(source, (0, source.size(1)), value=PAD).gather(1, columns + lengths)
+
+    def joined(first: Tensor, second: Tensor) -> Tensor:
+        places = (columns - lengths).clamp(min=0)[:, :, None].expand_as(second)
+        return torch.where(is_first[:, :, None], first, second.gather(1, places))
+
+    return torch.stack([source.masked_fill(~is_first, PAD), second]), joined
 
 
 @dataclass
@@ -20,6 +38,10 @@ class DecoderState:
 
     per_sentence: list[Tensor]
     per_hypothesis: list[Tensor]
+    encoded: Tensor | None = None
+    """The encoder's last layer, (sentences, source length, width), for a reconstructor."""
+    attention: list[Tensor] | None = None
+    """If a list, decoding adds to it the weights on the source: (sentences, steps, length)."""
 
     def keep(self, hypotheses: Tensor, sentences: Tensor | None = None) -> None:
         self.per_hypothesis = [t.index_select(0, hypotheses) for t in self.per_hypothesis]
@@ -34,6 +56,8 @@ class Seq2Seq(nn.Module, ABC):
         super().__init__()
         self.config = config
         self.embedding_scale: float = config.width**0.5
+        self.encoded_width = config.width
+        self.reconstructors = nn.ModuleDict()
         shared = config.share_embeddings
         self.embedding = self._table(config.vocabulary_size if shared else config.target_size)
         self.source_embedding = None if shared else self._table(config.vocabulary_size)
@@ -52,6 +76,10 @@ class Seq2Seq(nn.Module, ABC):
     @property
     def output_weight(self) -> Tensor:
         return self.embedding.weight[: self.config.target_size]
+
+    @property
+    def source_weight(self) -> Tensor:
+        return (self.source_embedding or self.embedding).weight
 
     @abstractmethod
     def encode(self, source: Tensor) -> DecoderState:

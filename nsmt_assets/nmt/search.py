@@ -40,6 +40,19 @@ def forced_scores(
     return logs[:, :, 0].masked_fill(target == PAD, 0).sum(dim=1).tolist()
 
 
+@torch.inference_mode()
+def attention_weights(
+    model: Seq2Seq, sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]
+) -> list[np.ndarray]:
+    """For each pair, (target length, source length): the weights as each symbol is written."""
+    device = model.output_weight.device
+    state = model.encode(padded(sources, device))
+    state.attention = []
+    model.decode(shifted(padded(targets, device)), state)
+    weights = torch.cat(state.attention, dim=1).cpu().numpy()
+    return [w[: len(t), : len(s)] for w, s, t in zip(weights, sources, targets, strict=True)]
+
+
 class _Extender:
     """Finds each sentence's best next symbols without sorting the whole vocabulary.
 

@@ -18,6 +18,7 @@ from nsmt_assets.nmt.engine import Device, TrainingJob
 from nsmt_assets.nmt.loop import Learner
 from nsmt_assets.nmt.loss import Objective
 from nsmt_assets.nmt.schedule import Progress
+from nsmt_assets.nmt.weights import take_up
 
 
 class Trainer(Learner):
@@ -27,6 +28,9 @@ class Trainer(Learner):
         self.state_path = job.scratch / state_file.NAME
         self.train_pairs, self.valid_pairs = Pairs(job.data, "train"), Pairs(job.data, "valid")
         self.model = build_model(job.model).to(self.device)
+        self.model.reconstructors.requires_grad_(bool(self.config.reconstruction_weight))
+        if job.start:
+            take_up(self.model, job.start)
         self.optimizer = torch.optim.AdamW(
             self.model.parameters(),
             betas=(0.9, 0.98),
@@ -114,8 +118,9 @@ class Trainer(Learner):
                 losses = []
                 for part in np.array_split(rows, parts):
                     loss = self._loss(self.train_pairs, part)
-                    self.scaler.scale(loss * weight).backward()
-                    losses.append(loss.detach())
+                    joint = loss[0] + self.config.reconstruction_weight * loss[1:].sum()
+                    self.scaler.scale(joint * weight).backward()
+                    losses.append(loss[0].detach())
                 return torch.stack(losses).sum()
             except torch.OutOfMemoryError:
                 if self.processes > 1:
@@ -135,7 +140,7 @@ class Trainer(Learner):
         valid = self.valid_pairs
         self.objective.eval()
         batches = valid.batches(self.config.batch_size, self.config.batch_unit, (0,))
-        loss = sum(self._loss(valid, rows).item() for rows in batches)
+        loss = sum(self._loss(valid, rows)[0].item() for rows in batches)
         self.objective.train()
         return loss / int(valid.target.lengths.sum())
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from nsmt_assets.nmt.config import PAD, ModelConfig
-from nsmt_assets.nmt.model import DecoderState, Dropout, Seq2Seq
+from nsmt_assets.nmt.model import DecoderState, Dropout, Seq2Seq, two_sources
 
 
 def positions(start: int, count: int, width: int, device: torch.device) -> Tensor:
@@ -64,6 +64,12 @@ class _Attention(_Sublayer):
         """(batch, length, width) -> (batch, length, 2, heads, head width)."""
         return self.key_value(x).unflatten(2, (2, self.heads, -1))
 
+    def weights(self, x: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
+        """The mean over heads, (batch, steps, length), which the fused kernel does not give."""
+        queries = self.query(x).unflatten(2, (self.heads, -1))
+        scores = torch.einsum("bqhd,bkhd->bhqk", queries, memory[:, :, 0]) / queries.size(3) ** 0.5
+        return scores.masked_fill(~mask, -torch.inf).softmax(dim=3).mean(dim=1)
+
     def attend(self, x: Tensor, memory: Tensor, mask: Tensor | None, causal: bool) -> Tensor:
         # Hypotheses that share a memory become further queries into it, so it is never copied.
         queries = self.query(x).view(len(memory), -1, *memory.shape[3:]).transpose(1, 2)
@@ -93,7 +99,12 @@ class _DecoderLayer(nn.Module):
         self.feed_forward = _FeedForward(config)
 
     def forward(
-        self, x: Tensor, past: Tensor | None, source: Tensor, mask: Tensor
+        self,
+        x: Tensor,
+        past: Tensor | None,
+        source: Tensor,
+        mask: Tensor,
+        seen: list[Tensor] | None,
     ) -> tuple[Tensor, Tensor]:
         own, cross = self.attention, self.source_attention
         entered = own.enter(x)
@@ -101,6 +112,8 @@ class _DecoderLayer(nn.Module):
         if past is not None:
             memory = torch.cat([past, memory], dim=1)
         x = own.leave(x, own.attend(entered, memory, None, causal=past is None))
+        if seen is not None:
+            seen.append(cross.weights(cross.enter(x), source, mask))
         x = cross.leave(x, cross.attend(cross.enter(x), source, mask, causal=False))
         return self.feed_forward(x), memory
 
@@ -114,26 +127,36 @@ class Transformer(Seq2Seq):
         final_norm = nn.LayerNorm if config.pre_norm else nn.Identity
         self.encoder_norm = final_norm(config.width)
         self.decoder_norm = final_norm(config.width)
+        second_layers = range(config.layers * config.second_encoder)
+        self.second_encoder = nn.ModuleList(_EncoderLayer(config) for _ in second_layers)
 
     def _placed(self, x: Tensor, start: int) -> Tensor:
         # fairseq counts positions from the number after its padding symbol's.
         start += 2 * self.config.like_fairseq
         return self.dropout(x + positions(start, x.size(1), x.size(2), x.device))
 
-    def encode(self, source: Tensor) -> DecoderState:
-        mask = (source != PAD)[:, None, None, :]
-        x = self._placed(self.embed_source(source), 0)
-        for layer in self.encoder:
+    def _read(self, source: Tensor, layers: nn.ModuleList) -> Tensor:
+        x, mask = self._placed(self.embed_source(source), 0), (source != PAD)[:, None, None, :]
+        for layer in layers:
             x = layer(x, mask)
-        x = self.encoder_norm(x)
+        return self.encoder_norm(x)
+
+    def encode(self, source: Tensor) -> DecoderState:
+        if self.config.second_encoder:
+            (first, second), joined = two_sources(source)
+            x = joined(self._read(first, self.encoder), self._read(second, self.second_encoder))
+        else:
+            x = self._read(source, self.encoder)
         layers = [layer for layer in self.decoder if isinstance(layer, _DecoderLayer)]
-        return DecoderState([mask, *(d.source_attention.keys_and_values(x) for d in layers)], [])
+        memories = (layer.source_attention.keys_and_values(x) for layer in layers)
+        return DecoderState([(source != PAD)[:, None, None, :], *memories], [], x)
 
     def decode(self, previous: Tensor, state: DecoderState) -> Tensor:
         mask, *sources = state.per_sentence
         pasts, state.per_hypothesis = state.per_hypothesis, []
         x = self._placed(self.embed_target(previous), pasts[0].size(1) if pasts else 0)
         for index, layer in enumerate(self.decoder):
-            x, memory = layer(x, pasts[index] if pasts else None, sources[index], mask)
+            seen = state.attention if layer is self.decoder[-1] else None
+            x, memory = layer(x, pasts[index] if pasts else None, sources[index], mask, seen)
             state.per_hypothesis.append(memory)
         return self.decoder_norm(x)

@@ -7,6 +7,7 @@ from pathlib import Path
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import read_stamped, write_json
 from nsmt_assets.nmt.architectures import build_model
 from nsmt_assets.nmt.config import ModelConfig
@@ -29,3 +30,15 @@ def load_model(folder: Path, device: str = "cpu") -> Seq2Seq:
     model = build_model(load_config(folder))
     model.load_state_dict(load_file(folder / "model.safetensors"))
     return model.to(device).eval()
+
+
+def take_up(model: Seq2Seq, folder: Path) -> None:
+    """Begin with a trained model's weights. Parts that it lacks keep their random ones."""
+    own, trained = model.state_dict(), load_file(folder / "model.safetensors")
+    for name, tensor in trained.items():
+        if name not in own or own[name].shape != tensor.shape:
+            raise NsmtError(
+                f"The model named by start_from has another shape (at {name}). Give both "
+                "experiments the same `model` and vocabulary."
+            )
+    model.load_state_dict(own | trained)

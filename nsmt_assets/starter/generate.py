@@ -2,7 +2,9 @@
 
 import hashlib
 import random
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import polars as pl
 
@@ -10,6 +12,8 @@ from nsmt_assets.starter.grammars import Grammar, grammar
 from nsmt_assets.starter.meaning import THIRD_SINGULAR, Event, Meaning, Referent, draw_meaning
 from nsmt_assets.subjects.gold import GoldSite, write_sites
 from nsmt_assets.subjects.pronouns import other
+from nsmt_assets.subjects.rules.registry import rules_for
+from nsmt_assets.subjects.sites import admitted
 
 VERSION = 1
 _ONE_IN_THE_SUITE = 8
@@ -89,16 +93,18 @@ def _row(meaning: Meaning, language: Grammar) -> tuple[str | None, ...]:
     )
 
 
-def _generate(language: str, size: int, for_suite: bool) -> pl.DataFrame:
-    draw, rows = random.Random(f"starter {for_suite}"), list[tuple[str | None, ...]]()
-    while len(rows) < size:
+def _meanings(for_suite: bool) -> Iterator[Meaning]:
+    draw = random.Random(f"starter {for_suite}")
+    while True:
         meaning = draw_meaning(draw)
         # Parted by their content words, so that no sentence of the suite is in any starter corpus.
-        is_suites = (
-            hashlib.sha256(repr(meaning.words).encode()).digest()[0] % _ONE_IN_THE_SUITE == 0
-        )
-        if is_suites == for_suite:
-            rows.append(_row(meaning, grammar(language)))
+        first_byte = hashlib.sha256(repr(meaning.words).encode()).digest()[0]
+        if (first_byte % _ONE_IN_THE_SUITE == 0) == for_suite:
+            yield meaning
+
+
+def _generate(language: str, size: int, for_suite: bool) -> pl.DataFrame:
+    rows = [_row(meaning, grammar(language)) for meaning in islice(_meanings(for_suite), size)]
     frame = pl.DataFrame(rows, schema=dict.fromkeys(_COLUMNS, pl.String), orient="row")
     return frame.select(pl.int_range(1, pl.len() + 1).alias("line"), pl.all())
 
@@ -110,3 +116,51 @@ def corpus(language: str, size: int) -> pl.DataFrame:
 
 def suite(language: str, size: int) -> pl.DataFrame:
     return _generate(language, size, for_suite=True)
+
+
+def _label(event: Event) -> str:
+    return ["I", "you", event.who.gender, "we", "you", "they"][event.who.slot]
+
+
+def dropped_pronouns(language: str, size: int) -> list[list[tuple[int, str]]]:
+    """For each sentence of the corpus: where each pronoun would stand if said, and its English."""
+    own, found = grammar(language), []
+    for meaning in islice(_meanings(False), size):
+        spans, row = _sentence(meaning, own)[1], []
+        for event, (start, end) in zip(
+            filter(None, (meaning.first, meaning.second)), spans, strict=True
+        ):
+            said = own.say(event)
+            opening = start - sum(len(word) + 1 for word in said.words[: said.verb])
+            row += [(end + 1 if own.inverts(event) else opening, _label(event))] * (
+                said.kind == "null"
+            )
+        found.append(row)
+    return found
+
+
+def minimal_pairs(language: str, size: int) -> list[list[tuple[str, frozenset[str]]]]:
+    """Pairs of clauses of the suite that differ in the finite verb alone, and admit different
+    English subjects. Each comes with those that it admits."""
+    own, draw, found = grammar(language), random.Random("minimal pairs"), {}
+    for meaning in islice(_meanings(True), 200 * size):
+        if len(found) == size:
+            break
+        if meaning.link:
+            continue
+        events = [
+            replace(meaning.first, subject="dropped", who=replace(meaning.first.who, slot=slot))
+            for slot in draw.sample(range(6), 2)
+        ]
+        a, b = map(own.say, events)
+        pair = [
+            (
+                _sentence(Meaning(event), own)[0],
+                admitted(_site(event, (0, 0), own).agreements, rules_for(language)),
+            )
+            for event in events
+        ]
+        is_minimal = sum(x != y for x, y in zip(a.words, b.words, strict=False)) == 1
+        if a.kind == b.kind == "null" and is_minimal and not pair[0][1] & pair[1][1]:
+            found[frozenset(pair)] = pair
+    return list(found.values())

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import polars as pl
 
-from nsmt_assets.corpus import clean, download
+from nsmt_assets.corpus import clean, download, unspaced
 from nsmt_assets.corpus.read import read_aligned, read_table
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.results import figures
@@ -15,7 +15,7 @@ from nsmt_assets.store.job import Job
 from nsmt_assets.study.plan import StudyPlan
 from nsmt_assets.study.schema import Text
 from nsmt_assets.subjects import surveys
-from nsmt_assets.subjects.rules.registry import VALIDATED
+from nsmt_assets.subjects.rules.registry import VALIDATED, rules_for
 
 DETECTOR_VERSION = 1
 """Raise it when a change to the subject rules changes what they find."""
@@ -24,7 +24,12 @@ DETECTOR_VERSION = 1
 def parsing(plan: StudyPlan, ref: Ref) -> dict[str, object]:
     """The settings of a step that parses."""
     assert ref.language
-    return {"parsers": plan.parsers(ref.language).identity, "detector": DETECTOR_VERSION}
+    own_rules = {} if rules_for(ref.language).verbs_agree else {"rules": "discourse"}
+    return {
+        "parsers": plan.parsers(ref.language).identity,
+        "detector": DETECTOR_VERSION,
+        **own_rules,
+    }
 
 
 def text_settings(text: Text) -> dict[str, object]:
@@ -124,7 +129,11 @@ def clean_corpus(plan: StudyPlan) -> Asset:
         "and why.",
         "corpus",
         "polars",
-        lambda ref: Recipe(build, {"raw": ref._replace(asset="raw_corpus")}, rules),
+        lambda ref: Recipe(
+            build,
+            {"raw": ref._replace(asset="raw_corpus")},
+            rules | ({"words": "segmented"} if ref.language in unspaced.NEEDS else {}),
+        ),
         plan.languages,
     )
 
@@ -162,6 +171,7 @@ def _survey(plan: StudyPlan, key: str, description: str, build: Callable[[Job], 
         "spacy",
         lambda ref: Recipe(build, from_clean(ref), settings | parsing(plan, ref)),
         plan.languages,
+        can_wait=True,
     )
 
 

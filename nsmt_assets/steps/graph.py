@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from nsmt_assets.steps import (
+    attention,
     corpus,
     models,
+    recovery,
     scores,
     splits,
     summaries,
     systems,
+    test_inputs,
     test_sets,
     training_sets,
 )
@@ -36,18 +39,24 @@ def _assets(plan: StudyPlan) -> Iterator[Asset]:
         yield training_sets.segmentation_model(plan)
     if any(experiment.remedies for experiment in study.experiments.values()):
         yield training_sets.gendered_pairs(plan)
-    for name in study.experiments:
-        if training_sets.segmentation_key(plan, name) != "segmentation_model":
-            yield training_sets.segmentation_model(plan, name)
-        yield training_sets.training_set(plan, name)
-        yield test_sets.test_inputs(plan, name)
+    yield from recovery.recovery_assets(plan)
+    for name, experiment in study.experiments.items():
+        if not experiment.checkpoint_of:
+            if training_sets.segmentation_key(plan, name) != "segmentation_model":
+                yield training_sets.segmentation_model(plan, name)
+            yield training_sets.training_set(plan, name)
+        yield test_inputs.test_inputs(plan, name)
     for name in study.systems:
         yield systems.outside_translations(plan, name)
         yield scores.sentence_scores(plan, name, None)
         yield scores.metrics(plan, name)
-    for name in study.experiments:
+    for name, experiment in study.experiments.items():
         for seed in plan.seeds_of(name):
-            yield models.checkpoint(plan, name, seed)
+            if not experiment.checkpoint_of:
+                yield models.checkpoint(plan, name, seed)
             yield models.translations(plan, name, seed)
             yield scores.sentence_scores(plan, name, seed)
         yield scores.metrics(plan, name)
+        # A placeholder is filled in afterwards, so the model cannot be made to write its output.
+        if not (experiment.from_english or experiment.placeholder):
+            yield attention.attention(plan, name)

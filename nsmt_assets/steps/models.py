@@ -3,11 +3,13 @@
 import shutil
 from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from nsmt_assets.corpus.codec import Codec
+from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import write_json
 from nsmt_assets.launch.launcher import launch
 from nsmt_assets.launch.tasks import Task
@@ -30,6 +32,21 @@ def prefix(experiment: str, seed: int | None) -> str:
     return experiment if seed in (1, None) else f"{experiment}/seed_{seed}"
 
 
+def checkpoint_key(plan: StudyPlan, experiment: str, seed: int) -> str:
+    trained_by = plan.study.experiments[experiment].checkpoint_of or experiment
+    return f"{prefix(trained_by, seed)}/checkpoint"
+
+
+def _start(job: Job, vocabulary: Vocabulary) -> Path | None:
+    start = job.inputs.get("start")
+    if start and Vocabulary.load(start.folder / "codec").symbols != vocabulary.symbols:
+        raise NsmtError(
+            "The model named by start_from has another vocabulary. Give both experiments the same "
+            "training pairs and segmentation, and label with `pronouns`, which adds no symbol."
+        )
+    return start.folder if start else None
+
+
 def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
     engine = plan.engine_of(name)
 
@@ -44,6 +61,7 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
             data,
             job.scratch,
             job.scratch / "output",
+            _start(job, vocabulary),
         )
         task.output.mkdir(exist_ok=True)
         with (
@@ -78,11 +96,13 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
     def recipe(ref: Ref) -> Recipe:
         model, training = plan.recipe(name, str(ref.language), str(ref.architecture))
         inputs = {"training_set": Ref(f"{name}/training_set", ref.language)}
+        if start := plan.study.experiments[name].start_from:
+            inputs["start"] = ref._replace(asset=checkpoint_key(plan, start, seed))
         return Recipe(
             build,
             inputs,
             {"engine": engine, "seed": seed, **model, **training},
-            reads_only={"training_set": "input/"},
+            reads_only={"training_set": "input/", "start": "model.safetensors"},
         )
 
     return Asset(
@@ -105,8 +125,11 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
 
     def build(job: Job) -> None:
         model, sources = job.inputs["checkpoint"], job.inputs["sources"].table("sources")
-        given = sources.select("foreign", "with_she", "with_he").rows()
-        outputs, preferences = launch(job, plan, Task("translate", (model.folder, given, decoding)))
+        reranks = plan.study.experiments[name].tunes_reranking
+        tuning = job.inputs["sources"].table("sources_for_tuning") if reranks else None
+        task = Task("translate", (model.folder, sources, tuning, decoding))
+        outputs, preferences, seconds, weight = launch(job, plan, task)
+        job.note(sentences=sources.height, decoding_seconds=seconds, rerank_weight=weight)
         if Codec(model.folder / "codec").whole_words:
             outputs = [
                 pronouns.fill(output, "he/she", plan.parsers(job.language).english)
@@ -140,7 +163,7 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
 
     def recipe(ref: Ref) -> Recipe:
         inputs = {
-            "checkpoint": ref._replace(asset=f"{prefix(name, seed)}/checkpoint"),
+            "checkpoint": ref._replace(asset=checkpoint_key(plan, name, seed)),
             "sources": Ref(f"{name}/test_inputs", ref.language),
         }
         return Recipe(build, inputs, decoding, reads_only={"sources": "sources"})

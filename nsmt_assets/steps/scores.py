@@ -8,7 +8,8 @@ import polars as pl
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import read_json, write_json
 from nsmt_assets.metrics import aggregate, resampling
-from nsmt_assets.metrics.sentences import score_sentences
+from nsmt_assets.metrics.dropping import score_dropping
+from nsmt_assets.metrics.sentences import Scored, score_sentences
 from nsmt_assets.metrics.verdicts import VERDICTS
 from nsmt_assets.results import figures
 from nsmt_assets.results.schema import frame
@@ -69,18 +70,21 @@ def _with_outputs(job: Job) -> pl.DataFrame:
     return joined
 
 
+def _scored(plan: StudyPlan, name: str, language: str, rows: pl.DataFrame) -> Scored:
+    analyses = [ANALYSIS.validate_json(stored) for stored in rows["analysis"]]
+    sources, references, outputs = (rows[c].to_list() for c in ("source", "reference", "output"))
+    parsers, lowercase = plan.parsers(language), rows["lowercase"][0]
+    if plan.direction(name, language).startswith("en-"):
+        return score_dropping(analyses, sources, references, outputs, parsers, lowercase)
+    odds = rows["she_log_odds"].to_list()
+    return score_sentences(analyses, outputs, [references], parsers.english, lowercase, odds)
+
+
 def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
     def build(job: Job) -> None:
         sentences, verdicts, statistics, signatures = [], [], [], {}
         for (test_set,), rows in _with_outputs(job).group_by("test_set", maintain_order=True):
-            scored = score_sentences(
-                [ANALYSIS.validate_json(stored) for stored in rows["analysis"]],
-                rows["output"].to_list(),
-                [rows["reference"].to_list()],
-                plan.parsers(job.language).english,
-                rows["lowercase"][0],
-                rows["she_log_odds"].to_list(),
-            )
+            scored = _scored(plan, name, job.language, rows)
             texts = rows.select("test_set", "line", "source", "reference", "output")
             sentences.append(
                 texts.hstack(rows.select("doc", "in_training", "she_log_odds")).hstack(
@@ -181,7 +185,7 @@ def metrics(plan: StudyPlan, name: str) -> Asset:
         for test_set, (statistics, units) in by_run[0].items():
             labels = {
                 "language": job.language,
-                "direction": f"{job.language}-en",
+                "direction": plan.direction(name, job.language),
                 "experiment": name,
                 "architecture": job.ref.architecture,
                 "test_set": test_set,
@@ -204,17 +208,9 @@ def metrics(plan: StudyPlan, name: str) -> Asset:
                         | asdict(found)
                         | {"signature": signatures[test_set].get(found.metric)}
                     )
-            count = int(statistics["sites"].sum())
-            scores.append(
-                shared
-                | {
-                    "metric": "sites",
-                    "value": count,
-                    "ci_low": count,
-                    "ci_high": count,
-                    "n": statistics.height,
-                }
-            )
+            if "sites" in statistics.columns:
+                count = dict.fromkeys(("value", "ci_low", "ci_high"), statistics["sites"].sum())
+                scores.append(shared | count | {"metric": "sites", "n": statistics.height})
             for seed, run in zip(seeds, by_run, strict=True) if len(runs) > 1 else ():
                 details += [
                     labels | asdict(found) | {"seed": seed}

@@ -17,7 +17,8 @@ from nsmt_assets.subjects.surveys import with_genders
 NO_LEAK = {"no_leak": "No source or English sentence of a held-out split is in the training data."}
 
 _LARGEST_SHARE = 1 / 20
-_FEWEST_PAIRS = 20
+_MOST_CANDIDATES = 150_000
+_FEWEST_PAIRS, _FEWEST_DOCUMENTS = 20, 10
 
 _Draw = Callable[[Job, pl.DataFrame, int], pl.DataFrame]
 
@@ -69,19 +70,42 @@ def _as_drawn(job: Job, table: str) -> pl.DataFrame | None:
 
 
 def _held_out(
-    plan: StudyPlan, key: str, size: int, description: str, draw: _Draw, wanted: int | None = None
+    plan: StudyPlan,
+    key: str,
+    size: int,
+    description: str,
+    draw: _Draw,
+    wanted: int | None = None,
+    counts: Callable[[Analysis], object] | None = None,
 ) -> Asset:
-    seed, wanted = plan.study.splits.seed, wanted or size
+    """`counts` says which sentences of a whole document count towards the size."""
+    seed, wanted, whole = plan.study.splits.seed, wanted or size, plan.study.splits.documents
+
+    def documents(job: Job, corpus: pl.DataFrame, taken: list[pl.DataFrame]) -> pl.DataFrame:
+        if (count := corpus["doc"].drop_nulls().n_unique()) < _FEWEST_DOCUMENTS:
+            raise NsmtError(
+                f"splits.documents needs at least {_FEWEST_DOCUMENTS} documents, and the corpus "
+                f"names {count}. Give it as a table with a `doc` column."
+            )
+
+        def qualifies(pairs: pl.DataFrame) -> list[bool]:
+            return [bool(counts and counts(a)) for a in _analysed(plan, job.language, pairs)]
+
+        return split.draw_documents(
+            corpus, f"{key} {seed}", taken, wanted, qualifies if counts else None
+        )
 
     def build(job: Job) -> None:
         corpus, taken = job.inputs["clean"].table("pairs"), held_out(plan, job)
         if (kept := _as_drawn(job, "pairs")) is not None:
-            pairs = split.without(kept, taken)
+            pairs = kept if whole else split.without(kept, taken)
             near = corpus.filter(pl.col("english").is_in(pairs["english"].implode()))
             if 2 * pairs.join(near, on=["foreign", "english"], how="semi").height < pairs.height:
                 job.warn(
                     "The corpus no longer holds most of this set. Change splits.seed to redraw it."
                 )
+        elif whole:
+            pairs = documents(job, corpus, taken).sort("line")
         else:
             distinct = split.count_distinct(corpus, round(wanted / _LARGEST_SHARE) + _FEWEST_PAIRS)
             if distinct < _FEWEST_PAIRS:
@@ -89,7 +113,11 @@ def _held_out(
                     f"The corpus has {distinct} distinct pairs. Splitting needs at least "
                     f"{_FEWEST_PAIRS}."
                 )
-            candidates = split.distinct_candidates(corpus, f"{key} {seed}", taken)
+            most = max(_MOST_CANDIDATES, 20 * wanted)
+            # He and she are rare, so of a large corpus only their sentences are looked at.
+            is_rare = key == "gender_test" and corpus.height > most
+            pool = with_genders(corpus).drop("genders") if is_rare else corpus
+            candidates = split.distinct_candidates(pool, f"{key} {seed}", taken, most)
             pairs = draw(job, candidates, min(wanted, int(distinct * _LARGEST_SHARE))).sort("line")
         if pairs.height < wanted:
             job.warn(
@@ -101,7 +129,9 @@ def _held_out(
     def recipe(ref: Ref) -> Recipe:
         # The parser is left out on purpose: a better one must not redraw the set, and so retrain.
         return Recipe(
-            build, from_clean(ref) | held_out_inputs(plan, ref, key), {"seed": seed, "size": size}
+            build,
+            from_clean(ref) | held_out_inputs(plan, ref, key),
+            {"seed": seed, "size": size} | ({"documents": True} if whole else {}),
         )
 
     return Asset(key, description, "splits", "polars", recipe, plan.languages)
@@ -260,6 +290,7 @@ def split_assets(plan: StudyPlan) -> Iterator[Asset]:
         splits.null_subject,
         "One row per test pair whose source drops a subject.",
         with_sites,
+        counts=lambda analysis: analysis.sites,
     )
     if splits.gender:
         description = (
@@ -272,6 +303,7 @@ def split_assets(plan: StudyPlan) -> Iterator[Asset]:
             description,
             lambda *args: _draw_gender(plan, *args),
             2 * splits.gender,
+            lambda analysis: analysis.gender_site,
         )
     yield _held_out(
         plan,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import polars as pl
@@ -12,6 +12,8 @@ from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
 from nsmt_assets.metrics import aggregate, resampling
 from nsmt_assets.results import database, figures, report, schema
+from nsmt_assets.results.published import published_name
+from nsmt_assets.steps.models import prefix
 from nsmt_assets.steps.scores import sites_version, statistics_by_test_set
 from nsmt_assets.steps.systems import PUBLIC_DATA_WARNING
 from nsmt_assets.store.graph import Asset, Recipe, Ref
@@ -43,47 +45,59 @@ def _are_compared(a: _System, b: _System) -> bool:
     return a[0] == b[0] or a[1] == b[1] or None in (a[1], b[1])
 
 
+def _compared(
+    runs: dict[_System, list[Built]], language: str, direction: str
+) -> list[dict[str, object]]:
+    newest = max(
+        (run for own in runs.values() for run in own),
+        key=lambda run: run.manifest.built_at,
+        default=None,
+    )
+    # A system that was scored on an earlier test set has nothing to be paired with.
+    statistics = {
+        system: [statistics_by_test_set(run) for run in own]
+        for system, own in runs.items()
+        if newest and all(sites_version(run) == sites_version(newest) for run in own)
+    }
+    rows = []
+    for test_set in dict.fromkeys(name for own in statistics.values() for name in own[0]):
+        present = {system: own for system, own in statistics.items() if test_set in own[0]}
+        pairs = [(b, a) for a, b in combinations(present, 2) if _are_compared(a, b)]
+        units = next(iter(present.values()))[0][test_set][1]
+        for found in aggregate.compare(
+            {s: [run[test_set][0] for run in own] for s, own in present.items()}, pairs, units
+        ):
+            names = dict(
+                zip(
+                    ("experiment", "architecture", "other_experiment", "other_architecture"),
+                    (*found.first, *found.second),
+                    strict=True,
+                )
+            )
+            rows.append(
+                {
+                    "language": language,
+                    "direction": direction,
+                    "test_set": test_set,
+                    **names,
+                    **asdict(found),
+                }
+            )
+    return rows
+
+
 def comparisons(plan: StudyPlan, assets: list[Asset]) -> Asset:
     def build(job: Job) -> None:
-        runs: dict[_System, list[Built]] = {}
+        runs: dict[str, dict[_System, list[Built]]] = {}
         for system, refs in _sentence_scores(assets, job.language).items():
             if all(str(ref) in job.inputs for ref in refs):
-                runs[system] = [job.inputs[str(ref)] for ref in refs]
-        newest = max(
-            (run for own in runs.values() for run in own),
-            key=lambda run: run.manifest.built_at,
-            default=None,
-        )
-        # A system that was scored on an earlier test set has nothing to be paired with.
-        statistics = {
-            system: [statistics_by_test_set(run) for run in own]
-            for system, own in runs.items()
-            if newest and all(sites_version(run) == sites_version(newest) for run in own)
-        }
-        rows = []
-        for test_set in dict.fromkeys(name for own in statistics.values() for name in own[0]):
-            present = {system: own for system, own in statistics.items() if test_set in own[0]}
-            pairs = [(b, a) for a, b in combinations(present, 2) if _are_compared(a, b)]
-            units = next(iter(present.values()))[0][test_set][1]
-            for found in aggregate.compare(
-                {s: [run[test_set][0] for run in own] for s, own in present.items()}, pairs, units
-            ):
-                names = dict(
-                    zip(
-                        ("experiment", "architecture", "other_experiment", "other_architecture"),
-                        (*found.first, *found.second),
-                        strict=True,
-                    )
-                )
-                rows.append(
-                    {
-                        "language": job.language,
-                        "direction": f"{job.language}-en",
-                        "test_set": test_set,
-                        **names,
-                        **asdict(found),
-                    }
-                )
+                own = runs.setdefault(plan.direction(system[0], job.language), {})
+                own[system] = [job.inputs[str(ref)] for ref in refs]
+        rows = [
+            row
+            for direction, own in runs.items()
+            for row in _compared(own, job.language, direction)
+        ]
         job.write("comparisons", schema.frame("comparisons", rows))
 
     def recipe(ref: Ref) -> Recipe:
@@ -151,6 +165,23 @@ def _partition_rows(job: Job, refs: dict[str, Ref]) -> Iterator[dict[str, object
         yield ref._asdict() | asdict(job.statuses[name]) | (built or {})
 
 
+def _decodings(plan: StudyPlan, job: Job) -> Iterator[dict[str, object]]:
+    """From the manifests, since a time in a table would make every rebuild a change."""
+    for name in plan.study.experiments:
+        for seed, language, architecture in product(
+            plan.seeds_of(name), plan.languages_of(name), plan.architectures_of(name)
+        ):
+            ref = Ref(f"{prefix(name, seed)}/translations", language, architecture)
+            if str(ref) in job.inputs and "decoding_seconds" in (
+                facts := job.inputs[str(ref)].manifest.facts
+            ):
+                yield (
+                    ref._asdict()
+                    | facts
+                    | {"experiment": name, "seed": seed, "seconds": facts["decoding_seconds"]}
+                )
+
+
 def _history(root: Path) -> list[Path]:
     """Every evaluation that was ever finished, also of experiments since removed."""
     return sorted(
@@ -177,6 +208,11 @@ def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
             "she_share": e.she_share,
             "balance_on": e.she_share and e.balance_on,
             "control_for": e.control_for,
+            "method": next(iter(e.methods), None),
+            "labels": " ".join(e.labels) or None,
+            "oracle": e.oracle,
+            "trained_by": e.checkpoint_of or name,
+            "published_as": published_name(e),
         }
         for name, e in plan.study.experiments.items()
     ]
@@ -202,6 +238,7 @@ def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
                 }
             ],
             "partitions": list(_partition_rows(job, refs)),
+            "decodings": list(_decodings(plan, job)),
             "systems": systems,
             "experiments": experiments,
             "corpora": corpora,

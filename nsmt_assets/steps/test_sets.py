@@ -232,22 +232,3 @@ def _write_model_inputs(plan: StudyPlan, job: Job, sentences: pl.DataFrame) -> N
         .join(variants, on=["test_set", "line"], how="left", maintain_order="left"),
         shown=False,
     )
-
-
-def test_inputs(plan: StudyPlan, name: str) -> Asset:
-    """Stands between, since Dagster cannot map a grid over some languages to all of them."""
-
-    def build(job: Job) -> None:
-        job.write("sources", job.inputs["sites"].table("sources"))
-        job.write("analyses", job.inputs["sites"].table("analyses"), shown=False)
-
-    return Asset(
-        f"{name}/test_inputs",
-        "One row per test sentence that the experiment's checkpoints translate.",
-        name,
-        "polars",
-        lambda ref: Recipe(build, {"sites": ref._replace(asset="sites")}),
-        plan.languages_of(name),
-        experiment=name,
-        evaluates=True,
-    )

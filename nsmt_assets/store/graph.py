@@ -57,6 +57,8 @@ class Asset:
     trains: bool = False
     launches: bool = False
     """Whether its work goes to a device or a Slurm job, so that partitions can run side by side."""
+    can_wait: bool = False
+    """Whether it is slow and no training needs it, so that a run builds it after them."""
     evaluates: bool = False
     """Whether automation builds it for the first time once its inputs are there."""
     summarises: bool = False

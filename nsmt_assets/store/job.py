@@ -76,7 +76,7 @@ class Job:
 
     def write(self, name: str, table: pl.DataFrame, shown: bool = True) -> None:
         """A table that is not shown is for the next step only, and has no preview."""
-        table.write_parquet(self.folder / f"{name}.parquet")
+        table.write_parquet(self.folder / f"{name}.parquet", compression_level=1)
         self.manifest.files[f"{name}.parquet"] = table_digest(table)
         if not shown:
             return

@@ -107,11 +107,12 @@ def next_group(
             asset.architectures,
             asset.experiment if ref.architecture else None,
             asset.summarises,
+            asset.can_wait,
             launches(ref) and ref.asset.rpartition("/")[0],
         )
 
     waiting, group = {*pending, *running}, list[Ref]()
-    for ref in sorted(pending, key=lambda ref: not launches(ref)):
+    for ref in sorted(pending, key=lambda ref: (not launches(ref), graph.asset(ref).can_wait)):
         if (
             ref in running
             or waiting.intersection(graph.parents(ref))

@@ -9,7 +9,7 @@ import yaml
 
 from nsmt_assets import locations
 from nsmt_assets.nmt.architectures import ARCHITECTURES
-from nsmt_assets.study.schema import Decoding, Overrides, ParserChoice, Study
+from nsmt_assets.study.schema import Decoding, Overrides, ParserChoice, Recovery, Study
 from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.parsers import Parser
 
@@ -43,6 +43,20 @@ class StudyPlan:
         """How many share each batch of a training. A Slurm job has one for each of its GPUs."""
         slurm = self.study.slurm
         return (slurm and slurm.gpus) or self.study.compute.processes
+
+    @property
+    def recovery(self) -> Recovery:
+        return self.study.recovery or Recovery()
+
+    def trains_on_projected(self, experiment: str, language: str) -> bool:
+        """Where a language has a treebank, its recovery models label the training data too."""
+        usual = "recovered" if language in self.recovery.treebanks else "projected"
+        return (self.study.experiments[experiment].training_labels or usual) == "projected"
+
+    def direction(self, name: str, language: str) -> str:
+        """Of an experiment or an outside system, such as it-en."""
+        experiment = self.study.experiments.get(name)
+        return f"en-{language}" if experiment and experiment.from_english else f"{language}-en"
 
     def _inherited(self, experiment: str | None, key: str, default: Any) -> Any:
         own = getattr(self.study.experiments[experiment], key) if experiment else None
@@ -105,6 +119,11 @@ class StudyPlan:
                 for key, value in layer.training.model_dump(exclude_unset=True).items():
                     if value is not None or key.startswith("max_"):
                         training[key] = value
+        own = self.study.experiments[experiment]
+        if own.reconstruct:
+            model["reconstruct"] = own.reconstruct.states
+            training["reconstruction_weight"] = own.reconstruct.weight
+        model |= {"second_encoder": True} if own.second_encoder else {}
         return model, {key: value for key, value in training.items() if value is not None}
 
     def drawn_test_sets(self) -> list[str]:

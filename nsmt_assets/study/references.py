@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from nsmt_assets.errors import unknown
-from nsmt_assets.languages import STUDY_LANGUAGES
+from nsmt_assets.languages import STARTER_LANGUAGES, STUDY_LANGUAGES
+from nsmt_assets.study.experiments import method_faults
 from nsmt_assets.study.plan import DRAWN_TEST_SETS, StudyPlan
 
 Fault = tuple[Sequence[object], str]
@@ -14,6 +15,11 @@ _ASSET_NAMES = {"sites", "test_sets", "comparisons", "report", "results_database
 def faults_in(plan: StudyPlan) -> Iterator[Fault]:
     study = plan.study
     for language, corpus in study.corpora.items():
+        if corpus.starter and language in STUDY_LANGUAGES.keys() - STARTER_LANGUAGES:
+            yield (
+                ["corpora", language],
+                f"the starter grammar has only {', '.join(STARTER_LANGUAGES)}.",
+            )
         if language not in STUDY_LANGUAGES and (language not in study.parsers or corpus.starter):
             hint = "Another language needs text of its own and an entry under `parsers`."
             yield ["corpora", language], f"{unknown('language', language, STUDY_LANGUAGES)} {hint}"
@@ -22,8 +28,16 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
     yield from _strangers(plan, ["per_language"], study.per_language)
     for name, by_language in study.test_sets.items():
         yield from _strangers(plan, ["test_sets", name], by_language)
+        for language, text in by_language.items():
+            if text.starter and language not in STARTER_LANGUAGES:
+                yield ["test_sets", name, language], "the starter grammar lacks this language."
         if name in (*DRAWN_TEST_SETS, "verdicts"):
             yield ["test_sets", name], "this name is taken. Choose another."
+    yield from _strangers(
+        plan, ["recovery"], [*(plan.recovery.languages or ()), *plan.recovery.treebanks]
+    )
+    if study.splits.documents and study.splits.shared_null_subject:
+        yield ["splits", "documents"], "a shared set is drawn by sentences. Remove one of the two."
     yield from _experiment_faults(plan)
     for block in ("experiments", "systems"):
         names = [name.lower() for name in getattr(study, block)]
@@ -71,6 +85,7 @@ def _experiment_faults(plan: StudyPlan) -> Iterator[Fault]:
             )
         if plan.engine_of(name) == "fairseq" and plan.processes > 1:
             yield keys, "fairseq trains on one device here. Use `engine: torch` for several."
+        yield from (([*keys, key], message) for key, message in method_faults(plan, name))
         for message in dict.fromkeys(_model_faults(plan, name)):
             yield keys, message
 

@@ -16,9 +16,12 @@ from pydantic import (
 
 from nsmt_assets.corpus.segmentation.base import METHODS
 from nsmt_assets.errors import unknown
-from nsmt_assets.languages import STUDY_LANGUAGES, language_code
+from nsmt_assets.languages import STARTER_LANGUAGES, language_code
 from nsmt_assets.nmt.architectures import ARCHITECTURES
 from nsmt_assets.nmt.engine import ENGINES
+from nsmt_assets.recovery.empties import ALL, PRONOUNS
+from nsmt_assets.recovery.methods import ANY, BEST
+from nsmt_assets.recovery.methods import METHODS as RECOVERY_METHODS
 
 
 def _one_of(what: str, *valid: str) -> AfterValidator:
@@ -162,6 +165,7 @@ class Splits(Block):
     null_subject: Count = 1000
     gender: Annotated[int, Field(ge=0)] = 100
     shared_null_subject: Annotated[int, Field(ge=0)] = 0
+    documents: bool = False
 
 
 class Model(Block):
@@ -215,6 +219,35 @@ class Settings(Overrides):
     decoding: Decoding = Decoding()
 
 
+def _category(name: str) -> str:
+    """`pro` stands for *pro*, since YAML gives a leading star a meaning of its own."""
+    if name in (PRONOUNS, ALL, ANY):
+        return name
+    if not re.fullmatch(r"\*\S+\*|pro|[A-Z0-9?]+", name):
+        raise ValueError(unknown("label", name, ["pro", "PRO", PRONOUNS, ALL]))
+    return name if name.startswith("*") else f"*{name}*"
+
+
+Category = Annotated[str, AfterValidator(_category)]
+RecoveryMethod = Annotated[str, _one_of("recovery method", *RECOVERY_METHODS)]
+
+
+class Recovery(Block):
+    languages: Languages | None = None
+    treebanks: dict[Language, File] = {}
+    methods: Annotated[list[RecoveryMethod], BeforeValidator(_listed), Field(min_length=1)] = list(
+        RECOVERY_METHODS
+    )
+    sample: Count = 10_000
+    folds: Annotated[int, Field(ge=1, le=20)] = 1
+
+
+class Reconstruction(Block):
+    states: Annotated[str, _one_of("value", "encoder", "decoder", "both")]
+    weight: Annotated[float, Field(ge=0)] = 1.0
+    rebuild: Annotated[str, _one_of("value", "labelled", "source")] = "labelled"
+
+
 class Experiment(Settings):
     languages: Languages | None = None
     she_share: Annotated[float, BeforeValidator(_fraction), Field(gt=0, lt=1)] | None = None
@@ -222,6 +255,58 @@ class Experiment(Settings):
     control_for: str | None = None
     counterfactual: bool = False
     placeholder: bool = False
+    annotate: Annotated[list[Category], BeforeValidator(_listed)] = []
+    recover: Annotated[
+        dict[Category, Annotated[str, _one_of("recovery method", BEST, *RECOVERY_METHODS)]],
+        BeforeValidator(lambda value: {ANY: value} if isinstance(value, str) else value),
+    ] = {}
+    training_labels: Annotated[str, _one_of("value", "projected", "recovered")] | None = None
+    oracle: bool = False
+    context: Annotated[int, Field(ge=0, le=10, strict=True)] = 0
+    reconstruct: (
+        Annotated[
+            Reconstruction, BeforeValidator(lambda v: {"states": v} if isinstance(v, str) else v)
+        ]
+        | None
+    ) = None
+    rerank: bool = True
+    second_encoder: bool = False
+    start_from: str | None = None
+    checkpoint_of: str | None = None
+    direction: Annotated[str, _one_of("direction", "to_english", "from_english")] = "to_english"
+
+    @property
+    def from_english(self) -> bool:
+        return self.direction == "from_english"
+
+    @property
+    def labels(self) -> list[str]:
+        """What its labelled source holds."""
+        needs_some = self.second_encoder or (
+            self.reconstruct and self.reconstruct.rebuild == "labelled"
+        )
+        return sorted(self.annotate) or ([PRONOUNS] if needs_some else [])
+
+    @property
+    def labels_go(self) -> str | None:
+        if self.reconstruct or self.second_encoder:
+            return "to_reconstructor" if self.reconstruct else "to_second_encoder"
+        return "in_source" if self.annotate else None
+
+    @property
+    def tunes_reranking(self) -> bool:
+        own = self.reconstruct
+        return bool(self.rerank and own and own.weight and own.states != "encoder")
+
+    @property
+    def reads_labels(self) -> bool:
+        """At test time."""
+        return bool(self.labels) and (self.tunes_reranking or not self.reconstruct)
+
+    @property
+    def methods(self) -> list[str]:
+        keys = ("from_english", "reconstruct", "second_encoder", "annotate", "context")
+        return [key for key in keys if getattr(self, key)]
 
     @property
     def remedies(self) -> list[str]:
@@ -234,6 +319,14 @@ class Experiment(Settings):
             raise ValueError(
                 f"{' and '.join(self.remedies)} exclude each other. Give each an experiment."
             )
+        if self.from_english and (others := [*self.remedies, *self.methods[1:]]):
+            raise ValueError(f"`{others[0]}` is only for translating into English.")
+        if self.reconstruct and self.second_encoder:
+            raise ValueError(
+                "reconstruct and second_encoder exclude each other. Give each an experiment."
+            )
+        if self.reconstruct and self.reconstruct.rebuild == "source" and self.annotate:
+            raise ValueError("`rebuild: source` uses no labels. Remove `annotate`.")
         if "balance_on" in self.model_fields_set and not self.she_share:
             raise ValueError("`balance_on` needs a `she_share`.")
         return self
@@ -263,7 +356,7 @@ def _starter_suite(value: Any, info: ValidationInfo) -> Any:
     if value != "starter":
         return value
     return {
-        code: {"starter": 400} for code in info.data.get("corpora", ()) if code in STUDY_LANGUAGES
+        code: {"starter": 400} for code in info.data.get("corpora", ()) if code in STARTER_LANGUAGES
     }
 
 
@@ -272,6 +365,32 @@ def _once_each(by_language: Any) -> Any:
     if len({language_code(name) or name.lower() for name in names}) < len(names):
         raise ValueError("this names a language twice. A study has one corpus a language.")
     return by_language
+
+
+def _with_borrowed(experiments: Any) -> Any:
+    """An experiment that uses another's checkpoints has its settings, but for those of testing."""
+    if not isinstance(experiments, dict):
+        return experiments
+    merged: dict[Any, Any] = {}
+    for name, own in experiments.items():
+        if isinstance(own, dict) and (lender := own.get("checkpoint_of")):
+            trained = [
+                n for n, e in merged.items() if not (isinstance(e, dict) and e.get("checkpoint_of"))
+            ]
+            if lender not in trained:
+                raise UnknownKeyError(name, unknown("earlier experiment", lender, trained))
+            for key in own.keys() - {"checkpoint_of", "oracle", "recover", "rerank", "decoding"}:
+                raise UnknownKeyError(
+                    name,
+                    f"`{key}` cannot differ from that of {lender}, whose checkpoints this uses.",
+                )
+            own = (
+                {**merged[lender], "oracle": False, **own}
+                if isinstance(merged[lender], dict)
+                else own
+            )
+        merged[name] = own
+    return merged
 
 
 class ParserChoice(Block):
@@ -336,7 +455,10 @@ class Study(Settings):
     cleaning: Cleaning = Cleaning()
     splits: Splits = Splits()
     census_size: Count = 50_000
-    experiments: dict[Name, Experiment] = {"baseline": Experiment()}
+    experiments: Annotated[dict[Name, Experiment], BeforeValidator(_with_borrowed)] = {
+        "baseline": Experiment()
+    }
+    recovery: Annotated[Recovery | None, BeforeValidator(lambda value: value or {})] = None
     systems: dict[Name, System] = {}
     test_sets: dict[Name, Annotated[dict[Language, Text], BeforeValidator(_starter_suite)]] = {}
     parsers: dict[

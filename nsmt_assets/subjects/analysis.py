@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from nsmt_assets.metrics.stm import subtrees
 from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.counterparts import AGREEMENT_OF, ObjectSite, dropped_objects
 from nsmt_assets.subjects.cues import own_cue, sentence_cues
 from nsmt_assets.subjects.detector import parse_source
 from nsmt_assets.subjects.english import EnglishClause, english_clauses, participants
@@ -46,6 +47,8 @@ class Analysis:
     subtrees: list[dict[str, int]]
     """By depth, the most that any reference has of each subtree."""
     gender_site: GenderSite | None
+    objects: list[ObjectSite] = field(default_factory=list)
+    """The objects that it drops, in the languages that drop them."""
 
     @property
     def sites(self) -> list[SourceClause]:
@@ -95,9 +98,11 @@ def analyse(
             found[at] if (at := p[index]) is not None else None
             for found, p in zip(english, partners, strict=True)
         ]
-        weigh_reference(clause, matched[0], rules)
+        if gold is None:
+            weigh_reference(clause, matched[0], rules)
         if (
             clause.kind == "shared"
+            and rules.verbs_agree
             and clause.subject
             and not any(c.subject is clause.subject for c in clauses[:index])
         ):
@@ -114,6 +119,11 @@ def analyse(
         participants=participants(references[0]),
         subtrees=[dict(counts) for counts in most],
         gender_site=_gender_site(clauses, described, english[0], rules),
+        objects=[]
+        if rules.verbs_agree
+        else dropped_objects(
+            clauses, [None if at is None else english[0][at] for at in partners[0]], rules
+        ),
     )
 
 
@@ -129,6 +139,8 @@ def _finish(clause: Clause, matched: list[EnglishClause | None], rules: Rules) -
             if len(meant) == 1
             else (min(clause.persons) if len(clause.persons) == 1 else None, site.number)
         )
+    if not rules.verbs_agree and site.expected and not clause.readings:
+        site.person, site.number = AGREEMENT_OF.get(site.expected[0].label, (None, None))
     is_pronoun = clause.subject is not None and clause.subject.lower in rules.genderless_pronouns
     site.genderless = (clause.kind == "null" or is_pronoun) and "he" in site.admits
     cue = own_cue(clause, rules) if site.genderless else None

@@ -1,11 +1,12 @@
 """What, in the source, tells the gender of a third-person subject."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.rules.generic import Rules
-from nsmt_assets.subjects.sentence import Word
+from nsmt_assets.subjects.sentence import Sentence, Word
 
 
 class Cue(NamedTuple):
@@ -66,3 +67,23 @@ def word_cue(word: Word, rules: Rules) -> Cue | None:
         return Cue("pronoun" if word.pos == "PRON" else "noun", gender)
     is_name = word.pos == "PROPN" or (word.index > 0 and word.text.istitle() and word.pos != "PRON")
     return Cue("name", None) if is_name else None
+
+
+def cue_words(sentence: Sentence, verb_start: int, rules: Rules) -> list[Word]:
+    """The words that tell the gender of the subject of the verb at that offset.
+
+    In its own clause, that is the word with which the cue first shows, reading on from the verb.
+    """
+    clause = next((c for c in rules.clauses(sentence) if c.verb.start == verb_start), None)
+    if clause is None:
+        return []
+    found = [
+        word
+        for word in sentence.words[: clause.verb.index]
+        if word not in clause.before and word_cue(word, rules)
+    ]
+    if cue := rules.agreeing_word(clause):
+        for count, word in enumerate(clause.after, start=1):
+            if rules.agreeing_word(replace(clause, after=clause.after[:count])) == cue:
+                return [*found, word]
+    return found

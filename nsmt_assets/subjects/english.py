@@ -1,7 +1,7 @@
 """The clauses of an English sentence and their subjects, as plain data."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from nsmt_assets.subjects.rules.generic import meanings, words
 from nsmt_assets.subjects.sentence import Sentence, Word
@@ -27,6 +27,7 @@ _PARTICIPANTS = meanings(
     it="its itself",
     they="them their theirs themselves",
 )
+_OBJECTS = meanings(I="me", we="us", you="you", he="him", she="her", it="it", they="them")
 _NOMINATIVES = words("i we he she they")
 _RELATIVES = words("who which that what whoever whatever")
 _SUBJECTS = ("nsubj", "nsubjpass", "expl", "csubj", "csubjpass")
@@ -91,6 +92,10 @@ class EnglishClause:
     """The labels of its possessives and object pronouns."""
     controller: int | None = None
     """For the "go" of "I have to go", the index of the clause whose subject it takes."""
+    objects: list[str] = field(default_factory=list)
+    """The label of each object; "noun" for one that is no personal pronoun."""
+    head: int = 0
+    """Its predicate's place among the sentence's words."""
 
 
 def participants(sentence: Sentence) -> list[str]:
@@ -313,7 +318,16 @@ def _clause(
         transitive=bool(predicate.dependents("dobj", "attr", "ccomp")),
         agent=_subject(agents[0], predicate, sentence).label if agents else None,
         participants=_participants(inside),
+        objects=[_OBJECTS.get(w.lower, "noun") for w in object_words(predicate)],
+        head=predicate.index,
     )
+
+
+def object_words(predicate: Word) -> list[Word]:
+    """Its direct and indirect objects, with those of the infinitives that it governs."""
+    verbs = [predicate, *predicate.dependents("xcomp")]
+    found = [word for verb in verbs for word in verb.dependents("dobj", "dative")]
+    return [o for word in found for o in (word.dependents("pobj") if word.pos == "ADP" else [word])]
 
 
 def _inherit(predicate: Word, clauses: dict[Word, EnglishClause], sentence: Sentence) -> None:

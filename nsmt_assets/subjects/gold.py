@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from nsmt_assets.corpus import unspaced
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.morphology import NUMBERS, Agreement, Reading
 from nsmt_assets.subjects.sentence import Sentence
@@ -27,7 +28,9 @@ class GoldSite:
 
 
 def _occurrences(verb: str, text: str) -> list[re.Match[str]]:
-    return list(re.finditer(rf"(?<!\w){re.escape(verb)}(?!\w)", text, re.IGNORECASE))
+    is_unspaced = re.search(unspaced.LETTER, text)
+    pattern = re.escape(verb) if is_unspaced else rf"(?<!\w){re.escape(verb)}(?!\w)"
+    return list(re.finditer(pattern, text, re.IGNORECASE))
 
 
 def read_sites(cell: str, text: str) -> list[GoldSite]:

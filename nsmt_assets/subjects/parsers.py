@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from nsmt_assets.commands import run_on_lines
+from nsmt_assets.corpus import unspaced
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.subjects import pipelines
 from nsmt_assets.subjects.plain_text import plain_text
@@ -49,6 +50,7 @@ class Parser:
         distinct = list(dict.fromkeys(lines))
         if not distinct:
             return []
+        unspaced.require_packages(self.language)
         plain = [plain_text(line, self.language, is_common_word) for line in distinct]
         documents = load_pipeline(self.name).pipe((text for text, _, _ in plain), batch_size=128)
         parsed = {

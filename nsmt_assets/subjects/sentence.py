@@ -78,4 +78,4 @@ class Sentence:
     def asks(self, word: Word, marks: str = "?") -> bool:
         """Whether the sentence that holds the word ends as a question."""
         ends = (w.text[-1] for w in self.words[word.index :] if w.is_punctuation)
-        return next((end for end in ends if end in f".!{marks}"), ".") in marks
+        return next((end for end in ends if end in f".!。！{marks}"), ".") in marks

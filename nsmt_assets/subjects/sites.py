@@ -3,8 +3,10 @@
 Nothing here sees an output, so all systems are judged on the same sites.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from nsmt_assets.subjects import counterparts
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.english import EnglishClause, Subject
 from nsmt_assets.subjects.matching import best_pairs, lift_infinitives
@@ -54,7 +56,12 @@ class SourceClause:
 
     @property
     def agreement(self) -> str:
-        """Such as 1sg or 3pl; unknown if the person or the number is."""
+        """Such as 1sg or 3pl; unknown if the person or the number is.
+
+        Where only the reference tells the person, "you" is 2, with no number.
+        """
+        if self.person == 2 and not self.number and not self.readings:
+            return "2"
         known = self.person and self.number
         return f"{self.person}{'sg' if self.number == 'Sing' else 'pl'}" if known else "unknown"
 
@@ -62,6 +69,8 @@ class SourceClause:
 def admitted(agreements: frozenset[Agreement], rules: Rules) -> frozenset[str]:
     """The English subjects that a verb allows. An unreadable verb allows any."""
     labels = frozenset().union(*(ADMITS[found] for found in agreements or ADMITS))
+    if not rules.verbs_agree:
+        return labels | {"there", "clause"}
     is_third = any(person == 3 for person, _ in agreements)
     return labels | {"you"} if is_third and rules.polite_third_person else labels
 
@@ -70,6 +79,7 @@ def describe(clause: Clause, rules: Rules) -> SourceClause:
     verbs = [clause.predicate, *(w for w in clause.after[:3] if w.pos in ("VERB", "AUX"))]
     lemmas = clause.lemmas | {word.lemma for word in verbs}
     content = [clause.verb, *clause.before, *clause.after]
+    place = clause.verb.index / len(clause.sentence.words)
     return SourceClause(
         start=clause.verb.start,
         end=clause.verb.end,
@@ -80,7 +90,7 @@ def describe(clause: Clause, rules: Rules) -> SourceClause:
         type=clause.type,
         link=clause.link,
         negated=clause.negated,
-        position=clause.verb.index / len(clause.sentence.words),
+        position=(1 - place) / 2 if rules.verb_final else place,
         glosses=sorted({gloss for lemma in lemmas for gloss in rules.glosses.get(lemma, ())}),
         stems=sorted({word.lower[:4] for word in content if len(word.lower) > 4}),
         admits=sorted(admitted(clause.agreements, rules)),
@@ -124,12 +134,22 @@ def _subject_likeness(clause: Clause, source: SourceClause, english: EnglishClau
 
 
 def match_reference(
-    clauses: list[Clause], reference: list[EnglishClause], rules: Rules
+    clauses: list[Clause],
+    reference: list[EnglishClause],
+    rules: Rules,
+    evidence: Callable[[Clause, EnglishClause], float] = lambda clause, english: 0.0,
 ) -> list[int | None]:
+    """`evidence` adds what else speaks for a pair, such as a word alignment."""
+
     def likeness(pair: tuple[Clause, SourceClause], english: EnglishClause) -> float:
         if pair[0].helper:
             return 0.0
-        return shape_likeness(pair[1], english) + _subject_likeness(*pair, english)
+        subjects = (
+            _subject_likeness(*pair, english)
+            if rules.verbs_agree
+            else counterparts.likeness(pair[0], english, rules)
+        )
+        return shape_likeness(pair[1], english) + subjects + evidence(pair[0], english)
 
     partners = best_pairs(
         [(clause, describe(clause, rules)) for clause in clauses], reference, likeness
@@ -139,6 +159,9 @@ def match_reference(
 
 def weigh_reference(clause: Clause, english: EnglishClause | None, rules: Rules) -> None:
     """Let the reference decide what the source left open. It never overrules a sure reading."""
+    if not rules.verbs_agree:
+        counterparts.weigh(clause, english, rules)
+        return
     open_kinds = clause.could_be
     if "shared" in open_kinds and not (english and english.finite):
         clause.kind = "shared"

@@ -26,7 +26,7 @@ def in_batches(pairs: pl.DataFrame, report: Report) -> Iterator[pl.DataFrame]:
 
 
 def sample(pairs: pl.DataFrame, size: int, seed: int) -> pl.DataFrame:
-    return shuffled(pairs, f"sample {seed}", by=("line", "english")).head(size)
+    return shuffled(pairs, f"sample {seed}", ("line", "english"), size)
 
 
 def census(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFrame:

@@ -23,6 +23,12 @@ def read_conllu(text: str, name: object, gold: bool = True) -> list[Sentence]:
     return sentences
 
 
+def conllu_sentences(text: str, name: object) -> Iterator[Any]:
+    """As the `conllu` library reads them, empty nodes too, once they are known to be sound."""
+    read_conllu(text, name)
+    return (tokens for _, block in _blocks(text) for tokens in conllu.parse(block) if tokens)
+
+
 def _blocks(text: str) -> Iterator[tuple[int, str]]:
     block: list[str] = []
     for number, line in enumerate([*text.split("\n"), ""], start=1):

@@ -1,27 +1,23 @@
-"""Byte-pair encoding by subword-nmt (Sennrich et al. 2016), learned on both sides at once."""
+"""Byte-pair encoding (Sennrich et al. 2016) as in subword-nmt, learned on both sides at once."""
 
 import io
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import redirect_stderr
+from itertools import islice
 from pathlib import Path
 
 from subword_nmt.apply_bpe import BPE, encode
-from subword_nmt.learn_bpe import learn_bpe
 
 from nsmt_assets.corpus.segmentation.base import Lesson, Segmenter
+from nsmt_assets.corpus.segmentation.merges import commonest_merges
 
 
 def learn_merges(counts: Mapping[str, int], merges: int, folder: Path) -> int:
     """Write subword-nmt's codes file. A small corpus may run out of merges early."""
-    codes = io.StringIO()
-    if any(len(word) > 1 for word in counts):
-        # subword-nmt draws a progress bar that cannot be switched off.
-        with redirect_stderr(io.StringIO()):
-            lines = [f"{word} {count}" for word, count in sorted(counts.items())]
-            learn_bpe(lines, codes, merges, is_dict=True)
-    (folder / "bpe.codes").write_text(codes.getvalue(), encoding="utf-8", newline="\n")
-    return max(codes.getvalue().count("\n") - 1, 0)
+    lines = [f"{first} {second}\n" for first, second in islice(commonest_merges(counts), merges)]
+    codes = "".join(["#version: 0.2\n", *lines])
+    (folder / "bpe.codes").write_text(codes, encoding="utf-8", newline="\n")
+    return len(lines)
 
 
 class JointBpe(Segmenter):

@@ -11,6 +11,7 @@ from nsmt_assets.subjects.rules.generic import (
     glossary,
     is_tagged_finite,
     meanings,
+    subject_forms,
     tagged_readings,
     words,
 )
@@ -83,6 +84,10 @@ class Finnish(RepairingRules):
         she="nainen tyttö äiti sisko sisar tytär täti isoäiti mummo vaimo tyttöystävä rouva "
         "neiti kuningatar",
     )
+    pronoun_forms: ClassVar = subject_forms(
+        I="minä", we="me", you="sinä te", he="hän", she="hän", it="se", they="he"
+    )
+    inverts_questions = True
     glosses = glossary(
         "olla:be,have voida:can,could,may osata:can,know täytyä:must,have "
         "pitää:like,must,should,keep "

@@ -8,7 +8,7 @@ from nsmt_assets.subjects.morphology import Reading
 from nsmt_assets.subjects.sentence import Sentence, Word
 
 _MOODS = {"Imp": "imperative", "Sub": "subjunctive"}
-_TYPES = {
+CLAUSE_TYPES = {
     "conj": "coordinate",
     "ccomp": "complement",
     "csubj": "complement",
@@ -25,6 +25,10 @@ def words(text: str) -> frozenset[str]:
 def meanings(**by_meaning: str) -> dict[str, str]:
     """Each listed word's meaning. A trailing underscore lets a Python keyword be one."""
     return {w: meaning.rstrip("_") for meaning, text in by_meaning.items() for w in text.split()}
+
+
+def subject_forms(**by_label: str) -> dict[str, dict[str, list[str]]]:
+    return {"subject": {label: text.split() for label, text in by_label.items()}}
 
 
 def glossary(entries: str) -> dict[str, list[str]]:
@@ -52,9 +56,18 @@ class Rules:
     polite_third_person = True
     """Whether a third-person verb can address the listener. Unknown, so it is not an error."""
     drops_third_person = True
+    verbs_agree = True
+    """Whether a verb tells its subject's person. Where it does not, objects are dropped too."""
+    verb_final = False
+    inverts_questions = False
+    """Whether a subject pronoun follows the verb of a question."""
     question_marks = "?"
+    pronoun_forms: ClassVar[Mapping[str, Mapping[str, list[str]]]] = {}
+    """By role and by English label, the words that restore a pronoun; the usual ones first."""
     glosses: ClassVar[Mapping[str, list[str]]] = {}
     """English translations of common verbs, by lemma, to pair clauses by."""
+    negations: frozenset[str] = frozenset()
+    clitics: frozenset[str] = frozenset()
     genderless_pronouns: frozenset[str] = frozenset()
     gendered_words: ClassVar[Mapping[str, str]] = {}
     """Pronouns and nouns that are used only of men (he) or only of women (she)."""
@@ -62,6 +75,17 @@ class Rules:
     def agreeing_word(self, clause: Clause) -> tuple[str, str] | None:
         """The kind of word that shows the subject's gender, and that gender: he or she."""
         return None
+
+    def pronoun(self, word: Word, sentence: Sentence) -> str | None:
+        """Where verbs do not agree: the English label of a word that is a pronoun."""
+        return None
+
+    def clings_to_verb(self, word: Word) -> bool:
+        """Whether a subject pronoun stands before this word, not between it and the verb."""
+        return word.lower in self.negations | self.clitics
+
+    def has_object(self, clause: Clause) -> bool:
+        return True
 
     def is_common_word(self, word: str) -> bool:
         """Whether a sentence's first word should lose its capital before parsing."""
@@ -80,7 +104,7 @@ class Rules:
             predicate = word.head if word.head and word.role in ("aux", "cop") else word
             if predicate not in by_predicate or not by_predicate[predicate].readings:
                 clause = Clause(sentence, word, tagged_readings(word), predicate)
-                clause.type = _TYPES.get(predicate.role, "main")
+                clause.type = CLAUSE_TYPES.get(predicate.role, "main")
                 clause.negated = any(
                     w.features.get("Polarity") == "Neg" for w in [predicate, *predicate.children]
                 )

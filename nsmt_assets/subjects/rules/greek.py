@@ -1,11 +1,13 @@
 """Greek. Its nouns show their case, so a subject is a nominative in the verb's clause."""
 
 import re
+from typing import ClassVar
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.rules.generic import (
     glossary,
     meanings,
+    subject_forms,
     words,
 )
 from nsmt_assets.subjects.rules.greek_verbs import (
@@ -51,6 +53,9 @@ class Greek(GreekVerbs):
         "φίλος κύριος βασιλιάς",
         she="αυτή εκείνη γυναίκα κορίτσι κοπέλα μητέρα μαμά κόρη αδελφή αδερφή θεία γιαγιά φίλη "
         "κυρία βασίλισσα",
+    )
+    pronoun_forms: ClassVar = subject_forms(
+        I="εγώ", we="εμείς", you="εσύ εσείς", he="αυτός", she="αυτή", it="αυτό", they="αυτοί"
     )
     glosses = glossary(
         "είμαι:be έχω:have μπορώ:can,could,may πρέπει:must,have,should θέλω:want,like,wish "

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.morphology import Conjugation, Paradigm, Reading, lexicon
-from nsmt_assets.subjects.rules.generic import glossary, meanings, words
+from nsmt_assets.subjects.rules.generic import glossary, meanings, subject_forms, words
 from nsmt_assets.subjects.rules.romance import RomanceRules
 from nsmt_assets.subjects.sentence import Sentence, Word
 
@@ -177,6 +177,9 @@ class Italian(RomanceRules):
         "signor signore fidanzato",
         she="lei ella donna ragazza bambina madre mamma figlia sorella moglie zia nonna amica "
         "regina signora signorina fidanzata",
+    )
+    pronoun_forms: ClassVar = subject_forms(
+        I="io", we="noi", you="tu voi lei", he="lui", she="lei", it="esso", they="loro"
     )
     glosses = glossary(
         "essere:be stare:be,stay avere:have potere:can,could,may,able dovere:must,have,should,need "

@@ -10,6 +10,9 @@ VALIDATED = {
     "es": "nsmt_assets.subjects.rules.spanish:Spanish",
     "el": "nsmt_assets.subjects.rules.greek:Greek",
     "fi": "nsmt_assets.subjects.rules.finnish:Finnish",
+    "zh": "nsmt_assets.subjects.rules.chinese:Chinese",
+    "ja": "nsmt_assets.subjects.rules.japanese:Japanese",
+    "ko": "nsmt_assets.subjects.rules.korean:Korean",
 }
 
 

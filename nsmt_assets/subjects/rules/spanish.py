@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.morphology import Conjugation, Paradigm, Reading, lexicon
-from nsmt_assets.subjects.rules.generic import glossary, meanings, words
+from nsmt_assets.subjects.rules.generic import glossary, meanings, subject_forms, words
 from nsmt_assets.subjects.rules.romance import RomanceRules
 from nsmt_assets.subjects.sentence import Sentence, Word
 
@@ -172,6 +172,15 @@ class Spanish(RomanceRules):
         "rey señor novio",
         she="ella mujer chica niña muchacha madre mamá hija hermana esposa tía abuela amiga "
         "reina señora señorita novia",
+    )
+    pronoun_forms: ClassVar = subject_forms(
+        I="yo",
+        we="nosotros",
+        you="tú vosotros usted ustedes",
+        he="él",
+        she="ella",
+        it="eso",
+        they="ellos",
     )
     glosses = glossary(
         "ser:be,go estar:be haber:have tener:have,be poder:can,could,may deber:must,should "

@@ -1,0 +1,49 @@
+"""Words of Chinese and Japanese, which are written without spaces."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+from nsmt_assets.errors import NsmtError
+
+NEEDS = {"ja": ("sudachipy", "sudachidict_core"), "zh": ("spacy_pkuseg",)}
+LETTER = r"[\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
+_SPACE_BY_A_LETTER = re.compile(rf"(?<={LETTER}) +| +(?={LETTER})")
+# Sudachi refuses more than 49,149 bytes at once.
+_MOST_CHARACTERS = 8000
+
+
+def require_packages(language: str) -> None:
+    if missing := [name for name in NEEDS.get(language, ()) if not find_spec(name)]:
+        raise NsmtError(
+            f"'{language}' needs {' and '.join(missing)}. Install the extra: run "
+            "`pip install '.[cjk]'` in the checkout."
+        )
+
+
+@cache
+def _segmenter(language: str) -> Any:
+    """The one that the language's spaCy pipeline uses, so that both see the same words."""
+    require_packages(language)
+    if language == "zh":
+        from nsmt_assets.subjects import parsers, pipelines
+
+        return parsers.load_pipeline(pipelines.default_pipeline("zh")).tokenizer.pkuseg_seg.cut
+    from sudachipy import Dictionary, SplitMode
+
+    sudachi = Dictionary().create(SplitMode.A)
+    return lambda text: [morpheme.surface() for morpheme in sudachi.tokenize(text)]
+
+
+def joined(words: Iterable[str]) -> str:
+    """A space stays only between words of other scripts."""
+    return _SPACE_BY_A_LETTER.sub("", " ".join(words))
+
+
+def segmented(text: str, language: str) -> str:
+    """The words, parted by single spaces. Text that was already segmented is segmented anew."""
+    text = joined(text.split())
+    parts = (text[at : at + _MOST_CHARACTERS] for at in range(0, len(text), _MOST_CHARACTERS))
+    return " ".join(" ".join(w for part in parts for w in _segmenter(language)(part)).split())

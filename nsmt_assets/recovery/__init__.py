@@ -1,0 +1,1 @@
+"""Empty categories: where they are in parallel text, and finding them in the source alone."""

@@ -1,0 +1,53 @@
+"""Projecting labels over the pairs of a table, with a corpus's alignment and language model."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import polars as pl
+
+from nsmt_assets.recovery import alignment
+from nsmt_assets.recovery.language_model import LanguageModel
+from nsmt_assets.recovery.methods import Example
+from nsmt_assets.recovery.projection import AlignedPair, project
+from nsmt_assets.subjects.analysis import Parsers
+from nsmt_assets.subjects.detector import parse_source
+from nsmt_assets.subjects.rules.registry import rules_for
+from nsmt_assets.subjects.surveys import in_batches
+
+TOKENS = ("foreign_tokens", "english_tokens")
+MAY_HAVE_LABELS = (
+    r"(?i)\b(i|we|you|he|she|it|they|me|us|him|her|them|this|that|these|those|to)\b|ing\b"
+)
+"""English without any of these has nothing to project, so it need not be parsed."""
+_MOST_PAIRS_LEARNED = 150_000
+
+
+def learned_from(pairs: pl.DataFrame) -> pl.DataFrame:
+    """The pairs that the aligner and the language model see: evenly spread, and not too many."""
+    return pairs.gather_every(pairs.height // _MOST_PAIRS_LEARNED + 1)
+
+
+class Projector:
+    def __init__(self, training: pl.DataFrame, aligner: Path, parsers: Parsers) -> None:
+        self.aligner, self.parsers = aligner, parsers
+        self.model = LanguageModel(
+            s.lower().split() for s in learned_from(training)["foreign_tokens"]
+        )
+
+    def with_links(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        links = alignment.align(pairs.select(TOKENS).rows(), self.aligner)
+        return pairs.with_columns(links=pl.Series(links, dtype=pl.String))
+
+    def examples(self, pairs: pl.DataFrame, report: Callable[[str], None]) -> Iterator[Example]:
+        """Each pair's parsed source and labels. The table has both sides' tokens, and `links`."""
+        rules = rules_for(self.parsers.source.language)
+        for batch in in_batches(pairs, report):
+            for source, english, (foreign_tokens, english_tokens, links) in zip(
+                parse_source(batch["foreign"].to_list(), self.parsers.source),
+                self.parsers.english.parse(batch["english"].to_list()),
+                batch.select(*TOKENS, "links").rows(),
+                strict=True,
+            ):
+                tokens = foreign_tokens.split(), english_tokens.split()
+                pair = AlignedPair(source, english, *tokens, alignment.links_of(links))
+                yield source, project(pair, rules, self.model)
