@@ -12,7 +12,7 @@ from nsmt_assets.corpus.codec import Codec
 _SEARCHES = {
     "ours": "in_process:search",
     "peer": "fairseq_peer:generate",
-    "ctranslate2": "ctranslate:search",
+    "ctranslate2": "in_process:ctranslate_search",
 }
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from nsmt_assets.nmt import ctranslate
 from nsmt_assets.nmt.architectures import build_model
 from nsmt_assets.nmt.engine import Device, TrainingJob
 from nsmt_assets.nmt.fairseq.convert import converted_config, converted_weights
@@ -52,6 +53,14 @@ def search(
     model, started = load_model(checkpoint), time.perf_counter()
     found = best_translations(model, sources, 5, 1.0)
     return time.perf_counter() - started, [own[0].symbols for own in found]
+
+
+def ctranslate_search(
+    checkpoint: Path, sources: Sentences, device: Device, _: Report
+) -> tuple[float, Sentences]:
+    translator, started = ctranslate.load(checkpoint, device), time.perf_counter()
+    found = ctranslate.search(translator, sources, 5, 1.0)
+    return time.perf_counter() - started, found
 
 
 def time_to_bleu(

@@ -23,8 +23,11 @@ _PAIRS, _MERGES = 200_000, 8_000
 _ROLES = {"source": "foreign", "target": "english"}
 _PEER = r"""
 set -e; bin=$1; cd "$4"
-"$bin/sacremoses" -q -l it -j 1 tokenize -x < "$2" > tokens.source &
-"$bin/sacremoses" -q -l en -j 1 tokenize -x < "$3" > tokens.target; wait $!
+# The command's own flag for not escaping has no effect under today's click.
+plain="s/&apos;/'/g; s/&quot;/\"/g; s/&lt;/</g; s/&gt;/>/g; s/&#91;/[/g; s/&#93;/]/g; s/&#124;/|/g"
+tokenise() { "$bin/sacremoses" -q -l $1 -j 1 tokenize | LC_ALL=C sed "$plain; s/&amp;/\&/g"; }
+tokenise it < "$2" > tokens.source &
+tokenise en < "$3" > tokens.target; wait $!
 paste tokens.source tokens.target | awk -F '\t' '{
   a = split($1, x, " "); b = split($2, x, " ")
   if (a && b && a <= 200 && b <= 200 && a <= 9 * b && b <= 9 * a) {

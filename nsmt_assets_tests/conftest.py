@@ -4,7 +4,7 @@ import tempfile
 import pytest
 from hypothesis import settings
 
-from nsmt_assets_tests.studies import Workspace
+from nsmt_assets_tests.studies import LabelledWorkspace, Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """Tests that share a costly fixture stay in one worker."""
     for item in items:
-        shared = {"built", "cluster", "compared"}.intersection(item.fixturenames)
+        shared = {"built", "cluster", "compared", "labelled"}.intersection(item.fixturenames)
         item.add_marker(pytest.mark.xdist_group(min(shared, default=item.path.stem)))
 
 
@@ -38,6 +38,15 @@ def built(tmp_path_factory):
         workspace.ok("export", "--lang", "it", "--references").stdout
     )
     workspace.first_run = workspace.ok("run")
+    return workspace
+
+
+@pytest.fixture(scope="session")
+def labelled(tmp_path_factory):
+    """A study of the methods that use pronoun labels, run to the end."""
+    workspace = LabelledWorkspace(tmp_path_factory.mktemp("labelled") / "study")
+    workspace.create()
+    workspace.ok("run", "--lang", "it")
     return workspace
 
 

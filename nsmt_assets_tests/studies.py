@@ -140,3 +140,56 @@ class Workspace:
         return {
             key for key, generation in self.generations().items() if before.get(key) != generation
         }
+
+
+LABELLED = {
+    "name": "small",
+    "corpora": {"it": {"path": "it.tsv"}, "es": {"starter": 300}},
+    "vocabulary_size": 300,
+    "splits": {"valid": 20, "general": 40, "null_subject": 30, "gender": 0, "documents": True},
+    "census_size": 20,
+    "compute": {"threads": 1},
+    "model": {"width": 48, "feed_forward": 48, "dropout": 0},
+    "training": {
+        "batch_size": 300,
+        "max_updates": 250,
+        "warmup_updates": 30,
+        "learning_rate": 0.008,
+    },
+    "decoding": {"beam": 3},
+    "architectures": ["transformer"],
+    "recovery": {"languages": ["it"], "sample": 400, "methods": ["patterns_minimal", "crf_tags"]},
+    "test_sets": {"mine": {"it": {"path": "mine.tsv"}}},
+    "experiments": {
+        "baseline": {},
+        "dps": {"annotate": "pronouns", "languages": "it"},
+        "dps_oracle": {"checkpoint_of": "dps", "oracle": True},
+        "marked": {
+            "annotate": ["pro", "PRO"],
+            "training_labels": "recovered",
+            "recover": {"pro": "patterns_minimal"},
+            "context": 1,
+            "languages": "it",
+            "training": {"max_updates": 10},
+        },
+        "rebuilt": {
+            "reconstruct": "both",
+            "start_from": "baseline",
+            "languages": "it",
+            "training": {"max_updates": 40, "learning_rate": 0.002},
+        },
+        "two": {"second_encoder": True, "languages": "it", "training": {"max_updates": 10}},
+        "back": {"direction": "from_english", "languages": "it"},
+    },
+}
+
+
+class LabelledWorkspace(Workspace):
+    def create(self):
+        self.folder.mkdir()
+        pairs = generate.corpus("it", 1200)
+        pairs.select(it="foreign", en="english", doc=(pairs["line"] - 1) // 10).write_csv(
+            self.folder / "it.tsv", separator="\t"
+        )
+        (self.folder / "mine.tsv").write_text("it\ten\nHa aperto la porta.\tHe opened the door.\n")
+        self.file.write_text(yaml.safe_dump(LABELLED, sort_keys=False))

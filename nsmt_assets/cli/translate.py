@@ -15,6 +15,7 @@ from nsmt_assets.cli.common import (
     say,
 )
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.nmt.engine import DECODERS
 from nsmt_assets.recovery.empties import Empty
 
 
@@ -27,8 +28,8 @@ from nsmt_assets.recovery.empties import Empty
 @click.option("--seed", help="By default the first.")
 @click.option(
     "--engine",
-    type=click.Choice(["torch"]),
-    help="Decode a fairseq checkpoint with the torch engine.",
+    type=click.Choice(list(DECODERS)),
+    help="By default the one that trained the model.",
 )
 @click.option("--beam", type=click.IntRange(1, 100), help="By default the study's.")
 @click.option(

@@ -16,7 +16,7 @@ from nsmt_assets.store.graph import Ref
 from nsmt_assets.store.planner import Planner
 from nsmt_assets.study.plan import StudyPlan
 
-_SHARE_OF_PEAK = {"torch": 0.65, "fairseq": 0.45}
+_SHARE_OF_PEAK = {"torch": 0.55, "fairseq": 0.4}
 """As `make bench` measures on a CPU."""
 _SHARE_OF_A_GPU = 0.2
 _SYMBOLS_A_PAIR = {"starter": 12, "europarl": 31, "file": 20}

@@ -13,6 +13,9 @@ ENGINES = {
     "fairseq": "nsmt_assets.nmt.fairseq.engine:FairseqEngine",
 }
 
+DECODERS = {"torch": ENGINES["torch"], "ctranslate2": "nsmt_assets.nmt.ctranslate:CTranslateEngine"}
+"""What can search with a checkpoint that another engine trained."""
+
 
 @dataclass(frozen=True)
 class Device:
@@ -72,4 +75,4 @@ class Engine(Protocol):
 
 
 def load_engine(name: str) -> Engine:
-    return resolve_name(ENGINES[name])()
+    return resolve_name((ENGINES | DECODERS)[name])()

@@ -12,7 +12,7 @@ from nsmt_assets.nmt.config import EOS, PAD, UNK
 from nsmt_assets.nmt.model import Seq2Seq, shifted
 
 _BLOCK = 32
-_LOGITS_IN_CACHE = 2**20
+_LOGITS_IN_CACHE = 2**21
 
 
 class Hypothesis(NamedTuple):

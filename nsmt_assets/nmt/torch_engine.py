@@ -5,6 +5,7 @@ import os
 import platform
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from nsmt_assets.nmt.search import Hypothesis, beam_search, forced_scores
 from nsmt_assets.nmt.trainer import Trainer
 from nsmt_assets.nmt.weights import load_model, save_model
 
-_SYMBOLS_IN_A_SEARCH = 12_000
+_SYMBOLS_IN_A_SEARCH = 9_000
 _PAIRS_IN_A_SCORING = 32
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -76,10 +77,22 @@ def by_length(sources: Sequence[Sequence[int]], symbols: int) -> Iterator[list[i
 def best_translations(
     model: Seq2Seq, sources: Sequence[Sequence[int]], beam: int, length_penalty: float
 ) -> list[list[Hypothesis]]:
-    outputs: dict[int, list[Hypothesis]] = {}
-    for rows in by_length(sources, _SYMBOLS_IN_A_SEARCH // beam):
+    """On a CPU each thread takes whole batches, since a step is too small to share well."""
+    threads, outputs = torch.get_num_threads(), dict[int, list[Hypothesis]]()
+    batches = list(by_length(sources, _SYMBOLS_IN_A_SEARCH // beam))[::-1]
+
+    def search(rows: list[int]) -> None:
+        interruption.stop_if_asked()
         found = beam_search(model, [sources[row] for row in rows], beam, length_penalty)
         outputs.update(zip(rows, found, strict=True))
+
+    is_shared = len(batches) >= threads > 1 and not model.output_weight.is_cuda
+    pool = ThreadPoolExecutor(threads, initializer=configure, initargs=[Device("cpu", 1)])
+    try:
+        list((pool.map if is_shared else map)(search, batches))
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)
     return [outputs[row] for row in range(len(sources))]
 
 

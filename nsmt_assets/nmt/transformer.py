@@ -71,6 +71,12 @@ class _Attention(_Sublayer):
         return scores.masked_fill(~mask, -torch.inf).softmax(dim=3).mean(dim=1)
 
     def attend(self, x: Tensor, memory: Tensor, mask: Tensor | None, causal: bool) -> Tensor:
+        if mask is None and x.size(1) == 1 and not x.is_cuda:
+            # For one query, the CPU's fused kernel spends more on each head than the sums take.
+            query = self.query(x).view(len(x), 1, self.heads, -1)
+            scores = (memory[:, :, 0] * query).sum(3, keepdim=True) / query.size(3) ** 0.5
+            mixed = (scores.softmax(dim=1) * memory[:, :, 1]).sum(1)
+            return self.output(mixed.view(x.shape))
         # Hypotheses that share a memory become further queries into it, so it is never copied.
         queries = self.query(x).view(len(memory), -1, *memory.shape[3:]).transpose(1, 2)
         keys, values = (part.transpose(1, 2) for part in memory.unbind(2))

@@ -94,9 +94,14 @@ def learning_curves(curves: pl.DataFrame, synthetic: bool) -> "Figure":
     return figure
 
 
+def agreements(census: pl.DataFrame) -> list[str]:
+    """In the order of a grammar. Where only English tells the person, "you" has no number."""
+    return ["1sg", "2sg", "3sg", "1pl", "2pl", "3pl", *["2"] * ("2" in census["agreement"]), "all"]
+
+
 def census(table: pl.DataFrame, synthetic: bool) -> "Figure":
     """The thesis's Figure 11, as shares with their intervals."""
-    order = ["1sg", "2sg", "3sg", "1pl", "2pl", "3pl", "all"]
+    order = agreements(table)
     groups = (
         table.filter(pl.col("agreement").is_in(order))
         .drop_nulls("null_share")

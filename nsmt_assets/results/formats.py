@@ -99,7 +99,13 @@ def with_interval(metric: str, value: float | None, low: float | None, high: flo
     if value is None:
         return "n/a"
     scale, places = (
-        (1, 1) if metric.startswith(("bleu", "chrf")) else (1, 3) if metric == "stm" else (100, 1)
+        (1, 1)
+        if metric.startswith(("bleu", "chrf"))
+        else (1, 3)
+        if metric == "stm"
+        else (1, 2)
+        if metric == "f1"
+        else (100, 1)
     )
     text = f"{value * scale:.{places}f}" + "%" * (scale == 100)
     return (

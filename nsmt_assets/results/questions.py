@@ -1,14 +1,15 @@
 """The thesis's five questions, answered from a study's database."""
 
-from collections.abc import Callable
-
 import polars as pl
 
-from nsmt_assets.results import figures, sections
+from nsmt_assets.results import figures, methods, sections
 from nsmt_assets.results.formats import with_interval
+from nsmt_assets.results.methods import Ask, Read
 from nsmt_assets.results.sections import SUBJECT_METRICS, Section, Table, section
 
-Read = Callable[[str], pl.DataFrame]
+
+def _into_english(table: pl.DataFrame) -> pl.DataFrame:
+    return table.filter(pl.col("direction").str.ends_with("-en"))
 
 
 def _facing(comparisons: pl.DataFrame) -> pl.DataFrame:
@@ -26,7 +27,8 @@ def _facing(comparisons: pl.DataFrame) -> pl.DataFrame:
 
 
 def _frequency(read: Read, synthetic: bool) -> Section:
-    census, order = read("census"), ["all", "1sg", "2sg", "3sg", "1pl", "2pl", "3pl"]
+    census = read("census")
+    order = ["all", *figures.agreements(census)[:-1]]
     rows = []
     for group in census.partition_by("language", maintain_order=True):
         cells = {
@@ -126,7 +128,7 @@ def _architectures(
 
 
 def _gender(read: Read, comparisons: pl.DataFrame, synthetic: bool) -> Section:
-    experiments, scores = read("experiments"), read("scores")
+    experiments, scores = read("experiments"), _into_english(read("scores"))
     remedied = experiments.drop_nulls("remedy")["experiment"].implode()
     used = (
         scores.filter(pl.col("experiment").is_in(remedied))
@@ -167,7 +169,7 @@ def _gender(read: Read, comparisons: pl.DataFrame, synthetic: bool) -> Section:
     found = sections.findings(
         tests.filter(pl.col("metric").is_in(["she_of_gendered", "gendered", "bleu"]))
     ) or ["No remedy has been tested against a baseline."]
-    details = relevant(read("score_details").filter(pl.col("seed").is_null()))
+    details = relevant(_into_english(read("score_details")).filter(pl.col("seed").is_null()))
     caption = (
         "On the gender test set. she_of_gendered, gendered and prefers_she are of its ambiguous "
         "sentences."
@@ -216,17 +218,20 @@ def _outside(read: Read, comparisons: pl.DataFrame, synthetic: bool) -> Section:
     )
 
 
-def answers(read: Read, synthetic: bool) -> list[Section]:
+def answers(read: Read, ask: Ask, synthetic: bool) -> list[Section]:
     scores, comparisons = (
-        read("scores").sort("language", maintain_order=True),
+        _into_english(read("scores")).sort("language", maintain_order=True),
         _facing(read("comparisons")),
     )
-    remedied = read("experiments").drop_nulls("remedy")["experiment"].implode()
-    plain = ~pl.col("experiment").is_in(remedied) & (pl.col("test_set") == "null_subject")
+    changed = read("experiments").filter(pl.coalesce("remedy", "method").is_not_null())
+    plain = ~pl.col("experiment").is_in(changed["experiment"].implode()) & (
+        pl.col("test_set") == "null_subject"
+    )
     found = [
         _frequency(read, synthetic),
         *_architectures(scores.filter(plain), comparisons.filter(plain), synthetic),
         _gender(read, comparisons, synthetic),
+        *methods.answers(read, ask, comparisons, synthetic),
     ]
     if read("systems").height:
         found.append(_outside(read, comparisons, synthetic))

@@ -12,6 +12,7 @@ import polars as pl
 from nsmt_assets.locations import BUNDLED
 from nsmt_assets.results import database, figures, questions, schema, sections
 from nsmt_assets.results.sections import Section
+from nsmt_assets.subjects.rules.registry import rules_for
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -78,6 +79,15 @@ def _unvalidated(languages: Sequence[str]) -> list[str]:
     ]
 
 
+def _without_agreement(languages: Sequence[str]) -> list[str]:
+    return [
+        f"In '{code}' a verb admits any subject, so none is wrong. Read `correct`: the share of "
+        "dropped subjects that are restored as in the reference."
+        for code in languages
+        if not rules_for(code).verbs_agree
+    ]
+
+
 def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
     """The page, and its figures by name."""
     with database.reading(path) as connection:
@@ -101,6 +111,13 @@ def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
                 "grammar, and the results say nothing about real text."
             )
         notices += _unvalidated(corpora.filter(~pl.col("validated"))["language"].to_list())
+        notices += _without_agreement(corpora["language"].to_list())
+        if oracles := read("experiments").filter("oracle")["experiment"].to_list():
+            notices.append(
+                f"Oracle ({', '.join(oracles)}): its test labels were taken from the references, "
+                "so "
+                "its scores are a ceiling, not a result."
+            )
         if (
             unfinished := read("partitions")
             .filter(pl.col("state") != "fresh")["state"]
@@ -112,7 +129,9 @@ def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
                 f"({', '.join(f'{n} {state}' for state, n in unfinished)}). `nsmt status` says "
                 "why."
             )
-        parts = questions.answers(read, bool(synthetic))
+        parts = questions.answers(
+            read, lambda sql: connection.execute(sql).fetchall(), bool(synthetic)
+        )
         first_seeds = read("verdicts").filter(
             pl.col("seed").eq_missing(pl.col("seed").min().over("experiment"))
         )
@@ -195,7 +214,8 @@ def score_report(
         )
     return _render(
         "Dropped subjects",
-        _unvalidated([] if results[0]["validated"] else [language]),
+        _unvalidated([] if results[0]["validated"] else [language])
+        + _without_agreement([language]),
         parts,
         schema.frame("verdicts", sites),
     )

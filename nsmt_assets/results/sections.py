@@ -26,11 +26,22 @@ class Table:
 
 
 @dataclass
+class HeatMap:
+    """The thesis's Figure 7. Drawn as a table, so that the reader's fonts serve any script."""
+
+    caption: str
+    source: list[str]
+    output: list[str]
+    weights: list[list[float]]
+
+
+@dataclass
 class Section:
     title: str
     findings: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     figures: dict[str, "Figure"] = field(default_factory=dict)
+    maps: list[HeatMap] = field(default_factory=list)
 
 
 def named(prefix: str = "") -> pl.Expr:

@@ -18,7 +18,7 @@ from nsmt_assets.corpus.segmentation.base import METHODS
 from nsmt_assets.errors import unknown
 from nsmt_assets.languages import STARTER_LANGUAGES, language_code
 from nsmt_assets.nmt.architectures import ARCHITECTURES
-from nsmt_assets.nmt.engine import ENGINES
+from nsmt_assets.nmt.engine import DECODERS, ENGINES
 from nsmt_assets.recovery.empties import ALL, PRONOUNS
 from nsmt_assets.recovery.methods import ANY, BEST
 from nsmt_assets.recovery.methods import METHODS as RECOVERY_METHODS
@@ -197,7 +197,7 @@ class Training(Block):
 class Decoding(Block):
     beam: Annotated[int, Field(gt=0, le=100)] = 5
     length_penalty: Annotated[float, Field(ge=0)] = 1.0
-    engine: Annotated[str, _one_of("decoding engine", "torch")] | None = None
+    engine: Annotated[str, _one_of("decoding engine", *DECODERS)] | None = None
 
 
 class Overrides(Block):
@@ -321,6 +321,11 @@ class Experiment(Settings):
             )
         if self.from_english and (others := [*self.remedies, *self.methods[1:]]):
             raise ValueError(f"`{others[0]}` is only for translating into English.")
+        if (self.counterfactual or self.placeholder) and (self.labels or self.context):
+            raise ValueError(
+                f"{self.remedies[0]} rewrites the English, so labels and context would not fit it. "
+                "Give each an experiment."
+            )
         if self.reconstruct and self.second_encoder:
             raise ValueError(
                 "reconstruct and second_encoder exclude each other. Give each an experiment."

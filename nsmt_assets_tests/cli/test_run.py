@@ -42,6 +42,7 @@ def test_changing_the_beam_retrains_nothing(copy):
         "translations",
         "sentence_scores",
         "metrics",
+        "attention",
         "comparisons",
         "results_database",
         "report",

@@ -1,8 +1,10 @@
 import random
 
 import pytest
+from sacremoses import MosesTokenizer
 
 from nsmt_assets.corpus import clean
+from nsmt_assets.corpus.moses_cache import CachedMoses
 from nsmt_assets.corpus.read import pairs_frame
 from nsmt_assets.corpus.tokenise import detokenise, tokenise
 
@@ -73,3 +75,15 @@ def test_two_slips_that_cancel_are_reported_at_the_first():
     slipped = [*lines[:100], "", *lines[100:160], *lines[161:]]
     assert clean.drifting_lines(frame(*zip(lines, lines, strict=True))) == []
     assert clean.drifting_lines(frame(*zip(lines, slipped, strict=True))) == [101]
+
+
+PIECES = [*"aB1é,,..'' ' \"-?:(\t\x01²", "No.", "Mr.", "Art.", " ", " ", "s", "...", "DOTDOTMULTI"]
+
+
+@pytest.mark.parametrize("language", ["en", "it", "el"])
+def test_the_cached_tokeniser_gives_sacremoses_s_tokens(language):
+    moses, draw = MosesTokenizer(language), random.Random(language)
+    cached = CachedMoses(moses)
+    for _ in range(3000):
+        line = "".join(draw.choices(PIECES, k=draw.randint(0, 9)))
+        assert cached.tokenised(line) == " ".join(moses.tokenize(line, escape=False)), line

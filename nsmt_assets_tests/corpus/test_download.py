@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from nsmt_assets import NsmtError
+from nsmt_assets import NsmtError, locations
 from nsmt_assets.corpus import download
 from nsmt_assets_tests.studies import Workspace
 
@@ -25,6 +25,7 @@ def tarball(members):
     return data.getvalue()
 
 
+PARSERS = locations.cache() / "parsers"
 EUROPARL = tarball(
     {"../escaped": b"x", "europarl-v7.it-en.it": NOISE, "../europarl-v7.it-en.en": b"Hello\n"}
 )
@@ -119,3 +120,19 @@ def test_a_study_reads_an_opus_corpus_and_records_its_checksum(server, tmp_path)
         hashlib.sha256(data.getvalue()).hexdigest()
         in workspace.path("raw_corpus/@el", "manifest.json").read_text()
     )
+
+
+def test_after_fetch_a_study_needs_no_server(server, tmp_path):
+    sides = {"europarl-v7.it-en.it": b"Ciao.\n", "europarl-v7.it-en.en": b"Hello.\n"}
+    server.files["/it-en.tgz"] = tarball(sides)
+    workspace, folder = Workspace(tmp_path), tmp_path / "cache"
+    folder.mkdir()
+    (folder / "parsers").symlink_to(PARSERS)
+    workspace.file.write_text(
+        f"name: small\ncorpora: {{it: {{download: europarl-v7, mirror: '{server.url}'}}}}"
+    )
+    printed = workspace.ok("fetch").stdout
+    assert "parser it_core_news_md" in printed and "parser en_core_web_md" in printed
+    server.files.clear()
+    workspace.ok("run", "--asset", "raw_corpus")
+    assert len(server.ranges) == 1

@@ -166,3 +166,16 @@ def test_only_a_newline_ends_a_line(tmp_path_factory, pairs, end):
     assert aligned(folder, *(end.join(side) + end for side in zip(*pairs, strict=True))) == wanted
     table = "it\ten" + end + "".join(f"{a}\t{b}{end}" for a, b in pairs)
     assert read(folder, table.encode()).select("foreign", "english").rows() == wanted
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@given(size=st.integers(130, 260))
+def test_where_the_blocks_are_cut_changes_nothing(tmp_path_factory, encoding, size):
+    rows = [("it", "en"), *PAIRS, ("Due\nrighe.", "Two\nlines of it."), *PAIRS, *PAIRS]
+    path = tmp_path_factory.mktemp("blocks") / "corpus.tsv"
+    path.write_bytes(spreadsheet("\t", rows).decode().encode(encoding))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(textfile, "_CHUNK", size)
+        patch.setattr("nsmt_assets.corpus.read._ROWS_AT_ONCE", 5)
+        found = read_table(path, "it", print).select("foreign", "english").rows()
+    assert found == [(tidy(a), tidy(b)) for a, b in rows[1:]]

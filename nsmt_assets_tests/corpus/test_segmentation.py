@@ -1,10 +1,13 @@
+import io
 import subprocess
 import sys
 from collections import Counter
+from itertools import islice
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from subword_nmt.learn_bpe import learn_bpe
 
 from nsmt_assets.corpus.clean import with_tokens, word_counts
 from nsmt_assets.corpus.codec import Codec
@@ -15,7 +18,9 @@ from nsmt_assets.corpus.segmentation.base import (
     learn_segmenter,
     load_segmenter,
 )
+from nsmt_assets.corpus.segmentation.merges import commonest_merges
 from nsmt_assets.nmt.config import EOS, UNK
+from nsmt_assets.nmt.dataset import Sentences, write_sentences
 from nsmt_assets.starter import generate
 
 
@@ -90,3 +95,26 @@ def test_the_codec_round_trips_and_keeps_targets_within_the_output_layer(
     foreign = codec.encode_tokens(["hän", "☃"], "english")
     assert UNK in foreign
     assert max(foreign) < codec.vocabulary.target_size
+
+
+@given(
+    st.dictionaries(
+        st.text("abcé", min_size=2, max_size=7), st.integers(1, 9), min_size=1, max_size=40
+    )
+)
+def test_the_merges_are_subword_nmt_s(counts):
+    codes = io.StringIO()
+    learn_bpe([f"{word} {count}" for word, count in counts.items()], codes, 25, is_dict=True)
+    ours = [" ".join(pair) for pair in islice(commonest_merges(counts), 25)]
+    assert ours == codes.getvalue().splitlines()[1:]
+
+
+def test_whole_tables_are_numbered_as_single_sentences_are(pairs, folders, tmp_path, monkeypatch):
+    monkeypatch.setattr("nsmt_assets.corpus.codec.ROWS_AT_ONCE", 400)
+    cased = {"foreign": False, "english": False}
+    codec = Codec.create(tmp_path / "codec", folders["bpe"], pairs, "fi", cased)
+    write_sentences(tmp_path, "all", codec.encode_lines(pairs["foreign_tokens"], "foreign"))
+    stored = Sentences(tmp_path, "all")
+    assert [stored[row].tolist() for row in range(len(stored))] == [
+        codec.encode_tokens(line.split(), "foreign") for line in pairs["foreign_tokens"]
+    ]

@@ -12,10 +12,18 @@ from nsmt_assets.steps.graph import study_graph
 from nsmt_assets.study.load import load_study
 
 
-@pytest.mark.parametrize("name", ["demo", "tatoeba", "thesis", None])
+@pytest.mark.parametrize("name", ["demo", "tatoeba", "thesis", "pro-drop", "segmentation", None])
 def test_dagster_sees_each_partition_s_true_parents(name, built, monkeypatch):
-    monkeypatch.setenv("NSMT_STUDY", name or str(built.file))
-    definitions, graph = defs(), study_graph(load_study(name or str(built.file)))
+    check_parents(name or str(built.file), monkeypatch)
+
+
+def test_dagster_sees_the_parents_of_labelled_and_borrowed_models(labelled, monkeypatch):
+    check_parents(str(labelled.file), monkeypatch)
+
+
+def check_parents(study, monkeypatch):
+    monkeypatch.setenv("NSMT_STUDY", study)
+    definitions, graph = defs(), study_graph(load_study(study))
     dg.Definitions.validate_loadable(definitions)
     seen = definitions.resolve_asset_graph()
     for ref in graph.recipes:

@@ -21,6 +21,10 @@ def test_each_architecture_learns_to_copy(data, tmp_path, architecture):
     unseen = sentences("test", 50)
     outputs = load_engine("torch").search(tmp_path, unseen, 3, 1.0, CPU)
     assert sum(output == source[:-1] for output, source in zip(outputs, unseen, strict=True)) >= 45
+    many = unseen * 30
+    assert load_engine("torch").search(tmp_path, many, 3, 1.0, Device("cpu", 2)) == outputs * 30
+    if architecture == "transformer":
+        assert load_engine("ctranslate2").search(tmp_path, unseen, 3, 1.0, CPU) == outputs
 
 
 @pytest.mark.parametrize("architecture", ["lstm_attention", "transformer"])

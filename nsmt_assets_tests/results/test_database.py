@@ -109,3 +109,10 @@ def test_sql_pivots(built):
         "max(value);"
     )
     assert "| bleu |" in built.ok("sql", query, "--markdown").stdout
+
+
+def test_each_query_on_the_page_of_sources_runs(built):
+    queries = re.findall(r"`((?:FROM|SELECT) \w\w[^`]*)`", (ROOT / "docs/sources.md").read_text())
+    empty = [query for query in queries if not built.sql(query)]
+    assert len(queries) > 20
+    assert all(re.search("recovery|chung|published_as|drop_rates", query) for query in empty)

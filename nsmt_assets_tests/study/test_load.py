@@ -35,12 +35,30 @@ def load(folder, text):
         ("experiments: {sites: {}}", "an asset has this name"),
         ("model: {width: 30}", "no multiple of the 4 heads"),
         ("systems: {x: {outputs: {it: {generl: x.txt}}}}", "Did you mean 'general'"),
+        ("experiments: {a: {annotate: pronoun}}", "Did you mean 'pronouns'"),
+        ("experiments: {a: {annotate: pro, oracle: true}}", "put 'oracle' in the name"),
+        ("experiments: {a: {context: 1}}", "documents: true"),
+        ("experiments: {a: {reconstruct: both}}", "lstm has no attention"),
+        ("experiments: {a: {start_from: b}, b: {}}", "unknown earlier experiment 'b'"),
+        ("experiments: {a: {}, b: {checkpoint_of: a, seeds: 2}}", "`seeds` cannot differ"),
+        ("experiments: {a: {direction: from_english, annotate: pro}}", "only for translating into"),
+        ("engine: fairseq\nslurm: {gpus: 2}", "fairseq trains on one device"),
+        ('slurm: {partition: "a\\nrm x"}', "not one word"),
+        ("  ja: {starter: 100}", "the starter grammar has only"),
         ("automation: {schedule: nightly}", "not a cron line"),
     ],
 )
 def test_a_mistake_is_refused_with_its_line_and_the_nearest_valid_value(tmp_path, rest, message):
     with pytest.raises(NsmtError, match=message):
         load(tmp_path, START + rest)
+
+
+@pytest.mark.parametrize(
+    ("given", "minutes"),
+    [("90", 90), ("12:00:00", 720), ("30:00", 30), ("2-12", 3600), ("1-0:30", 1470)],
+)
+def test_a_time_limit_is_read_as_sbatch_reads_it(tmp_path, given, minutes):
+    assert load(tmp_path, START + f"slurm:\n  time: {given}").study.slurm.time == minutes
 
 
 def test_later_layers_override_earlier_ones(tmp_path):

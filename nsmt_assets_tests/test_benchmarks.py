@@ -1,0 +1,14 @@
+import json
+import subprocess
+import sys
+
+from nsmt_assets_tests.studies import ROOT
+
+
+def test_the_gpu_benchmark_can_be_rehearsed_on_the_cpu():
+    options = ["--rehearse", "--options", "mixed_precision", "prefetch"]
+    found = json.loads(
+        subprocess.check_output([sys.executable, "-m", "benchmarks.gpu", *options], cwd=ROOT)
+    )
+    assert found["transformer"] == {"largest_relative_loss_difference": 0, "same_translations": 1}
+    assert list(found["tokens_a_second"])[::3] == ["plain", "ours + mixed_precision + prefetch"]
