@@ -18,6 +18,7 @@ from nsmt_assets.subjects.sites import admitted, match_reference, weigh_referenc
 
 _NOT_PHRASES = ("aux", "cop", "mark", "case", "punct", "fixed", "compound", "neg", "auxpass")
 
+_LEAST_GAIN_A_WORD = -6.0
 _YOU = [(2, "Sing"), (2, "Plur"), (3, "Sing"), (3, "Plur")]
 """The order of a language's forms of "you", where its verbs agree."""
 
@@ -95,7 +96,6 @@ def _gaps(clause: Clause, role: str, rules: Rules) -> list[int]:
     if rules.verbs_agree:
         if clause.question and rules.inverts_questions and not clause.before:
             return [verb.index + 1]
-        # Negation and clitics cling to the verb, so the pronoun stands before them.
         earlier = [word for word in clause.before if not word.is_punctuation]
         first = verb.index
         while earlier and earlier[-1].index == first - 1 and rules.clings_to_verb(earlier[-1]):
@@ -103,16 +103,10 @@ def _gaps(clause: Clause, role: str, rules: Rules) -> list[int]:
         return [first, *(word.index for word in earlier[:1] if word.pos == "ADV")]
     if role == "object" and not rules.verb_final:
         endings = [w for w in verb.children if w.index == verb.index + 1 and w.role in _NOT_PHRASES]
-        return [max(w.index for w in [verb, *endings] if not w.is_punctuation) + 1]
-    earlier = [
-        child for child in verb.children if child.index < verb.index and not child.is_punctuation
-    ]
-    clinging = [
-        _start(w)
-        for w in earlier
-        if w.role in _NOT_PHRASES or (not rules.verb_final and w.role in ("advmod", "xcomp"))
-    ]
-    last = min([verb.index, *clinging])
+        return [max(w.index for w in [verb, *endings] if w is verb or not w.is_punctuation) + 1]
+    earlier = [w for w in verb.children if w.index < verb.index and not w.is_punctuation]
+    clinging = (w for w in earlier if w.role in _NOT_PHRASES or rules.clings_to_verb(w))
+    last = min([verb.index, *map(_start, clinging)])
     starts = sorted({last, *(start for word in earlier if (start := _start(word)) < last)})
     return starts[-2:] if role == "object" else starts
 
@@ -134,7 +128,10 @@ def _placed(
     gaps = _gaps(clause, role, rules)
     if forms:
         gap, form = max(((gap, form) for gap in gaps for form in forms), key=gain)
-        yield Empty(offset_of(pair.source, gap), DROPPED, role, label, form)
+        # An object or an "it" is often English idiom alone, so the corpus must have a place for it.
+        is_doubtful = not rules.verbs_agree and (role == "object" or label == "it")
+        if not is_doubtful or gain((gap, form)) > _LEAST_GAIN_A_WORD * len(form.split()):
+            yield Empty(offset_of(pair.source, gap), DROPPED, role, label, form)
     elif not rules.pronoun_forms and label not in ("noun", "nouns"):
         yield Empty(offset_of(pair.source, gaps[0]), DROPPED, role, label)
 

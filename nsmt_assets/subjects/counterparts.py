@@ -35,6 +35,8 @@ _WEATHER = frozenset(
     ]
 )
 
+_IDIOMS = ("excuse", "thank", "mention", "pardon")
+
 
 @dataclass
 class ObjectSite:
@@ -63,19 +65,21 @@ def likeness(clause: Clause, english: EnglishClause, rules: Rules) -> float:
 
 
 def weigh(clause: Clause, english: EnglishClause | None, rules: Rules) -> None:
-    """A clause is a site only if the reference gives it a subject that the source nowhere names."""
+    """A clause is a site only if the reference gives it a pronoun that the source nowhere has."""
     is_own = english and english.finite and english.source_of_subject == "own"
     label = english.subject.label if english and english.subject and is_own else None
-    nouns = [w for w in clause.sentence.words[: clause.verb.index] if w.pos in ("NOUN", "PROPN")]
     if not english or label not in _PRONOUNS:
-        if clause.kind != "null" or (label in ("noun", "nouns") and not nouns):
+        if clause.kind != "null":
             return
         if english and english.imperative:
             clause.kind = "imperative"
         else:
             clause.kind = "impersonal" if label == "there" else "overt" if label else "shared"
         return
-    if said(clause.sentence, rules)[label]:
+    # "Tom and I" counts as we, though the source may name both.
+    if said(clause.sentence, rules)[label] or (
+        label == "we" and english.subject and english.subject.text != "we"
+    ):
         clause.kind = "shared" if clause.kind == "null" else clause.kind
     elif label in ("I", "we", "you"):
         # In 頭が痛い, "I have a headache", the subject that is there is not the one English needs.
@@ -110,7 +114,7 @@ def dropped_objects(
 ) -> list[ObjectSite]:
     found = []
     for index, (clause, english) in enumerate(zip(clauses, matched, strict=True)):
-        for label in english.objects if english else ():
+        for label in english.objects if english and english.lemma not in _IDIOMS else ():
             # "It" and "them" may render a noun that is the object, or the topic.
             has_noun = rules.has_object(clause) or (
                 clause.kind == "overt"

@@ -18,6 +18,19 @@ _PRONOUNS = meanings(
 )
 _COMMANDS = words("请 請 别 別 不要 让 讓 勿")
 _IMPERSONAL = words("有 没有 沒有 下雨 下雪 谢谢 謝謝 对不起 對不起")
+_OPENING_ADVERBS = (
+    "但",
+    "可是",
+    "不过",
+    "不過",
+    "所以",
+    "如果",
+    "要是",
+    "因为",
+    "因為",
+    "虽然",
+    "雖然",
+)
 _FORMS = {
     "I": ["我"],
     "we": ["我们", "我們"],
@@ -73,6 +86,13 @@ class Chinese(DiscourseRules):
         if not clause.subject and clause.verb.text.startswith(tuple(_PRONOUNS)):
             clause.subject = clause.verb
         super()._classify(clause, own)
+
+    def clings_to_verb(self, word: Word) -> bool:
+        """Modals, prepositional phrases and most adverbs follow the subject."""
+        is_adverb = word.role == "advmod" and not word.text.startswith(_OPENING_ADVERBS)
+        return (
+            is_adverb or word.role == "xcomp" or word.pos == "ADP" or word.relation == "nmod:prep"
+        )
 
     def is_command(self, clause: Clause) -> bool:
         opening = clause.before[0].text if clause.before else clause.verb.text

@@ -99,6 +99,11 @@ class Japanese(DiscourseRules):
             return word.role != "compound" and word.text in _SINGULAR
         return particles in (["は"], ["が"], ["も"], ["って"]) and word.text not in _TIMES
 
+    def clings_to_verb(self, word: Word) -> bool:
+        """The first half of a compound verb, or a そう before する."""
+        is_next = word.head is not None and word.index == word.head.index - 1
+        return is_next and (word.pos == "VERB" or word.text in ("そう", "こう", "どう"))
+
     def is_command(self, clause: Clause) -> bool:
         ending = [w for w in [clause.verb, *clause.after] if not w.is_punctuation]
         forms = " ".join(word.features.get("Inflection", "") for word in ending)

@@ -64,6 +64,9 @@ class Korean(DiscourseRules):
         marked = word.role == "dislocated" and "jca" not in word.tag
         return marked or (word.role in ("advmod", "compound") and word.text in ("난", "넌", "우린"))
 
+    def clings_to_verb(self, word: Word) -> bool:
+        return word.text in ("안", "못")
+
     def is_command(self, clause: Clause) -> bool:
         last = [word for word in [clause.verb, *clause.after] if not word.is_punctuation][-1]
         return not clause.question and clause.type == "main" and bool(_COMMAND.search(last.text))
