@@ -67,8 +67,8 @@ def attention_maps(
             if codec.labels_go == "to_second_encoder":
                 owners += [*_owners(codec, reading.labelled, labelled), None]
             sizes = [len(codec.encode_tokens([token], codec.target)) - 1 for token in written[at]]
-            symbols = (codec.vocabulary.decode(side[at]) for side in (numbers, targets))
-            yield reading.row, Map(*symbols, own, owners, [0, *np.cumsum(sizes).tolist()])
+            read, said = (codec.vocabulary.decode(side[at]) for side in (numbers, targets))
+            yield reading.row, Map(read, said, own, owners, [0, *np.cumsum(sizes).tolist()])
 
 
 def at_subject(found: Map, codec: Codec, output: str, start: int) -> np.ndarray:

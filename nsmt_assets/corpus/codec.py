@@ -66,12 +66,12 @@ class Codec:
                 for symbol in codec._symbols(word, side):
                     symbols[side][symbol] += count
         vocabulary = Vocabulary.from_counts(symbols[codec.source], symbols[codec.target])
-        words: Iterable[str] = [] if labelled is None else filter(None, token_counts(labelled))
+        labels: Iterable[str] = [] if labelled is None else filter(None, token_counts(labelled))
         known = set(vocabulary.symbols)
         letters = set("".join(known))
         needed = {
             s
-            for word in words
+            for word in labels
             for s in codec._symbols(word, "foreign")
             if _MARKER.match(word) or not letters.issuperset(s)
         }

@@ -10,7 +10,7 @@ from pathlib import Path
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.nmt.engine import Device
 from nsmt_assets.store.locks import holding_some, saying
-from nsmt_assets.study.schema import Compute
+from nsmt_assets.study.machine import Compute
 
 _MOST_USEFUL_THREADS = 8
 

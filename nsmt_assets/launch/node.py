@@ -14,7 +14,7 @@ from nsmt_assets.errors import Cancelled, NsmtError
 from nsmt_assets.launch.devices import free_device
 from nsmt_assets.launch.tasks import Task, perform
 from nsmt_assets.nmt import interruption
-from nsmt_assets.study.schema import Compute
+from nsmt_assets.study.machine import Compute
 
 
 @dataclass

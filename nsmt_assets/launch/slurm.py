@@ -19,8 +19,8 @@ from nsmt_assets.nmt.fairseq import overlay
 from nsmt_assets.store.job import Job
 from nsmt_assets.store.locks import holding_some, saying
 from nsmt_assets.store.manifest import digest
+from nsmt_assets.study.machine import Slurm
 from nsmt_assets.study.plan import StudyPlan
-from nsmt_assets.study.schema import Slurm
 
 _ENDED = frozenset(
     [

@@ -99,7 +99,7 @@ def search(
     translator: Any, sources: Sentences, beam: int, length_penalty: float
 ) -> list[list[int]]:
     """Sources go by length, so that each has the limit on its output that our search gives it."""
-    results = {}
+    results: dict[int, Any] = {}
     for length, group in groupby(sorted(enumerate(sources), key=_length), key=_length):
         rows, own = zip(*group, strict=True)
         waiting = translator.translate_batch(

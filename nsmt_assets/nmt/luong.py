@@ -37,7 +37,7 @@ class Lstm(Seq2Seq):
             x, (hidden, cell) = layer(
                 pack_padded_sequence(x, lengths, enforce_sorted=False) if is_padded else x
             )
-            x = self.dropout(pad_packed_sequence(x)[0] if is_padded else x)  # type: ignore[arg-type]
+            x = self.dropout(pad_packed_sequence(x)[0] if is_padded else x)
             start += [
                 self.first_hidden(hidden.transpose(0, 1).flatten(1)),
                 self.first_cell(cell.transpose(0, 1).flatten(1)),

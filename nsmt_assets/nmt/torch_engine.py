@@ -87,7 +87,7 @@ def best_translations(
         outputs.update(zip(rows, found, strict=True))
 
     is_shared = len(batches) >= threads > 1 and not model.output_weight.is_cuda
-    pool = ThreadPoolExecutor(threads, initializer=configure, initargs=[Device("cpu", 1)])
+    pool = ThreadPoolExecutor(threads, initializer=configure, initargs=(Device("cpu", 1),))
     try:
         list((pool.map if is_shared else map)(search, batches))
     finally:

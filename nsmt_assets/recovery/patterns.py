@@ -35,7 +35,7 @@ class Patterns(Method):
             for pattern, tag in zip(self._patterns(sentence), own, strict=True):
                 counts[pattern][tag] += 1
         kept = {
-            pattern: [tag, count]
+            pattern: (tag, count)
             for pattern, seen in counts.items()
             for tag, count in seen.most_common(1)
             if tag != NOTHING and count >= _FEWEST_MATCHES and 2 * count > seen.total()

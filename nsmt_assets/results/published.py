@@ -1,7 +1,7 @@
 """Which row of Wang et al.'s tables an experiment answers to."""
 
 from nsmt_assets.recovery.empties import PRONOUNS
-from nsmt_assets.study.schema import Experiment
+from nsmt_assets.study.experiment import Experiment
 
 _STATES = {"encoder": "enc-rec", "decoder": "dec-rec", "both": "enc-rec + dec-rec"}
 

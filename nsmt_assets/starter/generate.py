@@ -142,7 +142,8 @@ def dropped_pronouns(language: str, size: int) -> list[list[tuple[int, str]]]:
 def minimal_pairs(language: str, size: int) -> list[list[tuple[str, frozenset[str]]]]:
     """Pairs of clauses of the suite that differ in the finite verb alone, and admit different
     English subjects. Each comes with those that it admits."""
-    own, draw, found = grammar(language), random.Random("minimal pairs"), {}
+    own, draw = grammar(language), random.Random("minimal pairs")
+    found: dict[object, list[tuple[str, frozenset[str]]]] = {}
     for meaning in islice(_meanings(True), 200 * size):
         if len(found) == size:
             break

@@ -1,7 +1,7 @@
 """Training a checkpoint, and translating the test sets with it."""
 
 import shutil
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -64,12 +64,10 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
             _start(job, vocabulary),
         )
         task.output.mkdir(exist_ok=True)
-        with (
-            job.watcher.pipes()
-            if engine == "fairseq" and not plan.study.slurm
-            else nullcontext({}) as pipes
-        ):
-            task = replace(task, environment=pipes)
+        with ExitStack() as stack:
+            # A Slurm job may outlive this run, and so cannot speak to it.
+            if engine == "fairseq" and not plan.study.slurm:
+                task = replace(task, environment=stack.enter_context(job.watcher.pipes()))
             trained, device = launch(job, plan, Task("train", (engine, task), trains=True))
         shutil.copytree(task.output, job.folder, dirs_exist_ok=True)
         write_json(job.folder / "checkpoint.json", {"format": CHECKPOINT_FORMAT, "engine": engine})

@@ -12,7 +12,8 @@ from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.locations import BUNDLED
 from nsmt_assets.study.plan import StudyPlan
 from nsmt_assets.study.references import faults_in
-from nsmt_assets.study.schema import Study, UnknownKeyError
+from nsmt_assets.study.schema import Study
+from nsmt_assets.study.values import UnknownKeyError
 
 _MESSAGES = {
     "missing": "this key is required.",

@@ -9,7 +9,8 @@ import yaml
 
 from nsmt_assets import locations
 from nsmt_assets.nmt.architectures import ARCHITECTURES
-from nsmt_assets.study.schema import Decoding, Overrides, ParserChoice, Recovery, Study
+from nsmt_assets.study.experiment import Decoding, Overrides, Recovery
+from nsmt_assets.study.schema import ParserChoice, Study
 from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.parsers import Parser
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from nsmt_assets.errors import unknown
 from nsmt_assets.languages import STARTER_LANGUAGES, STUDY_LANGUAGES
-from nsmt_assets.study.experiments import method_faults
+from nsmt_assets.study.method_faults import method_faults
 from nsmt_assets.study.plan import DRAWN_TEST_SETS, StudyPlan
 
 Fault = tuple[Sequence[object], str]

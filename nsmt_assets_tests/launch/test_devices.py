@@ -13,8 +13,9 @@ from nsmt_assets.launch import devices, launcher
 from nsmt_assets.launch.tasks import Task
 from nsmt_assets.nmt import child
 from nsmt_assets.store.job import Watcher
+from nsmt_assets.study.machine import Compute
 from nsmt_assets.study.plan import StudyPlan
-from nsmt_assets.study.schema import Compute, Study
+from nsmt_assets.study.schema import Study
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from nsmt_assets.store.graph import Asset, Graph, Recipe, Ref
 from nsmt_assets.store.planner import Planner
 from nsmt_assets.store.selection import automatic, unsettled
 from nsmt_assets.store.store import materialise
-from nsmt_assets.study.schema import Compute
+from nsmt_assets.study.machine import Compute
 
 DATA, MODEL, SCORE = Ref("data"), Ref("model"), Ref("score")
 
