@@ -10,7 +10,7 @@ from benchmarks.timing import Row, medians, row
 from nsmt_assets.corpus.codec import Codec
 
 _SEARCHES = {
-    "ours": "in_process:search",
+    "torch": "in_process:search",
     "peer": "fairseq_peer:generate",
     "ctranslate2": "in_process:ctranslate_search",
 }
@@ -38,9 +38,11 @@ def _against_peers(name: str, architecture: str) -> Row:
     # CTranslate2 has no LSTM.
     sides = list(_SEARCHES)[: 3 if architecture == "transformer" else 2]
     found = medians({side: partial(rate, side) for side in sides})
-    if abs(bleu["ours_bleu"] - bleu["peer_bleu"]) > 0.2:
+    if max(bleu.values()) - min(bleu.values()) > 0.2:
         raise SystemExit(f"{name}: the two searches differ in quality: {bleu}")
-    return row(name, found, "sentences/s", **{side: found[side] for side in sides[2:]}, **bleu)
+    # Ours is the faster of the decoders that a study can choose, and each is given beside it.
+    own = {side: rate for side, rate in found.items() if side != "peer"}
+    return row(name, found | {"ours": max(own.values())}, "sentences/s", **own, **bleu)
 
 
 def measure() -> Iterator[Row]:

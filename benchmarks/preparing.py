@@ -86,7 +86,11 @@ def _lines_that_differ(raw: tuple[Path, Path]) -> int:
             for at, line in enumerate(np.load(FOLDER / "lines.npy").tolist())
         }
         theirs = dict(
-            zip(map(int, _lines(FOLDER / "lines")), _lines(FOLDER / f"bpe.{role}"), strict=True)
+            zip(
+                map(int, _lines(FOLDER / "lines")),
+                map(str.rstrip, _lines(FOLDER / f"bpe.{role}")),
+                strict=True,
+            )
         )
         differing |= {line for line in ours.keys() | theirs if ours.get(line) != theirs.get(line)}
     for line in differing:

@@ -5,4 +5,4 @@ corpora:
 splits: {gender: 0, null_subject: 100}
 census_size: 1000
 experiments: {}
-recovery: {}
+recovery: {sample: 6000}

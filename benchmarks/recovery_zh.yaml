@@ -5,4 +5,4 @@ corpora:
 splits: {gender: 0, null_subject: 30}
 census_size: 1000
 experiments: {}
-recovery: {folds: 3, sample: 10000}
+recovery: {folds: 2, sample: 10000}

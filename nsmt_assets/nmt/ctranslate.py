@@ -13,7 +13,7 @@ from nsmt_assets.nmt.config import PAD
 from nsmt_assets.nmt.engine import Device
 from nsmt_assets.nmt.torch_engine import TorchEngine
 from nsmt_assets.nmt.transformer import positions
-from nsmt_assets.nmt.weights import load_model
+from nsmt_assets.nmt.weights import load_config, load_model
 
 Sentences = Sequence[Sequence[int]]
 _SPECIALS = ["<s>", "</s>", "<unk>"]
@@ -64,8 +64,6 @@ def load(checkpoint: Path, device: Device) -> Any:
         ) from None
     model = load_model(checkpoint).requires_grad_(False)
     config = model.config
-    if config.architecture != "transformer" or config.second_encoder:
-        raise NsmtError("CTranslate2 decodes only a Transformer with one encoder. Use `torch`.")
     spec = ctranslate2.specs.TransformerSpec.from_config(
         config.layers, config.heads, pre_norm=config.pre_norm
     )
@@ -126,7 +124,12 @@ def _name(number: int) -> str:
 
 
 class CTranslateEngine(TorchEngine):
+    """What CTranslate2 has no model for is left to the torch engine."""
+
     def search(
         self, checkpoint: Path, sources: Sentences, beam: int, length_penalty: float, device: Device
     ) -> list[list[int]]:
+        config = load_config(checkpoint)
+        if config.architecture != "transformer" or config.second_encoder:
+            return super().search(checkpoint, sources, beam, length_penalty, device)
         return search(load(checkpoint, device), sources, beam, length_penalty)

@@ -20,9 +20,9 @@ from nsmt_assets.nmt.search import Hypothesis, beam_search, forced_scores
 from nsmt_assets.nmt.trainer import Trainer
 from nsmt_assets.nmt.weights import load_model, save_model
 
-_SYMBOLS_IN_A_SEARCH = 9_000
+_SYMBOLS_IN_A_SEARCH = 7_000
 _PAIRS_IN_A_SCORING = 32
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 class TorchEngine:
@@ -131,4 +131,5 @@ def configure(device: Device) -> None:
         # Else each large tensor goes back to the system, and its pages are faulted in again.
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
+        libc.mallopt(_M_ARENA_MAX, 1)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**30)

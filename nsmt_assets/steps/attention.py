@@ -110,9 +110,7 @@ def attention(plan: StudyPlan, name: str) -> Asset:
         attends = ARCHITECTURES[str(job.ref.architecture)].attends
         found = list(_sites(plan, job, translator)) if attends else []
         job.write("attention", frame("attention", (site for site, _ in found)))
-        job.write(
-            "attention_maps", frame("attention_maps", (m for _, m in found if m)), shown=False
-        )
+        job.write("attention_maps", frame("attention_maps", (m for _, m in found if m)))
         # With labels in its source, a model would follow those, and not the verb.
         checks = job.language in STARTER_LANGUAGES and translator.codec.labels_go in (
             None,

@@ -37,13 +37,6 @@ def method_faults(plan: StudyPlan, name: str) -> Iterator[tuple[str, str]]:
                 key,
                 f"{plain[0]} has no attention. Set `architectures: [lstm_attention, transformer]`.",
             )
-    if plan.decoding_of(name).engine == "ctranslate2" and (
-        plan.architectures_of(name) != ("transformer",) or own.second_encoder or own.tunes_reranking
-    ):
-        yield (
-            "decoding",
-            "CTranslate2 decodes only a Transformer, with one encoder and no reranking.",
-        )
     if own.start_from and not own.checkpoint_of:
         yield from (("start_from", fault) for fault in _start_faults(plan, name, own.start_from))
 

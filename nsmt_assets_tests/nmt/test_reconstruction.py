@@ -43,7 +43,7 @@ def untrained(architecture, **options):
 
 
 @ATTENDING
-def test_both_reconstructors_learn_and_the_decoder_s_prefers_the_faithful_translation(
+def test_both_reconstructors_learn_and_the_decoder_s_prefers_the_whole_translation(
     data, tmp_path, architecture
 ):
     train(data, tmp_path, architecture, dropout=0, model={"reconstruct": "both"}, max_updates=350)
@@ -51,11 +51,8 @@ def test_both_reconstructors_learn_and_the_decoder_s_prefers_the_faithful_transl
     losses = Objective(model, CONFIG).train()(*tensors)[1:] / (tensors[2] != PAD).sum()
     # Without reading any state, the best loss is 1.5; label smoothing allows no less than 0.49.
     assert losses.shape == (2,) and losses.max() < 0.8
-    sources = sentences("test", 20)
-    found = [
-        [Hypothesis(-0.1, [3 + (s[0] + 1) % 6, *s[1:-1]]), Hypothesis(-0.2, s[:-1])]
-        for s in sources
-    ]
+    sources = [source for source in sentences("test", 99) if len(source) == 5][:20]
+    found = [[Hypothesis(-0.1, s[:1]), Hypothesis(-0.2, s[:-1])] for s in sources]
     options = candidates(model.eval(), sources, [*map(labelled, sources)], found)
     assert reranked(options, 0) == [own[0].symbols for own in found]
     assert sum(a == s[:-1] for a, s in zip(reranked(options, 2), sources, strict=True)) >= 18

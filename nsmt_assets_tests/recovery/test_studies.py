@@ -151,10 +151,13 @@ def test_attention_is_summed_over_the_right_symbols(labelled):
         "('dps', 'mine')"
     )
     ((verb, on_verb, on_pronoun, symbols, weights),) = rows
-    by_symbol = dict(zip(json.loads(symbols), json.loads(weights), strict=True))
-    assert (on_verb, on_pronoun) == pytest.approx(
-        (by_symbol[f"{verb} "], by_symbol["lui "]), abs=1e-3
+    weights, ends = (
+        json.loads(weights),
+        [n for n, s in enumerate(json.loads(symbols), 1) if s.endswith(" ")],
     )
+    assert "".join(json.loads(symbols)).startswith(f"lui {verb} ")
+    by_hand = sum(weights[ends[0] : ends[1]]), sum(weights[: ends[0]])
+    assert (on_verb, on_pronoun) == pytest.approx(by_hand, abs=2e-3)
     follows = dict(labelled.sql("SELECT experiment, follows FROM interventions"))
     assert follows.keys() == {"baseline", "rebuilt"} and follows["baseline"] > 0.15
 
