@@ -1,6 +1,10 @@
-"""Prints the tables of docs/results.md from the studies in this folder, once they have run."""
+"""Prints the tables of docs/results.md from the studies in this folder, once they have run.
+
+python benchmarks/tables.py thesis|pronouns
+"""
 
 import random
+import sys
 from pathlib import Path
 
 from sacrebleu import corpus_bleu
@@ -49,7 +53,7 @@ def shuffled_bleu(study: str, system: tuple) -> str:
     return f"{corpus_bleu(random.Random(1).sample(outputs, len(outputs)), [references]).score:.1f}"
 
 
-def main() -> None:
+def thesis_tables() -> None:
     header = [
         "",
         "system",
@@ -72,5 +76,62 @@ def main() -> None:
     print(as_markdown(header, [[*system[:2], *cells] for system, cells in found.items()]))
 
 
+def against(study: str, first: str) -> dict[tuple, str]:
+    """By experiment, test set and metric: a mark where it differs from the first, at p < 0.05."""
+    found = rows(
+        study,
+        "SELECT experiment, test_set, metric, difference FROM comparisons "
+        f"WHERE other_experiment = '{first}' AND p_holm < 0.05",
+    )
+    return {row[:3]: " ▲" if row[3] > 0 else " ▼" for row in found}
+
+
+def experiment_table(study: str, first: str, columns: dict[str, list[str]]) -> None:
+    marks, keys = against(study, first), [(s, m) for s, metrics in columns.items() for m in metrics]
+    lines = [
+        [
+            system[1],
+            *(
+                cell + marks.get((system[1], *key), "")
+                for cell, key in zip(cells, keys, strict=True)
+            ),
+        ]
+        for system, cells in table(study, "direction LIKE '%-en'", columns).items()
+    ]
+    print(as_markdown(["experiment", *(metric for _, metric in keys)], lines))
+
+
+def recovery_table() -> None:
+    columns = {}
+    for study in ("japanese", "recovery", "recovery_zh"):
+        query = (
+            "SELECT language, category, n, method, f1, ci_low, ci_high FROM chung_gildea_table_7"
+        )
+        for language, category, n, method, *f1 in rows(study, query):
+            columns.setdefault(f"{language} {category} (n={n:,})", {})[method] = with_interval(
+                "f1", *f1
+            )
+    methods = next(iter(columns.values()))
+    print(as_markdown(["", *methods], [[name, *own.values()] for name, own in columns.items()]))
+
+
+def pronoun_tables() -> None:
+    recovery_table()
+    subjects = ["correct", "undetermined", "missing", "object_correct"]
+    experiment_table("japanese", "baseline", {"general": ["bleu"], "null_subject": subjects})
+    found = rows("japanese", "FROM drop_rates WHERE test_set = 'general'")
+    lines = [
+        [r[4], r[10], f"{r[5]:.1%}", f"{r[6]:.1%}", with_interval("gap", *r[7:10])]
+        for r in found
+        if r[10]
+    ]
+    print(as_markdown(["person", "n", "model", "references", "gap"], lines))
+    experiment_table(
+        "segmentation",
+        "bpe",
+        {"general": ["bleu"], "null_subject": ["correct", "wrong", "missing"]},
+    )
+
+
 if __name__ == "__main__":
-    main()
+    {"thesis": thesis_tables, "pronouns": pronoun_tables}[sys.argv[1]]()

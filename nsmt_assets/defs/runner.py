@@ -1,5 +1,6 @@
 """Materialising what is stale, one Dagster run for each group of partitions."""
 
+import signal
 from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any
@@ -8,7 +9,7 @@ import dagster as dg
 
 from nsmt_assets.defs.assets import dagster_asset
 from nsmt_assets.defs.resources import Store, partition_key
-from nsmt_assets.errors import Cancelled
+from nsmt_assets.errors import Cancelled, NsmtError
 from nsmt_assets.launch.launcher import side_by_side
 from nsmt_assets.nmt import child, interruption
 from nsmt_assets.store.graph import Ref
@@ -49,18 +50,35 @@ def run_pending(
                 busy = [ref for group in running.values() for ref in group]
                 group = next_group(graph, pending, busy, width - len(running) if width else None)
                 if group and width and graph.asset(group[0]).launches:
-                    call = f"{__name__}:materialise_aside", (plan, group, instance.get_ref())
-                    running[threads.submit(child.call, *call, echo_aside, [{}])] = group
+                    running[threads.submit(_in_a_process, plan, group, instance, echo_aside)] = (
+                        group
+                    )
                 elif group:
                     settle(group, _materialise(assets, group, store, instance))
                 for future in wait(running, 0 if group else None, FIRST_COMPLETED).done:
                     settle(running.pop(future), future.result())
-        except KeyboardInterrupt:
-            raise Cancelled(_STOPPED) from None
-        finally:
-            interruption.ask()
+        except BaseException as error:
+            # After a mere mishap here, Slurm's jobs go on, for the next run to pick up.
+            is_asked = isinstance(error, Cancelled) or not isinstance(error, Exception)
+            interruption.ask(signal.SIGTERM if is_asked else signal.SIGHUP)
+            if isinstance(error, KeyboardInterrupt):
+                raise Cancelled(_STOPPED) from None
+            raise
     mark_stale_checkpoints(Planner(graph, plan.folder), instance)
     return failed
+
+
+def _in_a_process(
+    plan: StudyPlan, group: list[Ref], instance: dg.DagsterInstance, echo: Callable[[str], None]
+) -> set[Ref]:
+    try:
+        arguments = plan, group, instance.get_ref()
+        return child.call(f"{__name__}:materialise_aside", arguments, echo, [{}])
+    except Cancelled:
+        raise
+    except NsmtError as error:
+        echo(f"{group[0]} failed: {error}")
+        return set(group)
 
 
 def materialise_aside(

@@ -88,7 +88,8 @@ def _stop(children: list[subprocess.Popen[bytes]]) -> None:
     for child in children:
         assert child.stdin
         with suppress(BrokenPipeError):
-            child.stdin.write(b"stop")
+            child.stdin.write(b"stop" * interruption.is_cancelled())
+        child.stdin.close()
     for child in children:
         try:
             child.wait(max(deadline - time.monotonic(), 0))

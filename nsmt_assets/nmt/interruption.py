@@ -17,9 +17,14 @@ def asked() -> bool:
     return bool(_requests)
 
 
+def is_cancelled() -> bool:
+    """SIGHUP says only that whoever waited for the work is gone, not that it should end."""
+    return any(number != signal.SIGHUP for number in _requests)
+
+
 def stop_if_asked() -> None:
     if _requests:
-        kind = Abandoned if set(_requests) == {signal.SIGHUP} else Cancelled
+        kind = Cancelled if is_cancelled() else Abandoned
         raise kind("The work was stopped. The next run carries on from here.")
 
 

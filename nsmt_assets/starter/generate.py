@@ -4,6 +4,7 @@ import hashlib
 import random
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 import polars as pl
@@ -139,6 +140,7 @@ def dropped_pronouns(language: str, size: int) -> list[list[tuple[int, str]]]:
     return found
 
 
+@cache
 def minimal_pairs(language: str, size: int) -> list[list[tuple[str, frozenset[str]]]]:
     """Pairs of clauses of the suite that differ in the finite verb alone, and admit different
     English subjects. Each comes with those that it admits."""

@@ -45,7 +45,7 @@ class Demo(Workspace):
             "splits": {"valid": 50, "general": 50, "null_subject": 50, "gender": 0},
             "slurm": SLURM | (slurm or {}),
             "experiments": {
-                "baseline": {},
+                "baseline": {"architectures": ["lstm", "transformer"]},
                 "other": {"architectures": ["transformer"], **experiment},
             },
         }
@@ -81,7 +81,7 @@ def test_the_demo_trains_and_translates_in_jobs_side_by_side(cluster):
     cluster.edit()
     output = cluster.ok("run", "--experiment", "baseline").output
     submitted = re.findall(r"submitted Slurm job (\d+)", output)
-    assert len(submitted) == 6
+    assert len(submitted) == 4
     listed = slurm("squeue", "-h", "-t", "all", "-o", "%S %e %P %m %l").splitlines()
     assert {tuple(line.split()[2:]) for line in listed} == {("main", "2G", "30:00")}
     spans = [line.split()[:2] for line in listed]
