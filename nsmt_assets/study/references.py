@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from nsmt_assets.errors import unknown
 from nsmt_assets.languages import STARTER_LANGUAGES, STUDY_LANGUAGES
+from nsmt_assets.nmt.architectures import ARCHITECTURES
 from nsmt_assets.study.method_faults import method_faults
 from nsmt_assets.study.plan import DRAWN_TEST_SETS, StudyPlan
 
@@ -94,6 +95,11 @@ def _model_faults(plan: StudyPlan, experiment: str) -> Iterator[str]:
     for language in plan.languages_of(experiment):
         for architecture in plan.architectures_of(experiment):
             model, training = plan.recipe(experiment, language, architecture)
+            if (
+                plan.engine_of(experiment) == "fairseq"
+                and not ARCHITECTURES[architecture].like_fairseq
+            ):
+                yield f"fairseq has no {architecture}. Name the others under `architectures`."
             if model["width"] % model.get("heads", 1):
                 yield f"the width {model['width']} is no multiple of the {model['heads']} heads."
             budgets = [training.get(f"max_{unit}") for unit in ("epochs", "updates", "minutes")]

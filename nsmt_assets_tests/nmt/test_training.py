@@ -1,13 +1,15 @@
 import ast
+import re
 import subprocess
 import sys
 from dataclasses import replace
+from types import ModuleType
 
 import pytest
 import torch
 
-from nsmt_assets.nmt import loop, loss, trainer
-from nsmt_assets.nmt.architectures import ARCHITECTURES
+from nsmt_assets.nmt import loop, loss, model, trainer
+from nsmt_assets.nmt.architectures import ARCHITECTURES, Architecture
 from nsmt_assets.nmt.dataset import Pairs
 from nsmt_assets.nmt.engine import Device, load_engine
 from nsmt_assets.nmt.schedule import Progress, learning_rate
@@ -121,3 +123,15 @@ def test_the_trainer_needs_only_torch_numpy_and_safetensors():
     )
     imported = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=ROOT)
     assert ast.literal_eval(imported) <= {"nsmt_assets", "benchmarks", "torch", "numpy"}
+
+
+def test_the_docs_example_of_a_new_architecture_trains_and_searches(data, tmp_path, monkeypatch):
+    text = (ROOT / "docs/development.md").read_text()
+    module = ModuleType("nsmt_assets.nmt.bag")
+    vars(module).update({k: v for k, v in vars(model).items() if not k.startswith("__")})
+    exec(re.search(r"class Bag.*?(?=```)", text, re.DOTALL)[0], vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.setitem(ARCHITECTURES, "bag", Architecture("bag:Bag", family="lstm", attends=False))
+    curve = train(data, tmp_path, "bag").curve
+    assert curve[-1]["valid_loss"] < curve[0]["valid_loss"]
+    assert all(load_engine("torch").search(tmp_path, sentences("test", 9), 3, 1.0, CPU))
