@@ -91,4 +91,6 @@ def parts_of(
     owners = found.owners
     parts = {name: [at for at, o in enumerate(owners) if o in own] for name, own in wanted.items()}
     endings = [at for at in parts["verb"] if owners[at] == last != owners[at + 1]]
+    # Among characters, the last symbol is only the space that ends the word.
+    endings += [at - 1 for at in endings if found.source[at] == " "]
     return {"verb_ending": endings, **parts}

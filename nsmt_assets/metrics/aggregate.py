@@ -62,6 +62,8 @@ class _Sums:
 
     def informative(self, metric: Metric, suffix: str = "") -> int:
         """How many units hold anything that the metric judges, in the seed that has fewest."""
+        if metric.needs and metric.needs not in self.names:
+            return 0
         return int(
             np.count_nonzero(
                 self.by_unit[:, :, self.places([metric.count], suffix)[0]], axis=1
@@ -91,6 +93,9 @@ def estimates(runs: Sequence[pl.DataFrame], units: Units) -> list[Estimate]:
                 interval = resampling.share_interval(value, resampled, informative)
             else:
                 interval = resampling.percentile_interval(resampled, informative)
+            if name == "drop_gap" and interval[0] == interval[1]:
+                # Both rates are 0 or 1, so every resample agrees, which would claim certainty.
+                interval = None, None
             count = round(float(sums.totals[:, sums.places([column], suffix)[0]].mean()))
             spread = float(by_seed.std(ddof=1)) if len(runs) > 1 else None
             found.append(Estimate(name, part or None, value, *interval, count, spread))

@@ -4,7 +4,7 @@ A column's name may end in "@slice", as in "wrong@person=1"; the metric is then 
 for that slice.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nsmt_assets.metrics import surface
 from nsmt_assets.metrics.resampling import Formula, ratio
@@ -20,6 +20,8 @@ class Metric:
     is_share: bool = False
     compared: bool = False
     """Whether systems are tested against each other on it."""
+    needs: str | None = None
+    """A column without which it was not measured. Any other that is absent counts as zero."""
 
 
 def _share(part: str, whole: str, compared: bool = False) -> Metric:
@@ -54,13 +56,12 @@ METRICS = {
     "bleu_tokenised": _surface(
         "bleu_tokenised", surface.BLEU_COLUMNS, surface.bleu, compared=False
     ),
-    "stm": Metric(("stm", "sentences"), ratio, "sentences", compared=True),
+    "stm": Metric(("stm", "sentences"), ratio, "sentences", compared=True, needs="stm"),
     **{v: _share(v, "sites", compared=v in ("correct", "wrong", "missing")) for v in VERDICTS},
     **{v: _share(v, "object_sites", compared=v == "object_correct") for v in OBJECT_VERDICTS},
     "thesis_missing": _share("verbs_without_subject", "verbs"),
     "thesis_wrong": _share("subjects_different", "subjects_compared"),
-    "hedged": _share("hedged", "sentences"),
-    "commentary": _share("commentary", "sentences"),
+    **{flag: replace(_share(flag, "sentences"), needs=flag) for flag in ("hedged", "commentary")},
     **GENDER_METRICS,
     **FROM_ENGLISH_METRICS,
 }

@@ -101,7 +101,7 @@ def _experiments(read: Read, ask: Ask, comparisons: pl.DataFrame, synthetic: boo
     objects = ("object_correct",) * ("object_correct" in scores["metric"])
     return section(
         "The experiments side by side",
-        sections.findings(tests),
+        sections.findings(tests.filter(pl.col("metric") != "object_correct")),
         [
             Table("On the general set. Wang et al.'s BLEU is on Chinese subtitles.", header, costs),
             sections.score_table(
@@ -142,7 +142,7 @@ def _attention(read: Read, ask: Ask) -> Section:
         own[verdict] = f"{share:.0%} [even: {even:.0%}, n={count:,}]"
     verdicts = ["correct", "undetermined", "wrong"]
     shares = Table(
-        "The mean share of attention as the subject is written, on the null-subject set. `even` is "
+        "The mean share of attention as the subject is written, on the null-subject set. Even is "
         "what that part would get if all symbols weighed the same.",
         ["language", "system", "part of the source", *verdicts],
         [[*key, *(own.get(verdict, "n/a") for verdict in verdicts)] for key, own in cells.items()],

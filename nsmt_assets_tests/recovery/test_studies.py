@@ -136,6 +136,10 @@ def test_from_english_the_references_drop_as_the_grammar_made_them(labelled):
     kinds = dict(generate.corpus("it", 1200).select("foreign", "kinds").rows())
     dropped = sum(kinds[line].count("null") for line in lines)
     assert human == pytest.approx(dropped / (dropped + said), abs=0.03)
+    metrics = {
+        name for (name,) in labelled.sql("SELECT metric FROM scores WHERE experiment = 'back'")
+    }
+    assert metrics == {"bleu", "chrf", "bleu_tokenised", "dropped", "human_dropped", "drop_gap"}
     assert gap == pytest.approx(model - human) and model > 0.5
     assert labelled.sql("SELECT DISTINCT direction FROM scores WHERE experiment = 'back'") == [
         ("en-it",)
