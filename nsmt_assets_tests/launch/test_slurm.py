@@ -34,6 +34,11 @@ def jobs(states="pending,running"):
     return slurm("squeue", "--noheader", f"--states={states}", "--format=%i").split()
 
 
+def hear_ctrl_c():
+    """A shell starts what it runs in the background with SIGINT ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Demo(Workspace):
     def edit(self, slurm=None, **experiment):
         study = yaml.safe_load((BUNDLED / "studies/demo.yaml").read_text())
@@ -55,7 +60,9 @@ class Demo(Workspace):
         """Start training `other`, and give the process once its log matches."""
         self.log = self.folder / "log.txt"
         with self.log.open("w") as log:
-            process = self.start("run", "--asset", "other/checkpoint", stderr=log)
+            process = self.start(
+                "run", "--asset", "other/checkpoint", stderr=log, preexec_fn=hear_ctrl_c
+            )
         self.says(until)
         return process
 

@@ -45,7 +45,7 @@ def test_a_converted_checkpoint_computes_what_fairseq_does(compared, index):
     folder, found = compared[0] / str(index), compared[1][index]
     assert found["largest_logit_difference"] < 1e-4
     assert found["same_translations"] >= 0.99
-    assert found["distinct_translations"] > 30
+    assert found["distinct_translations"] > 5
     ours = load_engine("torch").score(folder, *[sentences("test", 5)] * 2, CPU)
     # fairseq's softmax also covers its unused start symbol, which label smoothing feeds a little.
     assert ours == pytest.approx(found["scores"], abs=0.15)

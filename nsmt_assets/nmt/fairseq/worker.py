@@ -57,6 +57,8 @@ def train(job: TrainingJob, device: Device, report: Report) -> Trained:
 
         stopped_by = learner.run(report_and_send)
     weights = {n: t for n, t in learner.best_weights.items() if not _UNUSED_COPY.search(n)}
+    # A buffer that only marks the device, and that fairseq leaves uninitialised.
+    weights |= {n: torch.zeros_like(t) for n, t in weights.items() if n.endswith("._float_tensor")}
     save_file(weights, job.output / WEIGHTS)
     save_model(job.output, converted_config(job.model), converted_weights(job.model, weights))
     named = learner.model.named_parameters()
