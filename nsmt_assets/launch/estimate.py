@@ -20,6 +20,7 @@ _SHARE_OF_PEAK = {"torch": 0.55, "fairseq": 0.4}
 """As `make bench` measures on a CPU."""
 _SHARE_OF_A_GPU = 0.2
 _SYMBOLS_A_PAIR = {"starter": 12, "europarl": 31, "file": 20}
+_ASSUMED_PAIRS = 100_000
 _BYTES_A_SYMBOL, _PACKING = 5, 3
 
 
@@ -107,9 +108,8 @@ def describe(plan: StudyPlan, planner: Planner, pending: Sequence[Ref]) -> Itera
         model, training = plan.recipe(experiment, language, architecture)
         limit = 60 * training.get("max_minutes", float("inf"))
         if not (data := _data(plan, planner, experiment, language)):
-            seconds += limit if "max_minutes" in training else 0
+            data = _Data(_ASSUMED_PAIRS, _ASSUMED_PAIRS * _SYMBOLS_A_PAIR["file"])
             unknown.add(language)
-            continue
         size = plan.segmentation(experiment, language)[1]
         flops = flops_a_symbol(ModelConfig(architecture, size, size * 2 // 3, **model))
         share = (
@@ -132,8 +132,8 @@ def describe(plan: StudyPlan, planner: Planner, pending: Sequence[Ref]) -> Itera
     )
     if unknown:
         yield (
-            f"The size of {', '.join(sorted(unknown))} is not known yet, so only max_minutes was "
-            "counted for it."
+            f"The size of {', '.join(sorted(unknown))} is not known yet, so "
+            f"{_ASSUMED_PAIRS:,} pairs were assumed."
         )
     if plan.study.slurm:
         yield "The Slurm jobs run elsewhere, and their time cannot be measured from here."
