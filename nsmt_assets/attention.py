@@ -9,7 +9,6 @@ from nsmt_assets.corpus.codec import Codec
 from nsmt_assets.recovery.empties import inserted_at, token_at
 from nsmt_assets.translator import Source, Translator
 
-PARTS = ("verb_ending", "verb", "gender_cue", "earlier_sentences", "restored_pronoun")
 _SYMBOLS_AT_ONCE = 2000
 
 

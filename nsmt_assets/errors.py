@@ -23,3 +23,8 @@ class Cancelled(NsmtError):
 
 class Abandoned(Cancelled):
     """The process that started this one has died. Nobody asked for the work to end."""
+
+
+def is_a_stop(error: BaseException) -> bool:
+    """Whether it is a cancellation or an interrupt, and not a mishap."""
+    return isinstance(error, Cancelled) or not isinstance(error, Exception)

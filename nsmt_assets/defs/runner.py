@@ -9,7 +9,7 @@ import dagster as dg
 
 from nsmt_assets.defs.assets import dagster_asset
 from nsmt_assets.defs.resources import Store, partition_key
-from nsmt_assets.errors import Cancelled, NsmtError
+from nsmt_assets.errors import Cancelled, NsmtError, is_a_stop
 from nsmt_assets.launch.launcher import side_by_side
 from nsmt_assets.nmt import child, interruption
 from nsmt_assets.store.graph import Ref
@@ -59,8 +59,7 @@ def run_pending(
                     settle(running.pop(future), future.result())
         except BaseException as error:
             # After a mere mishap here, Slurm's jobs go on, for the next run to pick up.
-            is_asked = isinstance(error, Cancelled) or not isinstance(error, Exception)
-            interruption.ask(signal.SIGTERM if is_asked else signal.SIGHUP)
+            interruption.ask(signal.SIGTERM if is_a_stop(error) else signal.SIGHUP)
             if isinstance(error, KeyboardInterrupt):
                 raise Cancelled(_STOPPED) from None
             raise

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import submitit
 from submitit.core.utils import FailedJobError, UncompletedJobError
 
-from nsmt_assets.errors import Abandoned, Cancelled, NsmtError
+from nsmt_assets.errors import Abandoned, NsmtError, is_a_stop
 from nsmt_assets.launch.node import OnNode, ResumableOnNode
 from nsmt_assets.launch.tasks import Task
 from nsmt_assets.nmt.fairseq import overlay
@@ -217,8 +217,7 @@ def run_on_slurm(job: Job, plan: StudyPlan, task: Task) -> Any:
             return _see_through(submission, task)
         except BaseException as error:
             # Only a cancellation ends the job. After any other mishap the next run picks it up.
-            is_asked = isinstance(error, Cancelled) or not isinstance(error, Exception)
-            if submission.id and is_asked and not isinstance(error, Abandoned):
+            if submission.id and is_a_stop(error) and not isinstance(error, Abandoned):
                 _cancel(submission.id)
             raise
 

@@ -19,8 +19,11 @@ Report = Callable[[str], None]
 class Task:
     name: str
     arguments: tuple[Any, ...]
-    trains: bool = False
-    """Only a training uses several devices, and carries on after a time limit."""
+
+    @property
+    def trains(self) -> bool:
+        """Only a training uses several devices, and carries on after a time limit."""
+        return self.name == "train"
 
 
 def perform(task: Task, device: Device, report: Report) -> Any:

@@ -68,7 +68,7 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
             # A Slurm job may outlive this run, and so cannot speak to it.
             if engine == "fairseq" and not plan.study.slurm:
                 task = replace(task, environment=stack.enter_context(job.watcher.pipes()))
-            trained, device = launch(job, plan, Task("train", (engine, task), trains=True))
+            trained, device = launch(job, plan, Task("train", (engine, task)))
         shutil.copytree(task.output, job.folder, dirs_exist_ok=True)
         write_json(job.folder / "checkpoint.json", {"format": CHECKPOINT_FORMAT, "engine": engine})
         curve = pl.DataFrame(trained.curve)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from nsmt_assets.errors import Cancelled, NsmtError
+from nsmt_assets.errors import NsmtError, is_a_stop
 from nsmt_assets.files import flush_to_disk, sha256_of, write_json
 from nsmt_assets.store.graph import Graph, Ref
 from nsmt_assets.store.job import Built, Job, Watcher
@@ -80,7 +80,7 @@ def materialise(
             manifest.save(place / MANIFEST)
         except BaseException as error:
             shutil.rmtree(job.folder, ignore_errors=True)
-            if isinstance(error, Exception) and not isinstance(error, Cancelled):
+            if not is_a_stop(error):
                 _record_failure(place, fingerprint, error)
             raise
         history = graph.asset(ref).keeps_history
@@ -114,7 +114,7 @@ def explain(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-def _record_failure(place: Path, fingerprint: dict[str, object], error: Exception) -> None:
+def _record_failure(place: Path, fingerprint: dict[str, object], error: BaseException) -> None:
     try:
         write_json(
             place / FAILURE,

@@ -53,7 +53,7 @@ def test_a_task_runs_in_a_process_that_sees_only_its_own_card(three_cards, monke
     job, call = SimpleNamespace(report=print, watcher=Watcher()), child.call
     monkeypatch.setattr(child, "call", lambda _, *rest: call(f"{__name__}:visible_cards", *rest))
     with devices.queued_device(Compute(), 1, print, lambda: None, False):
-        assert launcher.launch(job, plan, Task("train", (), trains=True)) == "5"
+        assert launcher.launch(job, plan, Task("train", ())) == "5"
     assert launcher.side_by_side(plan) == 3
 
 
