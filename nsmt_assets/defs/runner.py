@@ -55,7 +55,10 @@ def run_pending(
                     )
                 elif group:
                     settle(group, _materialise(assets, group, store, instance))
-                for future in wait(running, 0 if group else None, FIRST_COMPLETED).done:
+                # In short waits, since Ctrl+C does not always break into an endless one.
+                while not group and running and not wait(running, 0.5, FIRST_COMPLETED).done:
+                    pass
+                for future in wait(running, 0).done:
                     settle(running.pop(future), future.result())
         except BaseException as error:
             # After a mere mishap here, Slurm's jobs go on, for the next run to pick up.
