@@ -35,6 +35,7 @@ def apart(function: str, *arguments: Any) -> Any:
 def fairseq_study() -> StudyPlan:
     settings = yaml.safe_load((ROOT / "benchmarks/fairseq.yaml").read_text())
     settings["corpora"]["es"]["path"] = str(data("tatoeba/es-en.tsv.gz"))
+    OUT.mkdir(exist_ok=True)
     (OUT / "fairseq.yaml").write_text(yaml.safe_dump(settings))
     os.environ["NSMT_HOME"] = str(OUT / "home")
     return load_study(str(OUT / "fairseq.yaml"))
