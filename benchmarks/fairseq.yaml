@@ -11,4 +11,4 @@ training:
    weight_decay: 0.0001, max_updates: 900, max_epochs: null, max_minutes: null}
 per_architecture:
   lstm: {training: {learning_rate: 0.01, warmup_updates: 100}}
-  lstm_attention: {training: {learning_rate: 0.01, warmup_updates: 100}}
+  lstm_attention: {training: {learning_rate: 0.01, warmup_updates: 100, max_updates: 2700}}

@@ -31,16 +31,19 @@ class _Data(NamedTuple):
 
 
 @cache
-def peak_flops(device: Device) -> float:
-    """The best rate of a matrix product, over a fraction of a second."""
+def peak_flops(device: Device, engine: str = "torch") -> float:
+    """The best rate of the engine's matrix product, over a fraction of a second."""
     import torch
 
+    from nsmt_assets.nmt.products import linear
+
+    multiply = linear if engine == "torch" else torch.matmul
     torch.set_num_threads(device.threads)
     size, best = 1024 if device.name == "cpu" else 4096, float("inf")
     matrix = torch.randn(size, size, device=device.name)
     for _ in range(12):
         started = time.perf_counter()
-        (matrix @ matrix)[0, 0].item()
+        multiply(matrix, matrix)[0, 0].item()
         best = min(best, time.perf_counter() - started)
     return 2 * size**3 / best
 
@@ -112,11 +115,10 @@ def describe(plan: StudyPlan, planner: Planner, pending: Sequence[Ref]) -> Itera
             unknown.add(language)
         size = plan.segmentation(experiment, language)[1]
         flops = flops_a_symbol(ModelConfig(architecture, size, size * 2 // 3, **model))
-        share = (
-            _SHARE_OF_PEAK[plan.engine_of(experiment)] if device.name == "cpu" else _SHARE_OF_A_GPU
-        )
+        engine = plan.engine_of(experiment)
+        share = _SHARE_OF_PEAK[engine] if device.name == "cpu" else _SHARE_OF_A_GPU
         symbols, bounded = _symbols_to_train(training, data)
-        seconds += min(symbols * flops / (share * peak_flops(device)), limit)
+        seconds += min(symbols * flops / (share * peak_flops(device, engine)), limit)
         unbounded |= not bounded
     hours = seconds / 3600
     where = (

@@ -8,6 +8,7 @@ from torch.nn import functional as F
 
 from nsmt_assets.nmt.config import PAD, TrainConfig
 from nsmt_assets.nmt.model import Seq2Seq, shifted
+from nsmt_assets.nmt.products import linear, weight_gradient
 
 _ROWS_IN_CACHE = 256
 
@@ -44,7 +45,7 @@ def summed_loss(states: Tensor, weight: Tensor, target: Tensor, smoothing: float
     if states.requires_grad and is_plain_cpu and not torch.compiler.is_compiling():
         real = (wanted != PAD).nonzero()[:, 0]
         return _OutputLayerLoss.apply(states.index_select(0, real), weight, wanted[real], smoothing)
-    logits = F.linear(states, weight).float()
+    logits = linear(states, weight).float()
     return F.cross_entropy(
         logits, wanted, ignore_index=PAD, reduction="sum", label_smoothing=smoothing
     )
@@ -60,12 +61,12 @@ class _OutputLayerLoss(torch.autograd.Function):
         for rows, symbols in zip(
             states.split(_ROWS_IN_CACHE), wanted[:, None].split(_ROWS_IN_CACHE), strict=True
         ):
-            logs = F.linear(rows, weight).log_softmax(dim=1)
+            logs = linear(rows, weight).log_softmax(dim=1)
             loss -= (1 - eps) * logs.gather(1, symbols).sum() + eps * logs.sum() / len(weight)
             by_logits = logs.exp_().sub_(eps / len(weight))
             by_logits.scatter_add_(1, symbols, rows.new_full(symbols.shape, eps - 1))
-            by_states.append(by_logits @ weight)
-            by_weight.addmm_(by_logits.T, rows)
+            by_states.append(linear(by_logits, weight.T))
+            by_weight += weight_gradient(by_logits, rows)
         ctx.save_for_backward(torch.cat(by_states), by_weight)
         return loss
 

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from nsmt_assets.nmt.config import PAD, ModelConfig
 from nsmt_assets.nmt.model import DecoderState, Dropout, Seq2Seq, two_sources
+from nsmt_assets.nmt.products import Linear
 
 
 def _layer(inputs: int, width: int) -> nn.LSTM:
@@ -51,9 +52,9 @@ class Lstm(Seq2Seq):
         self.encoder = nn.ModuleList(
             _Bidirectional(n, width) for n in [width] + [2 * width] * later
         )
-        self.bridge = nn.Linear(2 * width, 2 * width)
+        self.bridge = Linear(2 * width, 2 * width)
         self.decoder = nn.ModuleList(_layer(n, width) for n in [first] + [width] * later)
-        self.combine = nn.Linear(3 * width, width)
+        self.combine = Linear(3 * width, width)
         self.norm = nn.LayerNorm(width)
         self.encoded_width = 2 * width
         second_inputs = ([width] + [2 * width] * later) * config.second_encoder
@@ -119,7 +120,7 @@ class AttentionLstm(Lstm):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
-        self.key = nn.Linear(2 * config.width, config.width, bias=False)
+        self.key = Linear(2 * config.width, config.width, bias=False)
 
     def _remember(self, states: Tensor, last: Tensor, mask: Tensor) -> list[Tensor]:
         return [states, self.key(states), ~mask[:, None]]

@@ -7,6 +7,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from nsmt_assets.nmt.config import PAD, ModelConfig
 from nsmt_assets.nmt.model import DecoderState, Dropout, Seq2Seq
+from nsmt_assets.nmt.products import Linear
 
 
 class Lstm(Seq2Seq):
@@ -20,12 +21,12 @@ class Lstm(Seq2Seq):
         self.encoder = nn.ModuleList(
             nn.LSTM(n, width, bidirectional=True) for n in [width] + [2 * width] * later
         )
-        self.first_hidden = nn.Linear(2 * width, width)
-        self.first_cell = nn.Linear(2 * width, width)
+        self.first_hidden = Linear(2 * width, width)
+        self.first_cell = Linear(2 * width, width)
         # The embedding's share of the first gates needs no earlier step, so it stands apart.
-        self.from_symbol = nn.Linear(width, 4 * width)
+        self.from_symbol = Linear(width, 4 * width)
         self.decoder = nn.ModuleList(
-            nn.Linear(2 * width, 4 * width, bias=index > 0) for index in range(config.layers)
+            Linear(2 * width, 4 * width, bias=index > 0) for index in range(config.layers)
         )
 
     def encode(self, source: Tensor) -> DecoderState:
@@ -74,8 +75,8 @@ class Lstm(Seq2Seq):
 class AttentionLstm(Lstm):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
-        self.key_value = nn.Linear(2 * config.width, 2 * config.width, bias=False)
-        self.combine = nn.Linear(config.width, config.width, bias=False)
+        self.key_value = Linear(2 * config.width, 2 * config.width, bias=False)
+        self.combine = Linear(config.width, config.width, bias=False)
 
     def _remember(self, states: Tensor, mask: Tensor) -> list[Tensor]:
         """Both projections of the source are made once, not at each step."""

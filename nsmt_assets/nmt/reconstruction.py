@@ -9,6 +9,7 @@ from torch.nn import functional as F
 
 from nsmt_assets.nmt.config import EOS, PAD
 from nsmt_assets.nmt.model import Seq2Seq, shifted
+from nsmt_assets.nmt.products import Linear
 from nsmt_assets.nmt.search import Hypothesis, padded
 
 _CANDIDATES_AT_ONCE = 256
@@ -20,8 +21,8 @@ class Reconstructor(nn.Module):
     def __init__(self, width: int, memory_width: int) -> None:
         super().__init__()
         self.recurrence = nn.LSTM(width, width, batch_first=True)
-        self.key_value = nn.Linear(memory_width, 2 * width)
-        self.combine = nn.Linear(2 * width, width)
+        self.key_value = Linear(memory_width, 2 * width)
+        self.combine = Linear(2 * width, width)
         self.norm = nn.LayerNorm(width)
 
     def forward(self, previous: Tensor, memory: Tensor, real: Tensor) -> Tensor:

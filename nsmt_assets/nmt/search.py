@@ -10,6 +10,7 @@ from torch.nn import functional as F
 
 from nsmt_assets.nmt.config import EOS, PAD, UNK
 from nsmt_assets.nmt.model import Seq2Seq, shifted
+from nsmt_assets.nmt.products import linear
 
 _BLOCK = 32
 _LOGITS_IN_CACHE = 2**21
@@ -36,7 +37,7 @@ def forced_scores(
     device = model.output_weight.device
     target = padded(targets, device)
     states = model(padded(sources, device), shifted(target))
-    logs = F.linear(states, model.output_weight).log_softmax(dim=2).gather(2, target[:, :, None])
+    logs = linear(states, model.output_weight).log_softmax(dim=2).gather(2, target[:, :, None])
     return logs[:, :, 0].masked_fill(target == PAD, 0).sum(dim=1).tolist()
 
 
@@ -84,7 +85,7 @@ class _Extender:
     def _best(
         self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
     ) -> tuple[Tensor, Tensor, Tensor]:
-        logits = F.linear(states, self.weight)
+        logits = linear(states, self.weight)
         logits[:, :, self.size :] = -torch.inf
         logs = logits.log_softmax(dim=2)
         logs[:, :, [PAD, UNK] if may_end else [PAD, UNK, EOS]] = -torch.inf

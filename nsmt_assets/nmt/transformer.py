@@ -8,6 +8,7 @@ from torch.nn import functional as F
 
 from nsmt_assets.nmt.config import PAD, ModelConfig
 from nsmt_assets.nmt.model import DecoderState, Dropout, Seq2Seq, two_sources
+from nsmt_assets.nmt.products import Linear
 
 
 def positions(start: int, count: int, width: int, device: torch.device) -> Tensor:
@@ -18,8 +19,8 @@ def positions(start: int, count: int, width: int, device: torch.device) -> Tenso
     return torch.cat([angles.sin(), angles.cos()], dim=1)
 
 
-def _linear(inputs: int, outputs: int) -> nn.Linear:
-    layer = nn.Linear(inputs, outputs)
+def _linear(inputs: int, outputs: int) -> Linear:
+    layer = Linear(inputs, outputs)
     nn.init.xavier_uniform_(layer.weight)
     nn.init.zeros_(layer.bias)
     return layer

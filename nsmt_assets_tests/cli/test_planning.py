@@ -20,7 +20,7 @@ def test_the_arithmetic_of_the_thesis_s_transformer():
 
 
 def test_a_dry_run_of_the_thesis_gives_hours_and_warns_of_the_cpu(tmp_path, monkeypatch):
-    monkeypatch.setattr(estimate, "peak_flops", lambda device: 1e11)
+    monkeypatch.setattr(estimate, "peak_flops", lambda device, engine: 1e11)
     monkeypatch.setattr(estimate.devices, "cards", lambda compute: [])
     only = ("--lang", "it", "--experiment", "baseline", "--architecture", "transformer")
     result = nsmt("run", "thesis", "--dry-run", *only, env={"NSMT_HOME": str(tmp_path)})
