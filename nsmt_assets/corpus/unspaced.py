@@ -33,7 +33,7 @@ def _segmenter(language: str) -> Any:
         return parsers.load_pipeline(pipelines.default_pipeline("zh")).tokenizer.pkuseg_seg.cut
     from sudachipy import Dictionary, SplitMode
 
-    sudachi = Dictionary().create(SplitMode.A)
+    sudachi = Dictionary().tokenizer(SplitMode.A)
     return lambda text: [morpheme.surface() for morpheme in sudachi.tokenize(text)]
 
 

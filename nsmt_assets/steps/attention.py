@@ -131,7 +131,9 @@ def attention(plan: StudyPlan, name: str) -> Asset:
             "scores": ref._replace(asset=f"{prefix(name, seed)}/sentence_scores"),
             "sources": Ref(f"{name}/test_inputs", ref.language),
         }
-        return Recipe(build, inputs, reads_only={"sources": "sources"})
+        settings = plan.decoding_of(name).model_dump(include={"beam", "length_penalty"})
+        settings["parsers"] = plan.parsers(str(ref.language)).identity
+        return Recipe(build, inputs, settings, reads_only={"sources": "sources"})
 
     return Asset(
         f"{name}/attention",
