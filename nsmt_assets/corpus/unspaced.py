@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
+from itertools import islice
 from typing import Any
 
 from nsmt_assets.errors import NsmtError
 
-NEEDS = {"ja": ("sudachipy", "sudachidict_core"), "zh": ("spacy_pkuseg",)}
+NEEDS = {"ja": ("sudachipy", "sudachidict_core"), "zh": ("spacy_pkuseg", "opencc")}
 LETTER = r"[\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
 _SPACE_BY_A_LETTER = re.compile(rf"(?<={LETTER}) +| +(?={LETTER})")
 # Sudachi refuses more than 49,149 bytes at once.
@@ -24,13 +25,38 @@ def require_packages(language: str) -> None:
 
 
 @cache
+def _simplifier() -> Any:
+    require_packages("zh")
+    from opencc import OpenCC
+
+    return OpenCC("t2s").convert
+
+
+def simplified(text: str) -> str:
+    """In the script that spaCy's Chinese models learned, with each character in its place."""
+
+    def converted(run: re.Match[str]) -> str:
+        found = _simplifier()(run[0])
+        return found if len(found) == len(run[0]) else run[0]
+
+    return re.sub(f"{LETTER}+", converted, text)
+
+
+@cache
 def _segmenter(language: str) -> Any:
     """The one that the language's spaCy pipeline uses, so that both see the same words."""
     require_packages(language)
     if language == "zh":
         from nsmt_assets.subjects import parsers, pipelines
 
-        return parsers.load_pipeline(pipelines.default_pipeline("zh")).tokenizer.pkuseg_seg.cut
+        cut = parsers.load_pipeline(pipelines.default_pipeline("zh")).tokenizer.pkuseg_seg.cut
+
+        def in_own_script(text: str) -> list[str]:
+            own = iter("".join(text.split()))
+            words = " ".join(cut(simplified(text))).split()
+            return ["".join(islice(own, len(word))) for word in words]
+
+        return in_own_script
     from sudachipy import Dictionary, SplitMode
 
     sudachi = Dictionary().tokenizer(SplitMode.A)

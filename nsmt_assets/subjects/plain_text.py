@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from nsmt_assets.corpus.tokenise import inner_spaces
+from nsmt_assets.corpus.unspaced import simplified
 
 _LATIN, _GREEK = "ABEZHIKMNOPTYXov", "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧον"
 _TO_GREEK = str.maketrans(_LATIN, _GREEK)
@@ -38,6 +39,8 @@ def plain_text(
     text = "".join(text[at] for at in kept)
     if language == "el":
         text = re.sub(r"\w*[α-ωά-ώ]\w*", lambda word: word[0].translate(_TO_GREEK), text)
+    if language == "zh":
+        text = simplified(text)
     if language == "it":
         text = re.sub(r"\b[Ee]'(?!\w)", "è ", text)
     return _lower_openings(text, is_common_word), [starts[k] for k in kept], [ends[k] for k in kept]

@@ -75,6 +75,15 @@ def test_words_are_found_and_joined_again(language, text, word):
     assert tokenise(" ".join(words), language) == words
 
 
+def test_both_chinese_scripts_give_the_same_words_and_clauses():
+    texts = ["他們說這個問題很難，後來 OK 了，買了書。", "他们说这个问题很难，后来 OK 了，买了书。"]
+    old, new = (tokenise(text, "zh") for text in texts)
+    assert [*map(len, old)] == [*map(len, new)] and {"他們", "問題", "OK"} <= set(old)
+    assert "".join(old) == texts[0].replace(" ", "")
+    old, new = detect(texts, "zh")
+    assert old["clauses"] == new["clauses"] != [] and old["text"] == texts[0]
+
+
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(unspaced, "find_spec", lambda name: None)
     with pytest.raises(NsmtError, match=r"needs sudachipy.*\[cjk\]"):

@@ -1,4 +1,7 @@
-"""Chinese in either script. spaCy's parser has Stanford's labels; a treebank may have UD's."""
+"""Chinese. spaCy's parser has Stanford's labels, and is given the simplified script.
+
+A treebank may have UD's labels, and either script.
+"""
 
 from typing import ClassVar
 
@@ -49,7 +52,7 @@ class Chinese(DiscourseRules):
     )
 
     def pronoun(self, word: Word, sentence: Sentence) -> str | None:
-        """The segmenter often leaves a pronoun joined to its neighbour, as in 我會 and 告訴我."""
+        """The segmenter often leaves a pronoun joined to its neighbour, as in 我会 and 告诉我."""
         text = word.text.replace("其他", "").replace("吉他", "")
         text += "们" * sentence.lower_beside(word, 1).startswith(("们", "們"))
         return next((label for form, label in _PRONOUNS.items() if form in text), None)

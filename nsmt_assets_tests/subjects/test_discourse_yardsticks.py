@@ -1,0 +1,99 @@
+"""Floors under the zh, ja and ko figures of docs/metrics.md. `pytest -s` prints the figures."""
+
+import gzip
+import random
+import re
+from collections import Counter, defaultdict
+
+import conllu
+import pytest
+
+from nsmt_assets import detect, score
+from nsmt_assets_tests.studies import SHARED, needs_shared
+
+pytestmark = needs_shared
+
+ANY_PRONOUN = {
+    "ja": "私|わた|あたし|僕|ぼく|ボク|俺|おれ|我|われ|彼|かれ|自分|いつ|うち|奴",
+    "zh": "[我咱俺他她它牠]",
+    "ko": r"(^| )(나|내|난|저|제|전|우리|우린|그|걔)",
+}
+OPENING_PRONOUN = {
+    "ja": "(私|僕|彼|彼女|彼ら)は",
+    "zh": "[我他她]",
+    "ko": "(나|저|우리|그|그녀)는 ",
+}
+ONE_CLAUSE = re.compile(r"(I|We|He|She|They)((?: (?!(?:you|he|she|it|we|they)\b)[a-z']+){2,7}\.)")
+
+
+def read(name):
+    return gzip.decompress((SHARED / "data" / name).read_bytes()).decode()
+
+
+def verdicts(language, pairs, **outputs):
+    """For each way of writing an output from (subject, rest), the verdicts of each line."""
+    written = {
+        name: [write(*ONE_CLAUSE.fullmatch(english).groups()) for _, english in pairs]
+        for name, write in outputs.items()
+    }
+    found = {name: defaultdict(set) for name in outputs}
+    sources, references = map(list, zip(*pairs, strict=True))
+    results = score(sources, references, written, language, cache=False)
+    for name, result in zip(outputs, results, strict=True):
+        for site in result["site_verdicts"]:
+            if site["verdict"] != "restructured":
+                found[name][site["line"]].add(site["verdict"])
+    return found
+
+
+def swapped(subject, rest):
+    for singular, plural in (("am", "are"), ("is", "are"), ("was", "were"), ("has", "have")):
+        rest = re.sub(rf"^ {singular}\b", f" {plural}", rest)
+    return ("We" if subject == "They" else "They") + rest
+
+
+@pytest.mark.parametrize(("language", "recall"), [("zh", 0.6), ("ja", 0.95), ("ko", 0.94)])
+def test_scorer_against_planted_errors(language, recall):
+    rows = (line.split("\t")[:2] for line in read(f"tatoeba/{language}-en.tsv.gz").splitlines())
+    pairs = list({row[0]: row[1] for row in rows if ONE_CLAUSE.fullmatch(row[1])}.items())
+    random.Random(1).shuffle(pairs)
+    bare = [pair for pair in pairs if not re.search(ANY_PRONOUN[language], pair[0])][:250]
+    overt = [pair for pair in pairs if re.match(OPENING_PRONOUN[language], pair[0])][:250]
+    found = verdicts(
+        language,
+        bare,
+        correct=lambda subject, rest: subject + rest,
+        undetermined=swapped,
+        missing=lambda _, rest: rest[1].upper() + rest[2:],
+    )
+    sites = len(found["correct"])
+    right = {name: sum(own == {name} for own in found[name].values()) / sites for name in found}
+    false = len(verdicts(language, overt, same=lambda subject, rest: subject + rest)["same"])
+    print(language, f"sites in {sites} of {len(bare)};", right, f"; {false} of {len(overt)} overt")
+    assert sites / len(bare) >= recall
+    assert min(right.values()) >= 0.9
+    assert false / len(overt) <= 0.02
+
+
+@pytest.mark.parametrize(("language", "f1"), [("zh", 0.55), ("ja", 0.87), ("ko", 0.78)])
+def test_detector_against_the_main_verbs_of_gold_trees(language, f1):
+    trees, counts = conllu.parse(read(f"treebanks/{language}.conllu.gz")), Counter()
+    texts = [tree.metadata["text"] for tree in trees]
+    for tree, text, found in zip(trees, texts, detect(texts, language), strict=True):
+        root, end = tree.to_tree().token, 0
+        for word in tree[: root["id"]]:
+            end = text.index(word["form"], end) + len(word["form"])
+        owners = {w["head"] for w in tree if re.match("[nc]subj|dislocated", w["deprel"])}
+        chain = {w["id"] for w in tree if w["head"] == root["id"] and w["deprel"] != "ccomp"}
+        # The trees do not say whether the subject of a neighbouring clause is shared.
+        if root["upos"] == "VERB" and (root["id"] in owners or not owners & chain):
+            said = any(
+                clause["subject"] in ("null", "impersonal", "imperative")
+                and clause["start"] < end
+                and clause["end"] > end - len(root["form"])
+                for clause in found["clauses"]
+            )
+            counts[root["id"] not in owners, said] += 1
+    hits, misses, false = counts[True, True], counts[True, False], counts[False, True]
+    print(language, f"{counts.total()} verbs: {hits} found, {misses} missed, {false} false")
+    assert 2 * hits / (2 * hits + misses + false) >= f1
