@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor, nn
 
 from nsmt_assets.nmt.config import EOS, PAD, ModelConfig
+from nsmt_assets.nmt.history import History
 
 
 def shifted(target: Tensor) -> Tensor:
@@ -42,6 +43,8 @@ class DecoderState:
     """The encoder's last layer, (sentences, source length, width), for a reconstructor."""
     attention: list[Tensor] | None = None
     """If a list, decoding adds to it the weights on the source: (sentences, steps, length)."""
+    histories: list[History] = field(default_factory=list)
+    """For each layer of a Transformer, what all hypotheses share."""
 
     def keep(self, hypotheses: Tensor, sentences: Tensor | None = None) -> None:
         self.per_hypothesis = [t.index_select(0, hypotheses) for t in self.per_hypothesis]

@@ -6,14 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
-from nsmt_assets.nmt.config import EOS, PAD, UNK
+from nsmt_assets.nmt.config import EOS, PAD
+from nsmt_assets.nmt.extension import Extender
 from nsmt_assets.nmt.model import Seq2Seq, shifted
 from nsmt_assets.nmt.products import linear
-
-_BLOCK = 32
-_LOGITS_IN_CACHE = 2**21
 
 
 class Hypothesis(NamedTuple):
@@ -54,58 +51,6 @@ def attention_weights(
     return [w[: len(t), : len(s)] for w, s, t in zip(weights, sources, targets, strict=True)]
 
 
-class _Extender:
-    """Finds each sentence's best next symbols without sorting the whole vocabulary.
-
-    The k best symbols lie in the k blocks that have the highest maxima, and a maximum is cheap.
-    """
-
-    def __init__(self, weight: Tensor) -> None:
-        self.size = len(weight)
-        self.weight = F.pad(weight, (0, 0, 0, -self.size % _BLOCK))
-
-    def best(
-        self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """The scores, hypotheses and symbols, each (sentences, count), best first."""
-        at_once = max(_LOGITS_IN_CACHE // (scores.size(1) * self.size), 1)
-        at_once = len(scores) if states.is_cuda else at_once
-        parts = [
-            self._best(*part, may_end, count)
-            for part in zip(
-                states.unflatten(0, scores.shape).split(at_once),
-                scores.split(at_once),
-                must_end.split(at_once),
-                strict=True,
-            )
-        ]
-        top, hypotheses, symbols = map(torch.cat, zip(*parts, strict=True))
-        return top, hypotheses, symbols
-
-    def _best(
-        self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        logits = linear(states, self.weight)
-        logits[:, :, self.size :] = -torch.inf
-        logs = logits.log_softmax(dim=2)
-        logs[:, :, [PAD, UNK] if may_end else [PAD, UNK, EOS]] = -torch.inf
-        if must_end.any():
-            logs[must_end, :, EOS + 1 :] = -torch.inf
-        # A block is every nth symbol, so that its maximum is taken along whole rows of memory.
-        grid = logs.unflatten(2, (_BLOCK, -1))
-        blocks = grid.size(3)
-        maxima = (grid.amax(dim=2) + scores[:, :, None]).flatten(1)
-        chosen = maxima.topk(min(count, maxima.size(1)), sorted=False).indices
-        hypotheses = chosen // blocks
-        inside = torch.arange(_BLOCK, device=states.device) * blocks
-        places = (hypotheses * logs.size(2) + chosen % blocks)[:, :, None] + inside
-        found = logs.flatten(1).gather(1, places.flatten(1)).view(places.shape)
-        found = (found + scores.gather(1, hypotheses)[:, :, None]).flatten(1)
-        top, ranks = found.topk(min(count, found.size(1), scores.size(1) * self.size))
-        places = places.flatten(1).gather(1, ranks)
-        return top, places // logs.size(2), (places % logs.size(2)).clamp_(max=self.size - 1)
-
-
 @torch.inference_mode()
 def beam_search(
     model: Seq2Seq, sources: Sequence[Sequence[int]], beam: int, length_penalty: float
@@ -117,7 +62,7 @@ def beam_search(
     hypotheses have ended and, unless the model is fairseq's, the best of them outscores every open
     one as it stands.
     """
-    device, extender = model.output_weight.device, _Extender(model.output_weight)
+    device, extender = model.output_weight.device, Extender(model.output_weight)
     state = model.encode(padded(sources, device))
     limits = torch.tensor([2 * len(source) + 10 for source in sources], device=device)
     sentences = torch.arange(len(sources), device=device)

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from nsmt_assets.nmt.config import PAD, ModelConfig
+from nsmt_assets.nmt.history import History
 from nsmt_assets.nmt.model import DecoderState, Dropout, Seq2Seq, two_sources
 from nsmt_assets.nmt.products import Linear
 
@@ -72,17 +73,17 @@ class _Attention(_Sublayer):
         return scores.masked_fill(~mask, -torch.inf).softmax(dim=3).mean(dim=1)
 
     def attend(self, x: Tensor, memory: Tensor, mask: Tensor | None, causal: bool) -> Tensor:
-        if mask is None and x.size(1) == 1 and not x.is_cuda:
-            # For one query, the CPU's fused kernel spends more on each head than the sums take.
-            query = self.query(x).view(len(x), 1, self.heads, -1)
-            scores = (memory[:, :, 0] * query).sum(3, keepdim=True) / query.size(3) ** 0.5
-            mixed = (scores.softmax(dim=1) * memory[:, :, 1]).sum(1)
-            return self.output(mixed.view(x.shape))
         # Hypotheses that share a memory become further queries into it, so it is never copied.
         queries = self.query(x).view(len(memory), -1, *memory.shape[3:]).transpose(1, 2)
         keys, values = (part.transpose(1, 2) for part in memory.unbind(2))
         mixed = F.scaled_dot_product_attention(queries, keys, values, mask, is_causal=causal)
         return self.output(mixed.transpose(1, 2).reshape(x.shape))
+
+    def step(self, x: Tensor, history: History, rows: Tensor) -> Tensor:
+        """One new symbol for each hypothesis attends to itself and to those before it."""
+        history.add(self.keys_and_values(x)[:, 0])
+        queries = self.query(x).view(len(x), self.heads, -1)
+        return self.output(history.attend(queries, rows).view(x.shape))
 
 
 class _EncoderLayer(nn.Module):
@@ -108,21 +109,21 @@ class _DecoderLayer(nn.Module):
     def forward(
         self,
         x: Tensor,
-        past: Tensor | None,
+        past: tuple[History, Tensor] | None,
         source: Tensor,
         mask: Tensor,
         seen: list[Tensor] | None,
-    ) -> tuple[Tensor, Tensor]:
+    ) -> Tensor:
         own, cross = self.attention, self.source_attention
         entered = own.enter(x)
-        memory = own.keys_and_values(entered)
-        if past is not None:
-            memory = torch.cat([past, memory], dim=1)
-        x = own.leave(x, own.attend(entered, memory, None, causal=past is None))
+        if past:
+            x = own.leave(x, own.step(entered, *past))
+        else:
+            x = own.leave(x, own.attend(entered, own.keys_and_values(entered), None, causal=True))
         if seen is not None:
             seen.append(cross.weights(cross.enter(x), source, mask))
         x = cross.leave(x, cross.attend(cross.enter(x), source, mask, causal=False))
-        return self.feed_forward(x), memory
+        return self.feed_forward(x)
 
 
 class Transformer(Seq2Seq):
@@ -160,10 +161,17 @@ class Transformer(Seq2Seq):
 
     def decode(self, previous: Tensor, state: DecoderState) -> Tensor:
         mask, *sources = state.per_sentence
-        pasts, state.per_hypothesis = state.per_hypothesis, []
-        x = self._placed(self.embed_target(previous), pasts[0].size(1) if pasts else 0)
+        rows = None if self.training or previous.size(1) > 1 else self._rows(previous, state)
+        x = self._placed(self.embed_target(previous), 0 if rows is None else rows.size(1) - 1)
         for index, layer in enumerate(self.decoder):
             seen = state.attention if layer is self.decoder[-1] else None
-            x, memory = layer(x, pasts[index] if pasts else None, sources[index], mask, seen)
-            state.per_hypothesis.append(memory)
+            past = None if rows is None else (state.histories[index], rows)
+            x = layer(x, past, sources[index], mask, seen)
         return self.decoder_norm(x)
+
+    def _rows(self, previous: Tensor, state: DecoderState) -> Tensor:
+        """Each hypothesis's rows of the histories, the one that this step adds included."""
+        state.histories = state.histories or [History() for _ in self.decoder]
+        new = torch.arange(len(previous), device=previous.device) + state.histories[0].used
+        state.per_hypothesis = [torch.cat([*state.per_hypothesis, new[:, None]], dim=1)]
+        return state.per_hypothesis[0]

@@ -6,9 +6,10 @@ from torch.nn import functional as F
 
 from nsmt_assets.nmt.architectures import build_model
 from nsmt_assets.nmt.config import EOS, PAD, UNK, ModelConfig
+from nsmt_assets.nmt.extension import Extender
 from nsmt_assets.nmt.loss import summed_loss
 from nsmt_assets.nmt.model import Dropout, shifted
-from nsmt_assets.nmt.search import _Extender, beam_search, forced_scores
+from nsmt_assets.nmt.search import beam_search, forced_scores
 
 VARIANTS = [
     ("lstm", {}),
@@ -64,7 +65,7 @@ def test_a_wide_beam_finds_what_exhaustive_search_does(model):
 def test_the_best_extensions_are_those_of_a_full_sort():
     torch.manual_seed(1)
     weight, states, scores = torch.randn(1003, 8), torch.randn(700 * 3, 8), torch.randn(700, 3)
-    top, hypotheses, symbols = _Extender(weight).best(states, scores, scores[:, 0] > 9, True, 6)
+    top, hypotheses, symbols = Extender(weight).best(states, scores, scores[:, 0] > 9, True, 6)
     logs = F.linear(states, weight).log_softmax(1).view(700, 3, -1) + scores[:, :, None]
     logs[:, :, [PAD, UNK]] = -torch.inf
     torch.testing.assert_close(top, logs.flatten(1).topk(6).values)
