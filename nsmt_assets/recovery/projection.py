@@ -64,9 +64,8 @@ def project(pair: AlignedPair, rules: Rules, model: LanguageModel) -> list[Empty
         if clause.kind == "null" and other and other.subject and other.source_of_subject == "own":
             label = other.subject.label
             word = next(w for w in pair.english.words if w.end > other.subject.start)
-            if label in admitted(clause.agreements, rules) and not _is_said(
-                aligned[word], clause, rules
-            ):
+            fits = label in admitted(clause.agreements, rules) and rules.has_room_for(label, clause)
+            if fits and not _is_said(aligned[word], clause, rules):
                 found += _placed(pair, clause, "subject", label, rules, model)
     for site in [] if rules.verbs_agree else dropped_objects(clauses, matched, rules):
         other, clause = matched[site.clause], clauses[site.clause]

@@ -114,6 +114,15 @@ def test_the_aligner_finds_a_crossing_dictionary(tmp_path):
         ),
         ("ja", "私は彼を見た。", "I saw him .", [], ["私 は"], "私は彼を見た。"),
         ("zh", "知道了。", "I know .", [], ["我 知道 了 。"], "[我]知道了。"),
+        *(
+            ("zh", source, english, [], ["你 他 它"], source)
+            for source, english in [
+                ("这个花叫什么名字？", "What do you call this flower ?"),
+                ("请问我该怎么去那里？", "Could you tell me how to get there ?"),
+                ("要是他有參加這場會議就好了。", "I wish he had attended the meeting ."),
+                ("汤姆年轻的时候经常游泳", "Tom used to swim a lot when he was younger ."),
+            ]
+        ),
     ],
 )
 def test_a_pronoun_without_a_counterpart_is_put_where_the_corpus_would_have_it(

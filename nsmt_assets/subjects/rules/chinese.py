@@ -3,6 +3,7 @@
 A treebank may have UD's labels, and either script.
 """
 
+from itertools import takewhile
 from typing import ClassVar
 
 from nsmt_assets.subjects.clause import Clause
@@ -96,6 +97,21 @@ class Chinese(DiscourseRules):
         return (
             is_adverb or word.role == "xcomp" or word.pos == "ADP" or word.relation == "nmod:prep"
         )
+
+    def has_room_for(self, label: str, clause: Clause) -> bool:
+        verb = clause.verb
+        earlier = clause.sentence.words[: verb.index]
+        phrase = list(takewhile(lambda word: not word.is_punctuation, reversed(earlier)))
+        # Parsed or not, a subject is there: a clause, a pronoun, or the noun that English repeats.
+        if any(w.head is verb and w.pos == "VERB" and w.role == "dep" for w in phrase):
+            return False
+        if any(w.pos == "PRON" and w.role in ("dep", "nsubj") for w in phrase):
+            return False
+        if label not in ("I", "we", "you") and any(w.pos in ("PROPN", "NOUN") for w in phrase):
+            return False
+        # 这个花叫什么 asks of the flower, where English asks what "you" call it.
+        asks_of_noun = clause.question and verb.dependents("nsubj")
+        return not (label == "you" and (asks_of_noun or verb.text == "请问"))
 
     def is_command(self, clause: Clause) -> bool:
         opening = clause.before[0].text if clause.before else clause.verb.text

@@ -80,6 +80,10 @@ class Rules:
         """Where verbs do not agree: the English label of a word that is a pronoun."""
         return None
 
+    def has_room_for(self, label: str, clause: Clause) -> bool:
+        """Whether the English subject could be written into a clause that lacks it."""
+        return True
+
     def clings_to_verb(self, word: Word) -> bool:
         """Whether a subject pronoun stands before this word, not between it and the verb."""
         return word.lower in self.negations | self.clitics
