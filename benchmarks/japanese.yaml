@@ -8,7 +8,7 @@ splits: {gender: 0}
 census_size: 1000
 compute: {threads: 1}
 training:
-  {batch_unit: sentences, batch_size: 64, max_updates: 1400, max_epochs: null, max_minutes: null}
+  {batch_unit: sentences, batch_size: 64, max_updates: 4400, max_epochs: null, max_minutes: null}
 recovery: {sample: 8000}
 experiments:
   baseline: {}

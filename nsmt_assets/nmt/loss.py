@@ -29,12 +29,11 @@ class Objective(nn.Module):
         if labelled is not None and self.training and self.config.reconstruction_weight:
             memories = {
                 "encoder": (state.encoded, source != PAD),
-                "decoder": (states, target != PAD),
+                "decoder": (state.decoded, target != PAD),
             }
-            previous = model.embed_source(shifted(labelled))
             for side, reconstructor in model.reconstructors.items():
-                rebuilt = reconstructor(previous, *memories[side])
-                losses.append(summed_loss(rebuilt, model.source_weight, labelled, smoothing))
+                rebuilt, weight = reconstructor(labelled, *memories[side])
+                losses.append(summed_loss(rebuilt, weight, labelled, smoothing))
         return torch.stack(losses)
 
 

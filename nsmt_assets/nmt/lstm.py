@@ -95,14 +95,17 @@ class Lstm(Seq2Seq):
     def decode(self, previous: Tensor, state: DecoderState) -> Tensor:
         x = self.dropout(self.embed_target(previous))
         if not self.config.input_feeding:
-            return self._advance(x, state)
+            output, state.decoded = self._advance(x, state)
+            return output
         steps = [
             self._advance(torch.cat([step, state.per_hypothesis[0]], 2), state)
             for step in x.split(1, dim=1)
         ]
-        return torch.cat(steps, dim=1)
+        output, state.decoded = (torch.cat(parts, dim=1) for parts in zip(*steps, strict=True))
+        return output
 
-    def _advance(self, x: Tensor, state: DecoderState) -> Tensor:
+    def _advance(self, x: Tensor, state: DecoderState) -> tuple[Tensor, Tensor]:
+        """What the output layer reads, and the top layer's states."""
         before, after = state.per_hypothesis[1:], []
         for index, layer in enumerate(self.decoder):
             hidden, cell = (t[None].contiguous() for t in before[2 * index : 2 * index + 2])
@@ -110,9 +113,9 @@ class Lstm(Seq2Seq):
             after += [hidden[0], cell[0]]
         queries = x.reshape(len(state.per_sentence[0]), -1, x.size(2))
         context = self._context(queries, state).reshape(*x.shape[:2], -1)
-        x = self.norm(self.combine(self.dropout(torch.cat([x, context], 2))))
-        state.per_hypothesis = [x[:, -1:], *after]
-        return x
+        output = self.norm(self.combine(self.dropout(torch.cat([x, context], 2))))
+        state.per_hypothesis = [output[:, -1:], *after]
+        return output, x
 
 
 class AttentionLstm(Lstm):

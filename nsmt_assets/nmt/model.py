@@ -16,6 +16,13 @@ def shifted(target: Tensor) -> Tensor:
     return nn.functional.pad(target[:, :-1], (1, 0), value=EOS)
 
 
+def embeddings(rows: int, width: int) -> nn.Embedding:
+    """Of a size that suits an output layer too, so what is read from them is scaled up."""
+    table = nn.Embedding(rows, width)
+    nn.init.normal_(table.weight, std=width**-0.5)
+    return table
+
+
 def two_sources(source: Tensor) -> tuple[Tensor, Callable[[Tensor, Tensor], Tensor]]:
     """Splits each row after its first end symbol, giving (2, batch, length), padded on the right.
 
@@ -41,6 +48,8 @@ class DecoderState:
     per_hypothesis: list[Tensor]
     encoded: Tensor | None = None
     """The encoder's last layer, (sentences, source length, width), for a reconstructor."""
+    decoded: Tensor | None = None
+    """Likewise the decoder's latest states that query the source, (hypotheses, steps, width)."""
     attention: list[Tensor] | None = None
     """If a list, decoding adds to it the weights on the source: (sentences, steps, length)."""
     histories: list[History] = field(default_factory=list)
@@ -62,13 +71,9 @@ class Seq2Seq(nn.Module, ABC):
         self.encoded_width = config.width
         self.reconstructors = nn.ModuleDict()
         shared = config.share_embeddings
-        self.embedding = self._table(config.vocabulary_size if shared else config.target_size)
-        self.source_embedding = None if shared else self._table(config.vocabulary_size)
-
-    def _table(self, rows: int) -> nn.Embedding:
-        table = nn.Embedding(rows, self.config.width)
-        nn.init.normal_(table.weight, std=self.config.width**-0.5)
-        return table
+        rows = config.vocabulary_size if shared else config.target_size
+        self.embedding = embeddings(rows, config.width)
+        self.source_embedding = None if shared else embeddings(config.vocabulary_size, config.width)
 
     def embed_source(self, source: Tensor) -> Tensor:
         return (self.source_embedding or self.embedding)(source) * self.embedding_scale
@@ -79,10 +84,6 @@ class Seq2Seq(nn.Module, ABC):
     @property
     def output_weight(self) -> Tensor:
         return self.embedding.weight[: self.config.target_size]
-
-    @property
-    def source_weight(self) -> Tensor:
-        return (self.source_embedding or self.embedding).weight
 
     @abstractmethod
     def encode(self, source: Tensor) -> DecoderState:

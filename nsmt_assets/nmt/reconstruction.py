@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from nsmt_assets.nmt.config import EOS, PAD
-from nsmt_assets.nmt.model import Seq2Seq, shifted
+from nsmt_assets.nmt.model import Seq2Seq, embeddings, shifted
 from nsmt_assets.nmt.products import Linear
 from nsmt_assets.nmt.search import Hypothesis, padded
 
@@ -16,21 +16,30 @@ _CANDIDATES_AT_ONCE = 256
 
 
 class Reconstructor(nn.Module):
-    """One recurrent layer with attention. It reads and writes with the source's embeddings."""
+    """One recurrent layer with attention.
 
-    def __init__(self, width: int, memory_width: int) -> None:
+    Sharing the translation's embeddings, or reading what its output layer reads, would leave a
+    narrow model too little room to translate.
+    """
+
+    def __init__(self, symbols: int, width: int, memory_width: int) -> None:
         super().__init__()
+        self.embedding, self.embedding_scale = embeddings(symbols, width), width**0.5
         self.recurrence = nn.LSTM(width, width, batch_first=True)
         self.key_value = Linear(memory_width, 2 * width)
         self.combine = Linear(2 * width, width)
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, previous: Tensor, memory: Tensor, real: Tensor) -> Tensor:
-        """(batch, steps, width), over the `real` states of a (batch, length, width) memory."""
-        hidden = self.recurrence(previous)[0]
+    def forward(self, wanted: Tensor, memory: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        """States for (batch, steps) symbols, and the weight that turns them into logits.
+
+        It attends over the `real` states of a (batch, length, width) memory.
+        """
+        hidden = self.recurrence(self.embedding(shifted(wanted)) * self.embedding_scale)[0]
         keys, values = self.key_value(memory).chunk(2, dim=2)
         weights = (hidden @ keys.mT).masked_fill(~real[:, None], -torch.inf).softmax(dim=2)
-        return self.norm(self.combine(torch.cat([hidden, weights @ values], dim=2)))
+        states = self.norm(self.combine(torch.cat([hidden, weights @ values], dim=2)))
+        return states, self.embedding.weight
 
 
 def attach(model: Seq2Seq) -> None:
@@ -39,7 +48,9 @@ def attach(model: Seq2Seq) -> None:
     widths = {"encoder": model.encoded_width, "decoder": config.width}
     with torch.random.fork_rng(devices=[]):
         for side in widths if config.reconstruct == "both" else [str(config.reconstruct)]:
-            model.reconstructors[side] = Reconstructor(config.width, widths[side])
+            model.reconstructors[side] = Reconstructor(
+                config.vocabulary_size, config.width, widths[side]
+            )
 
 
 class Candidate(NamedTuple):
@@ -66,11 +77,11 @@ def candidates(
             padded([side[row] for row, _ in batch], device) for side in (sources, labelled)
         )
         target = padded([[*hypothesis.symbols, EOS] for _, hypothesis in batch], device)
-        states = model.reconstructors["decoder"](
-            model.embed_source(shifted(wanted)), model(source, shifted(target)), target != PAD
-        )
+        state = model.encode(source)
+        model.decode(shifted(target), state)
+        states, weight = model.reconstructors["decoder"](wanted, state.decoded, target != PAD)
         for (row, hypothesis), own, symbols in zip(batch, states, wanted, strict=True):
-            loss = F.cross_entropy(F.linear(own, model.source_weight), symbols, ignore_index=PAD)
+            loss = F.cross_entropy(F.linear(own, weight), symbols, ignore_index=PAD)
             scored[row].append(Candidate(hypothesis.symbols, hypothesis.score, -float(loss)))
     return scored
 

@@ -113,17 +113,19 @@ class _DecoderLayer(nn.Module):
         source: Tensor,
         mask: Tensor,
         seen: list[Tensor] | None,
-    ) -> Tensor:
+    ) -> tuple[Tensor, Tensor]:
+        """The layer's output, and its states that query the source."""
         own, cross = self.attention, self.source_attention
         entered = own.enter(x)
         if past:
             x = own.leave(x, own.step(entered, *past))
         else:
             x = own.leave(x, own.attend(entered, own.keys_and_values(entered), None, causal=True))
+        asking = cross.enter(x)
         if seen is not None:
-            seen.append(cross.weights(cross.enter(x), source, mask))
-        x = cross.leave(x, cross.attend(cross.enter(x), source, mask, causal=False))
-        return self.feed_forward(x)
+            seen.append(cross.weights(asking, source, mask))
+        x = cross.leave(x, cross.attend(asking, source, mask, causal=False))
+        return self.feed_forward(x), asking
 
 
 class Transformer(Seq2Seq):
@@ -166,7 +168,7 @@ class Transformer(Seq2Seq):
         for index, layer in enumerate(self.decoder):
             seen = state.attention if layer is self.decoder[-1] else None
             past = None if rows is None else (state.histories[index], rows)
-            x = layer(x, past, sources[index], mask, seen)
+            x, state.decoded = layer(x, past, sources[index], mask, seen)
         return self.decoder_norm(x)
 
     def _rows(self, previous: Tensor, state: DecoderState) -> Tensor:

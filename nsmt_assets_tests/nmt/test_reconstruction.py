@@ -37,9 +37,9 @@ def batch(data):
     return [torch.from_numpy(side) for side in Pairs(data, "valid").padded(np.arange(30))]
 
 
-def untrained(architecture, **options):
+def untrained(architecture, layers=1, **options):
     torch.manual_seed(1)
-    return build_model(ModelConfig(architecture, 9, 9, 1, 16, 0, True, 16, 2, **options))
+    return build_model(ModelConfig(architecture, 9, 9, layers, 16, 0, True, 16, 2, **options))
 
 
 @ATTENDING
@@ -65,7 +65,7 @@ def test_both_reconstructors_learn_and_the_decoder_s_prefers_the_whole_translati
 def test_the_gradient_reaches_the_states_that_are_read_and_no_others(
     data, architecture, states, reached
 ):
-    model = untrained(architecture, reconstruct=states)
+    model = untrained(architecture, layers=2, reconstruct=states)
     Objective(model, CONFIG)(*batch(data))[1].backward()
     moved = {
         n.partition(".")[0]
@@ -73,6 +73,16 @@ def test_the_gradient_reaches_the_states_that_are_read_and_no_others(
         if p.grad is not None and p.grad.any()
     }
     assert moved & {"encoder", "decoder"} == reached
+
+
+def test_fed_its_own_output_the_decoder_still_gives_a_reconstructor_every_step(data):
+    model = untrained("lstm_attention", input_feeding=True)
+    source, target, _ = batch(data)
+    whole, stepped = model.encode(source), model.encode(source)
+    model.decode(target, whole)
+    for step in range(target.size(1)):
+        model.decode(target[:, step, None], stepped)
+        assert torch.equal(stepped.decoded[:, 0], whole.decoded[:, step])
 
 
 @ATTENDING
