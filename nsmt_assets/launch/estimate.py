@@ -16,7 +16,7 @@ from nsmt_assets.store.graph import Ref
 from nsmt_assets.store.planner import Planner
 from nsmt_assets.study.plan import StudyPlan
 
-_SHARE_OF_PEAK = {"torch": 0.55, "fairseq": 0.4}
+_SHARE_OF_PEAK = {"torch": 0.5, "fairseq": 0.3}
 """As `make bench` measures on a CPU."""
 _SHARE_OF_A_GPU = 0.2
 _SYMBOLS_A_PAIR = {"starter": 12, "europarl": 31, "file": 20}
@@ -55,7 +55,9 @@ def flops_a_symbol(config: ModelConfig) -> float:
     with torch.device("meta"):
         model = build_model(config)
     tables = sum(m.weight.numel() for m in model.modules() if isinstance(m, torch.nn.Embedding))
-    return 6.0 * (sum(p.numel() for p in model.parameters()) - tables + model.output_weight.numel())
+    outputs = model.output_weight.numel()
+    outputs += len(model.reconstructors) * config.vocabulary_size * config.width
+    return 6.0 * (sum(p.numel() for p in model.parameters()) - tables + outputs)
 
 
 def _text_bytes(path: Path) -> int:

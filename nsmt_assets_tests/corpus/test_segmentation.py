@@ -1,4 +1,5 @@
 import io
+import random
 import subprocess
 import sys
 from collections import Counter
@@ -7,6 +8,7 @@ from itertools import islice
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from subword_nmt.apply_bpe import BPE
 from subword_nmt.learn_bpe import learn_bpe
 
 from nsmt_assets.corpus.clean import with_tokens, word_counts
@@ -18,6 +20,7 @@ from nsmt_assets.corpus.segmentation.base import (
     learn_segmenter,
     load_segmenter,
 )
+from nsmt_assets.corpus.segmentation.bpe import JointBpe
 from nsmt_assets.corpus.segmentation.merges import commonest_merges
 from nsmt_assets.nmt.config import EOS, UNK
 from nsmt_assets.nmt.dataset import Sentences, write_sentences
@@ -52,6 +55,21 @@ words = st.one_of(
 def test_segmenting_and_joining_is_lossless(folders, method, tokens, side):
     segmenter = load_segmenter(folders[method])
     assert join(symbol for word in tokens for symbol in segmenter.symbols(word, side)) == tokens
+
+
+def test_merges_that_overlap_repeat_or_come_out_of_order_apply_as_in_subword_nmt(tmp_path):
+    draw = random.Random(1)
+
+    def letters(most):
+        return "".join(draw.choices("ab", k=draw.randint(1, most)))
+
+    for _ in range(200):
+        merges = [f"{letters(2)} {letters(2)}{draw.choice(['', '', '</w>'])}\n" for _ in range(20)]
+        codes = "".join(["#version: 0.2\n", *merges])
+        (tmp_path / "bpe.codes").write_text(codes)
+        ours, theirs = JointBpe(tmp_path), BPE(io.StringIO(codes), separator="")
+        for word in (letters(12) for _ in range(20)):
+            assert ours.pieces(word, "foreign") == theirs.segment_tokens([word])
 
 
 def test_bpe_segments_as_the_subword_nmt_command_does(pairs, folders):

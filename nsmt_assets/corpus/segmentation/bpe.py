@@ -3,13 +3,16 @@
 import io
 from collections import Counter
 from collections.abc import Mapping
-from itertools import islice
+from itertools import islice, pairwise, repeat
 from pathlib import Path
 
-from subword_nmt.apply_bpe import BPE, encode
+from subword_nmt.apply_bpe import BPE
 
 from nsmt_assets.corpus.segmentation.base import Lesson, Segmenter
 from nsmt_assets.corpus.segmentation.merges import commonest_merges
+
+_END = "</w>"
+_NEVER = 10**9
 
 
 def learn_merges(counts: Mapping[str, int], merges: int, folder: Path) -> int:
@@ -24,7 +27,7 @@ class JointBpe(Segmenter):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         codes = (folder / "bpe.codes").read_bytes().decode()
-        self._bpe = BPE(io.StringIO(codes)) if codes.count("\n") > 1 else None
+        self._ranks = BPE(io.StringIO(codes)).bpe_codes if codes.count("\n") > 1 else {}
 
     @classmethod
     def learn(cls, lesson: Lesson, folder: Path) -> dict[str, float]:
@@ -32,7 +35,20 @@ class JointBpe(Segmenter):
         return {"merges": learn_merges(counts, lesson.size, folder)}
 
     def pieces(self, word: str, side: str) -> list[str]:
-        # subword-nmt marks a word's end with "</w>", and would lose one that the word holds.
-        if self._bpe is None or "</w>" in word:
+        """What subword-nmt gives, but a merge looks up only the two pairs that it changes."""
+        # A merge could not tell the mark of a word's end from one that the word holds.
+        if len(word) < 2 or _END in word:
             return list(word)
-        return list(encode(word, self._bpe.bpe_codes, None, None, "", self._bpe.version, {}))
+        rank, pieces = self._ranks.get, [*word[:-1], word[-1] + _END]
+        ranks = list(map(rank, pairwise(pieces), repeat(_NEVER)))
+        while ranks and (first := min(ranks)) < _NEVER:
+            while first in ranks:
+                at = ranks.index(first)
+                pieces[at] += pieces.pop(at + 1)
+                del ranks[at]
+                if at:
+                    ranks[at - 1] = rank((pieces[at - 1], pieces[at]), _NEVER)
+                if at < len(ranks):
+                    ranks[at] = rank((pieces[at], pieces[at + 1]), _NEVER)
+        pieces[-1] = pieces[-1].removesuffix(_END)
+        return pieces
