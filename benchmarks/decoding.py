@@ -7,7 +7,7 @@ from sacrebleu import corpus_bleu
 
 from benchmarks.models import CPU, apart, built
 from benchmarks.timing import Row, medians, row
-from nsmt_assets.corpus.codec import Codec
+from nsmt_assets.backends.native.codec import Codec
 
 _SEARCHES = {
     "torch": "in_process:search",

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import torch
 
-from nsmt_assets.nmt.engine import Device
-from nsmt_assets.nmt.fairseq import worker
-from nsmt_assets.nmt.model import shifted
-from nsmt_assets.nmt.search import padded
-from nsmt_assets.nmt.torch_engine import TorchEngine
-from nsmt_assets.nmt.weights import load_model
+from nsmt_assets.backends.fairseq import worker
+from nsmt_assets.backends.native.decoding.search import padded
+from nsmt_assets.backends.native.engine import Device
+from nsmt_assets.backends.native.models.seq2seq import shifted
+from nsmt_assets.backends.native.models.weights import load_model
+from nsmt_assets.backends.native.torch_engine import TorchEngine
 
 Report = Callable[[str], None]
 Sentences = Sequence[Sequence[int]]

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import polars as pl
 
+from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.starter import generate
 from nsmt_assets.subjects.analysis import Parsers
-from nsmt_assets.subjects.parsers import Parser
 from nsmt_assets.subjects.pronouns import GENDERED
 
 

@@ -16,14 +16,14 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from nsmt_assets.nmt.architectures import ARCHITECTURES
-from nsmt_assets.nmt.config import EOS, PAD, ModelConfig, TrainConfig
-from nsmt_assets.nmt.dataset import Pairs, as_part, write_sentences
-from nsmt_assets.nmt.engine import Device, TrainingJob
-from nsmt_assets.nmt.model import shifted
-from nsmt_assets.nmt.torch_engine import TorchEngine
-from nsmt_assets.nmt.trainer import Trainer
-from nsmt_assets.nmt.transformer import positions
+from nsmt_assets.backends.native.config import EOS, PAD, ModelConfig, TrainConfig
+from nsmt_assets.backends.native.engine import Device, TrainingJob
+from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
+from nsmt_assets.backends.native.models.seq2seq import shifted
+from nsmt_assets.backends.native.models.transformer import positions
+from nsmt_assets.backends.native.torch_engine import TorchEngine
+from nsmt_assets.backends.native.training.dataset import Pairs, as_part, write_sentences
+from nsmt_assets.backends.native.training.trainer import Trainer
 
 _THESIS = ModelConfig("transformer", 32_000, 24_000, 6, 512, 0.3, False, 1024, 4, False)
 _TRAINING = TrainConfig(1, 64, "sentences", 5e-4, 4000, "inverse_sqrt", 0.1, 1e-4, 0, 25)

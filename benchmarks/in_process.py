@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from nsmt_assets.nmt import ctranslate
-from nsmt_assets.nmt.architectures import build_model
-from nsmt_assets.nmt.engine import Device, TrainingJob
-from nsmt_assets.nmt.fairseq.convert import converted_config, converted_weights
-from nsmt_assets.nmt.schedule import learning_rate
-from nsmt_assets.nmt.torch_engine import best_translations, configure
-from nsmt_assets.nmt.trainer import Trainer
-from nsmt_assets.nmt.weights import load_model
+from nsmt_assets.backends.fairseq.convert import converted_config, converted_weights
+from nsmt_assets.backends.native.decoding import ctranslate
+from nsmt_assets.backends.native.engine import Device, TrainingJob
+from nsmt_assets.backends.native.models.architectures import build_model
+from nsmt_assets.backends.native.models.weights import load_model
+from nsmt_assets.backends.native.torch_engine import best_translations, configure
+from nsmt_assets.backends.native.training.schedule import learning_rate
+from nsmt_assets.backends.native.training.trainer import Trainer
 
 Report = Callable[[str], None]
 Sentences = Sequence[Sequence[int]]
@@ -25,7 +25,7 @@ def _learner(engine: str, job: TrainingJob, device: Device) -> Any:
     if engine == "torch":
         configure(device)
         return Trainer(job, device)
-    from nsmt_assets.nmt.fairseq.learner import FairseqLearner
+    from nsmt_assets.backends.fairseq.learner import FairseqLearner
 
     torch.set_num_threads(device.threads)
     return FairseqLearner(job, device)
@@ -74,7 +74,7 @@ def time_to_bleu(
     """Training seconds until BLEU is reached, by interpolation. Evaluating is not counted."""
     from sacrebleu import corpus_bleu
 
-    from nsmt_assets.corpus.codec import Codec
+    from nsmt_assets.backends.native.codec import Codec
 
     codec, learner = Codec(job.data / "codec"), _learner(engine, job, device)
     sources = [

@@ -10,25 +10,27 @@ import yaml
 
 from benchmarks.places import OUT, ROOT, data
 from benchmarks.timing import seconds_of
-from nsmt_assets.nmt import child
-from nsmt_assets.nmt.config import ModelConfig, TrainConfig
-from nsmt_assets.nmt.engine import Device, TrainingJob
-from nsmt_assets.nmt.fairseq import overlay
-from nsmt_assets.nmt.vocabulary import Vocabulary
-from nsmt_assets.steps.graph import study_graph
-from nsmt_assets.store.graph import Ref
-from nsmt_assets.store.job import Built
-from nsmt_assets.store.planner import Planner
-from nsmt_assets.study.load import load_study
-from nsmt_assets.study.plan import StudyPlan
-from nsmt_assets.study.schema import Study
+from nsmt_assets.backends import subprocesses
+from nsmt_assets.backends.fairseq import overlay
+from nsmt_assets.backends.native.config import ModelConfig, TrainConfig
+from nsmt_assets.backends.native.engine import Device, TrainingJob
+from nsmt_assets.backends.native.vocabulary import Vocabulary
+from nsmt_assets.pipeline.assets.graph import study_graph
+from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.job import Built
+from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.study.load import load_study
+from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.pipeline.study.schema import Study
 
 CPU = Device("cpu", 2)
 
 
 def apart(function: str, *arguments: Any) -> Any:
     """In a fresh process, which can import fairseq."""
-    return child.call(f"benchmarks.{function}", arguments, print, [overlay.environment(print)])
+    return subprocesses.call(
+        f"benchmarks.{function}", arguments, print, [overlay.environment(print)]
+    )
 
 
 @cache

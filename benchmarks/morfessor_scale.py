@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.large_corpus import FULL_SIZE, large_corpus
 from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter, load_segmenter
-from nsmt_assets.corpus.tokenise import tokenise
+from nsmt_assets.parsing.tokens import tokenise
 
 
 def _types(path: Path, language: str) -> Counter[str]:

@@ -12,11 +12,11 @@ import polars as pl
 from benchmarks.large_corpus import large_corpus
 from benchmarks.places import OUT
 from benchmarks.timing import Row, medians, row, seconds_of
+from nsmt_assets.backends.native.codec import Codec
+from nsmt_assets.backends.native.training.dataset import Sentences, write_sentences
 from nsmt_assets.corpus import clean
-from nsmt_assets.corpus.codec import Codec
 from nsmt_assets.corpus.read import read_aligned
 from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter
-from nsmt_assets.nmt.dataset import Sentences, write_sentences
 
 FOLDER = OUT / "prepared"
 _PAIRS, _MERGES = 200_000, 8_000

@@ -11,7 +11,7 @@ from benchmarks.places import data
 from benchmarks.timing import Row, medians, row, seconds_of
 from nsmt_assets import locations
 from nsmt_assets.corpus.read import read_table
-from nsmt_assets.subjects import pipelines
+from nsmt_assets.parsing import pipelines
 
 
 def measure() -> Iterator[Row]:

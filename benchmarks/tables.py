@@ -9,9 +9,9 @@ from pathlib import Path
 
 from sacrebleu import corpus_bleu
 
+from nsmt_assets.pipeline.study.load import load_study
 from nsmt_assets.results import database
 from nsmt_assets.results.formats import as_markdown, with_interval
-from nsmt_assets.study.load import load_study
 
 MODELS = {"general": ["bleu"], "null_subject": ["stm", "correct", "wrong", "missing"]}
 GENDER = {

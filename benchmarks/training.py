@@ -6,9 +6,9 @@ from dataclasses import replace
 from benchmarks.models import CPU, apart, job_of, preset
 from benchmarks.preparing import prepared
 from benchmarks.timing import Row, medians, row
-from nsmt_assets.launch.estimate import flops_a_symbol, peak_flops
-from nsmt_assets.nmt.engine import TrainingJob
-from nsmt_assets.nmt.fairseq.convert import converted_config
+from nsmt_assets.backends.fairseq.convert import converted_config
+from nsmt_assets.backends.native.engine import TrainingJob
+from nsmt_assets.pipeline.launch.estimate import flops_a_symbol, peak_flops
 
 _BATCHES = 7
 

@@ -6,14 +6,14 @@ from dataclasses import asdict
 from itertools import combinations
 from typing import Any
 
-from nsmt_assets.corpus.textfile import same_length
 from nsmt_assets.errors import NsmtError, unknown
-from nsmt_assets.languages import STUDY_LANGUAGES, language_code
-from nsmt_assets.subjects.detector import parse_source
-from nsmt_assets.subjects.parsers import Parser
-from nsmt_assets.subjects.rules.registry import VALIDATED, rules_for
-from nsmt_assets.subjects.sentence import Sentence
-from nsmt_assets.subjects.treebank import fit_to_lines, read_conllu
+from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.parsing.sentence import Sentence
+from nsmt_assets.parsing.treebank import fit_to_lines, read_conllu
+from nsmt_assets.subjects.detection.sources import parse_source
+from nsmt_assets.subjects.languages.registry import VALIDATED, rules_for
+from nsmt_assets.text.languages import STUDY_LANGUAGES, language_code
+from nsmt_assets.text.textfile import same_length
 
 _SPACY_LANGUAGES = [
     "ca",

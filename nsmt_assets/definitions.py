@@ -6,7 +6,7 @@ import dagster as dg
 
 from nsmt_assets.defs.assets import study_definitions
 from nsmt_assets.defs.automation import automation
-from nsmt_assets.study.load import load_study
+from nsmt_assets.pipeline.study.load import load_study
 
 
 @dg.definitions

@@ -1,4 +1,4 @@
-"""Writing files so that a crash never leaves half of one."""
+"""Digests, and writing files so that a crash never leaves half of one."""
 
 import hashlib
 import json
@@ -53,3 +53,7 @@ def read_stamped(path: Path, newest: int) -> dict[str, Any]:
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-BUNDLED = Path(__file__).parent / "data"
+_PACKAGE = Path(__file__).parent
+# A wheel holds the folder inside the package; a checkout, beside it.
+BUNDLED = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
 
 
 def home() -> Path:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from nsmt_assets.cli.common import (
+from nsmt_assets.cli.options import (
     PATH,
     as_code,
     choose,
@@ -39,9 +39,9 @@ def annotate(
     encoding: str | None,
 ) -> None:
     """Print FILE, or standard input, with its dropped pronouns restored in brackets."""
+    from nsmt_assets.pipeline.store.graph import Ref
     from nsmt_assets.recovery import empties
     from nsmt_assets.recovery.annotator import Annotator
-    from nsmt_assets.store.graph import Ref
 
     plan, planner = open_study(study)
     if "recovery_models" not in planner.graph.assets:

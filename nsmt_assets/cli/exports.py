@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from nsmt_assets.cli.common import as_code, choose, open_study, require, say
+from nsmt_assets.cli.options import as_code, choose, open_study, require, say
 from nsmt_assets.errors import NsmtError
 
 _language = click.option("--language", "--lang", help="Needed if the study has several.")
@@ -18,7 +18,7 @@ _test_set = click.option("--test-set", help="By default null_subject.")
 @click.option("--references", is_flag=True, help="Print the English side in place of the source.")
 def export(study: str, language: str | None, test_set: str | None, references: bool) -> None:
     """Print a test set's source, one sentence a line, to translate elsewhere."""
-    from nsmt_assets.store.graph import Ref
+    from nsmt_assets.pipeline.store.graph import Ref
 
     plan, planner = open_study(study)
     language = choose("language", language and as_code(language), plan.languages)
@@ -47,9 +47,9 @@ def review(
     """Write a test set for a spreadsheet. Saved in place, the file is an input of the study."""
     import polars as pl
 
-    from nsmt_assets.corpus import review as reviews
-    from nsmt_assets.corpus.sheets import write_sheet
-    from nsmt_assets.store.graph import Ref
+    from nsmt_assets.pipeline.store.graph import Ref
+    from nsmt_assets.review import reviews as reviews
+    from nsmt_assets.text.sheets import write_sheet
 
     plan, planner = open_study(study)
     language = choose("language", language and as_code(language), plan.languages)

@@ -2,7 +2,7 @@
 
 import click
 
-from nsmt_assets.cli.common import as_code, say
+from nsmt_assets.cli.options import as_code, say
 from nsmt_assets.errors import NsmtError
 
 
@@ -12,11 +12,13 @@ from nsmt_assets.errors import NsmtError
 @click.option("--language", "--lang", "more", multiple=True, help="This language's parser too.")
 def fetch(study: str, no_corpora: bool, more: tuple[str, ...]) -> None:
     """Download what STUDY needs, so that it can then run with no network."""
-    from nsmt_assets import locations, outside
-    from nsmt_assets.corpus import download, unspaced
-    from nsmt_assets.nmt.fairseq import overlay
-    from nsmt_assets.study.load import load_study
-    from nsmt_assets.subjects.parsers import load_pipeline
+    from nsmt_assets import locations
+    from nsmt_assets.backends.fairseq import overlay
+    from nsmt_assets.backends.outside import systems
+    from nsmt_assets.corpus import download
+    from nsmt_assets.parsing import unspaced
+    from nsmt_assets.parsing.parsers import load_pipeline
+    from nsmt_assets.pipeline.study.load import load_study
 
     plan = load_study(study)
     for language in dict.fromkeys([*plan.languages, *map(as_code, more), "en"]):
@@ -29,7 +31,7 @@ def fetch(study: str, no_corpora: bool, more: tuple[str, ...]) -> None:
         click.echo(f"fairseq {overlay.VERSION}")
     for system in plan.study.systems.values():
         if system.huggingface:
-            outside.load_huggingface(plan.beside(system.huggingface))
+            systems.load_huggingface(plan.beside(system.huggingface))
             click.echo(f"model {system.huggingface}")
     for language, corpus in {} if no_corpora else plan.study.corpora.items():
         if corpus.download:

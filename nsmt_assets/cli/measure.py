@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
-from nsmt_assets.cli.common import PATH, as_code, encoding_option, read_input, say
-from nsmt_assets.corpus.textfile import same_length, without_blank_end
+from nsmt_assets.cli.options import PATH, as_code, encoding_option, read_input, say
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
 from nsmt_assets.results import formats
-from nsmt_assets.subjects.rules.registry import rules_for
+from nsmt_assets.subjects.languages.registry import rules_for
+from nsmt_assets.text.textfile import same_length, without_blank_end
 
 _SHOWN = {
     "": ["bleu", "chrf", "stm"],
@@ -74,7 +74,7 @@ def detect(
 ) -> None:
     """Find each finite clause of FILE, and its kind of subject."""
     from nsmt_assets import api
-    from nsmt_assets.subjects.treebank import read_conllu
+    from nsmt_assets.parsing.treebank import read_conllu
 
     lines, trees = read_input(file, encoding), None
     if conllu or ".conllu" in file.suffixes:
@@ -230,7 +230,7 @@ def _check_inputs(
     """Point out what would give a wrong number without any error."""
     from nsmt_assets.corpus.clean import drifting_lines
     from nsmt_assets.corpus.read import looks_swapped, pairs_frame
-    from nsmt_assets.corpus.tokenise import is_lowercased, is_tokenised
+    from nsmt_assets.text.moses import is_lowercased, is_tokenised
 
     if looks_swapped(sources, texts[ref]):
         raise NsmtError(f"{src} looks English and {ref} does not. Swap --src and --ref.")

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nsmt_assets.cli.common import as_code, open_study, say
+from nsmt_assets.cli.options import as_code, open_study, say
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.results import formats
 
 if TYPE_CHECKING:
-    from nsmt_assets.store.planner import Planner
-    from nsmt_assets.study.plan import StudyPlan
+    from nsmt_assets.pipeline.store.planner import Planner
+    from nsmt_assets.pipeline.study.plan import StudyPlan
 
 _SUMMARY = """
 SELECT language, concat_ws(' / ', experiment, architecture) || if(bool_or(stale), ' (stale)', ''),
@@ -56,8 +56,8 @@ def run(
     dry_run: bool,
 ) -> None:
     """Materialise what is missing or stale."""
-    from nsmt_assets.launch import estimate
-    from nsmt_assets.store import selection
+    from nsmt_assets.pipeline.launch import estimate
+    from nsmt_assets.pipeline.store import selection
 
     plan, planner = open_study(study)
     filters = selection.Filters(
@@ -103,15 +103,15 @@ def run(
 
 
 def _warn_if_behind(planner: "Planner") -> None:
-    from nsmt_assets.store.graph import Ref
+    from nsmt_assets.pipeline.store.graph import Ref
 
     if planner.status(Ref("results_database")).state == "stale":
         say("Warning: the database is older than the study's data. `nsmt run` refreshes it.")
 
 
 def _print_results(plan: "StudyPlan", study: str) -> None:
+    from nsmt_assets.pipeline.assets.summaries import REPORT
     from nsmt_assets.results import database
-    from nsmt_assets.steps.summaries import REPORT
 
     rows = (
         database.query(plan.folder / database.FILE, _SUMMARY)[1]

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from nsmt_assets.cli.common import (
+from nsmt_assets.backends.native.engine import DECODERS
+from nsmt_assets.cli.options import (
     PATH,
     as_code,
     choose,
@@ -15,7 +16,6 @@ from nsmt_assets.cli.common import (
     say,
 )
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.nmt.engine import DECODERS
 from nsmt_assets.recovery.empties import Empty
 
 
@@ -52,12 +52,12 @@ def translate(
     encoding: str | None,
 ) -> None:
     """Translate FILE, or standard input, line by line. A blank line ends a document."""
-    from nsmt_assets.launch.devices import free_device
-    from nsmt_assets.steps.annotation import annotator_of
-    from nsmt_assets.steps.models import checkpoint_key, prefix
-    from nsmt_assets.store.graph import Ref
-    from nsmt_assets.subjects.choices import resolve_placeholders
-    from nsmt_assets.translator import Source, Translator
+    from nsmt_assets.backends.native.translator import Source, Translator
+    from nsmt_assets.pipeline.assets.annotation import annotator_of
+    from nsmt_assets.pipeline.assets.checkpoints import checkpoint_key, prefix
+    from nsmt_assets.pipeline.launch.devices import free_device
+    from nsmt_assets.pipeline.store.graph import Ref
+    from nsmt_assets.subjects.placeholders import resolve_placeholders
 
     plan, planner = open_study(study)
     experiment = choose("experiment", experiment, list(plan.study.experiments), "baseline")

@@ -1,1 +1,1 @@
-"""Reading, downloading, tokenising, cleaning, splitting and segmenting parallel text."""
+"""Reading, downloading, cleaning, splitting and segmenting parallel text."""

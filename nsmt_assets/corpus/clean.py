@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from nsmt_assets.corpus import tokenise
+from nsmt_assets.parsing.tokens import tokenised
+from nsmt_assets.text import moses
 
 SIDES = ("foreign", "english")
 ROWS_AT_ONCE = 50_000
@@ -34,15 +35,15 @@ def _mapped(lines: pl.Series, change: Callable[[str, str], str], language: str) 
 
 
 def _detokenised(line: str, language: str) -> str:
-    return tokenise.detokenise(tokenise.unescape(line).split(), language)
+    return moses.detokenise(moses.unescape(line).split(), language)
 
 
 def restore(pairs: pl.DataFrame, language: str) -> tuple[pl.DataFrame, dict[str, Form]]:
     """Undo earlier tokenising, so that references and model inputs are ordinary text."""
     forms = {}
     for side, code in zip(SIDES, (language, "en"), strict=True):
-        sample = pairs[side].gather_every(pairs.height // tokenise.SAMPLE + 1).to_list()
-        forms[side] = Form(tokenise.is_tokenised(sample), tokenise.is_lowercased(sample))
+        sample = pairs[side].gather_every(pairs.height // moses.SAMPLE + 1).to_list()
+        forms[side] = Form(moses.is_tokenised(sample), moses.is_lowercased(sample))
         if forms[side].tokenised:
             pairs = pairs.with_columns(_mapped(pairs[side], _detokenised, code))
     return pairs, forms
@@ -51,7 +52,7 @@ def restore(pairs: pl.DataFrame, language: str) -> tuple[pl.DataFrame, dict[str,
 def with_tokens(pairs: pl.DataFrame, language: str) -> pl.DataFrame:
     """Add `foreign_tokens` and `english_tokens`, parted by spaces."""
     for side, code in zip(SIDES, (language, "en"), strict=True):
-        tokens = _mapped(pairs[side], tokenise.tokenised, code)
+        tokens = _mapped(pairs[side], tokenised, code)
         pairs = pairs.with_columns(tokens.alias(f"{side}_tokens"))
     return pairs
 
@@ -103,8 +104,8 @@ def drifting_lines(pairs: pl.DataFrame) -> list[int]:
         return []
     # A Chinese, Japanese or Korean letter takes three bytes, and says about as much as three.
     is_dense = (
-        pairs["foreign"].head(tokenise.SAMPLE).str.contains(r"[\p{Han}\p{Hangul}]").sum()
-        > min(pairs.height, tokenise.SAMPLE) / 2
+        pairs["foreign"].head(moses.SAMPLE).str.contains(r"[\p{Han}\p{Hangul}]").sum()
+        > min(pairs.height, moses.SAMPLE) / 2
     )
     lengths = (
         pairs[side].str.len_bytes() if is_dense else pairs[side].str.len_chars() for side in SIDES

@@ -15,9 +15,9 @@ import requests
 from filelock import FileLock
 
 from nsmt_assets import locations
-from nsmt_assets.corpus import textfile
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import sha256_of, written_aside
+from nsmt_assets.text import textfile
 
 _EUROPARL = "https://www.statmt.org/europarl/v7"
 _OPUS = "https://object.pouta.csc.fi"

@@ -1,7 +1,6 @@
 """Parallel text as a frame: one row per pair, with `line`, `foreign`, `english` and `doc`."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
@@ -9,10 +8,11 @@ from pathlib import Path
 
 import polars as pl
 
-from nsmt_assets.corpus.tables import Row, each_row
-from nsmt_assets.corpus.textfile import each_line, unequal
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.languages import language_code
+from nsmt_assets.text.cells import column_name, tidy
+from nsmt_assets.text.languages import language_code
+from nsmt_assets.text.tables import Row, each_row
+from nsmt_assets.text.textfile import each_line, unequal
 
 Warn = Callable[[str], None]
 Lines = Sequence[str] | pl.Series
@@ -27,11 +27,6 @@ _ROWS_AT_ONCE = 50_000
 _ENGLISH_WORDS = re.compile(
     r"\b(the|of|and|is|are|was|you|that|this|it|we|she|they|not|have|with|what|my)\b", re.I
 )
-
-
-def tidy(text: str) -> str:
-    """Composed accents and single spaces: what two savings of one sentence have in common."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _tidied(cells: Iterable[str]) -> pl.Series:
@@ -104,10 +99,6 @@ def _rows_frame(path: Path, rows: list[Row], places: dict[str, int], width: int)
         for name, place in places.items()
     }
     return pairs_frame([line for line, _ in rows], columns)
-
-
-def column_name(cell: str) -> str:
-    return re.sub(r"[\s-]+", "_", cell.strip().lower())
 
 
 def _role(cell: str, language: str, optional: Sequence[str]) -> str | None:

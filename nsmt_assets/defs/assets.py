@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import dagster as dg
 
 from nsmt_assets.defs.resources import Store
-from nsmt_assets.store.graph import Asset, Graph
-from nsmt_assets.study.plan import StudyPlan
+from nsmt_assets.pipeline.store.graph import Asset, Graph
+from nsmt_assets.pipeline.study.plan import StudyPlan
 
 
 def _partitions(asset: Asset) -> dg.PartitionsDefinition | None:

@@ -9,14 +9,14 @@ from filelock import FileLock
 from nsmt_assets.defs.instance import close_killed_runs, dagster_home, run_lock
 from nsmt_assets.defs.runner import run_pending
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.steps.graph import study_graph
-from nsmt_assets.store.graph import Ref
-from nsmt_assets.store.locks import is_held
-from nsmt_assets.store.manifest import digest
-from nsmt_assets.store.planner import Planner
-from nsmt_assets.store.selection import automatic, unsettled
-from nsmt_assets.study.load import load_study
-from nsmt_assets.study.plan import StudyPlan
+from nsmt_assets.files import digest
+from nsmt_assets.pipeline.assets.graph import study_graph
+from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.locks import is_held
+from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.selection import automatic, unsettled
+from nsmt_assets.pipeline.study.load import load_study
+from nsmt_assets.pipeline.study.plan import StudyPlan
 
 _SECONDS_BETWEEN_TICKS = 10
 

@@ -8,8 +8,8 @@ import dagster as dg
 from filelock import FileLock
 
 from nsmt_assets.files import written_aside
-from nsmt_assets.store.locks import is_held
-from nsmt_assets.study.plan import StudyPlan
+from nsmt_assets.pipeline.store.locks import is_held
+from nsmt_assets.pipeline.study.plan import StudyPlan
 
 _SETTINGS = """\
 telemetry: {enabled: false}

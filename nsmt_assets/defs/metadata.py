@@ -5,8 +5,8 @@ from typing import Any
 
 import dagster as dg
 
+from nsmt_assets.pipeline.store.job import Built
 from nsmt_assets.results.schema import tables
-from nsmt_assets.store.job import Built
 
 
 def _schema(name: str, columns: dict[str, str]) -> dg.TableSchema:

@@ -10,12 +10,12 @@ from nsmt_assets.defs import metadata
 from nsmt_assets.defs.instance import run_lock
 from nsmt_assets.defs.watcher import RunWatcher
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.steps.graph import study_graph
-from nsmt_assets.store.graph import Ref
-from nsmt_assets.store.job import CheckFailedError
-from nsmt_assets.store.planner import Planner
-from nsmt_assets.store.store import explain, materialise
-from nsmt_assets.study.plan import StudyPlan
+from nsmt_assets.pipeline.assets.graph import study_graph
+from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.job import CheckFailedError
+from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.store import explain, materialise
+from nsmt_assets.pipeline.study.plan import StudyPlan
 
 
 class Store:

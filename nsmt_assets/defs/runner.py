@@ -7,15 +7,15 @@ from typing import Any
 
 import dagster as dg
 
+from nsmt_assets.backends import interruption, subprocesses
 from nsmt_assets.defs.assets import dagster_asset
 from nsmt_assets.defs.resources import Store, partition_key
 from nsmt_assets.errors import Cancelled, NsmtError, is_a_stop
-from nsmt_assets.launch.launcher import side_by_side
-from nsmt_assets.nmt import child, interruption
-from nsmt_assets.store.graph import Ref
-from nsmt_assets.store.planner import Planner
-from nsmt_assets.store.selection import next_group
-from nsmt_assets.study.plan import StudyPlan
+from nsmt_assets.pipeline.launch.launcher import side_by_side
+from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.selection import next_group
+from nsmt_assets.pipeline.study.plan import StudyPlan
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 _STOPPED = "The run was stopped. The next one carries on from here."
@@ -75,7 +75,7 @@ def _in_a_process(
 ) -> set[Ref]:
     try:
         arguments = plan, group, instance.get_ref()
-        return child.call(f"{__name__}:materialise_aside", arguments, echo, [{}])
+        return subprocesses.call(f"{__name__}:materialise_aside", arguments, echo, [{}])
     except Cancelled:
         raise
     except NsmtError as error:

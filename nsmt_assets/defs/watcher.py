@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 
 import dagster as dg
 
+from nsmt_assets.backends import interruption
 from nsmt_assets.errors import Cancelled
-from nsmt_assets.nmt import interruption
-from nsmt_assets.store.job import Watcher
+from nsmt_assets.pipeline.store.job import Watcher
 
 _SECONDS_BETWEEN_POLLS = 1
 _ENDED = (dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED)

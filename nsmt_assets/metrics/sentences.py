@@ -13,9 +13,9 @@ from nsmt_assets.metrics.registry import METRICS
 from nsmt_assets.metrics.stm import stm
 from nsmt_assets.metrics.surface import surface_statistics
 from nsmt_assets.metrics.verdicts import Judgement, judge
+from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.subjects.analysis import Analysis
 from nsmt_assets.subjects.english import HEDGE
-from nsmt_assets.subjects.parsers import Parser
 
 _COMMENTARY = re.compile(
     r"^\W*(sure|certainly|of course)\W+here\b|\bhere(?:'s| is| are) (?:\w+ ){1,3}translat"

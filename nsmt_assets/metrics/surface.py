@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nsmt_assets.corpus.tokenise import tokenise
+from nsmt_assets.parsing.tokens import tokenise
 
 BLEU_COLUMNS = [
     "output_length",

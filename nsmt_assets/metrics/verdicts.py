@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.analysis import Analysis
 from nsmt_assets.subjects.english import EnglishClause, Subject, english_clauses, participants
-from nsmt_assets.subjects.matching import best_pairs, lift_infinitives
-from nsmt_assets.subjects.sentence import Sentence
+from nsmt_assets.subjects.matching.pairing import best_pairs, lift_infinitives
 from nsmt_assets.subjects.sites import PERSONAL, SourceClause, shape_likeness
 
 VERDICTS = ("correct", "undetermined", "wrong", "missing", "restructured")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.files import read_stamped, write_json
+from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.recovery import pronoun_choice
 from nsmt_assets.recovery.empties import Empty
 from nsmt_assets.recovery.methods import ANY, BEST, load_method
-from nsmt_assets.subjects.detector import parse_source
-from nsmt_assets.subjects.parsers import Parser
-from nsmt_assets.subjects.rules.registry import rules_for
+from nsmt_assets.subjects.detection.sources import parse_source
+from nsmt_assets.subjects.languages.registry import rules_for
 
 _FORMAT, _SENTENCES_AT_ONCE = 1, 5000
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pycrfsuite
 
+from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.recovery.methods import Method
 from nsmt_assets.recovery.nodes import children, nodes, siblings
-from nsmt_assets.subjects.sentence import Sentence, Word
 
 Features = list[list[str]]
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from nsmt_assets.corpus import unspaced
-from nsmt_assets.subjects.sentence import Sentence
+from nsmt_assets.parsing.sentence import Sentence
+from nsmt_assets.text import scripts
 
 DROPPED, CONTROLLED = "*pro*", "*PRO*"
 PRONOUNS, ALL = "pronouns", "all"
@@ -76,7 +76,7 @@ def moved(empties: Iterable[Empty], text: str, into: str) -> list[Empty]:
 
 def in_brackets(text: str, empties: Sequence[Empty], wanted: Collection[str], language: str) -> str:
     """The text as it was given, with the wanted empties in it."""
-    space = "" if language in unspaced.NEEDS else " "
+    space = "" if language in scripts.UNSPACED else " "
     for empty in reversed(empties):
         if words := shown(empty, wanted):
             text = (

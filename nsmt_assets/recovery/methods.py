@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 
+from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.recovery.empties import Empty, gap_of, offset_of
-from nsmt_assets.subjects.sentence import Sentence
 
 METHODS = {
     "patterns_minimal": ("patterns:Patterns", 0),

@@ -1,6 +1,6 @@
 """A dependency tree read as phrases: each word heads a node, whose children are its dependents."""
 
-from nsmt_assets.subjects.sentence import Sentence, Word
+from nsmt_assets.parsing.sentence import Sentence, Word
 
 
 def _is_clause(word: Word) -> bool:

@@ -13,9 +13,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
 
+from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.recovery.crf import full_tag
 from nsmt_assets.recovery.methods import NOTHING, Method
-from nsmt_assets.subjects.sentence import Sentence
 
 _EPOCHS, _FEWEST_UPDATES, _SENTENCES_IN_A_BATCH, _WIDTH = 3, 250, 32, 64
 _SETTINGS = {

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from nsmt_assets.files import read_json, write_json
+from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.recovery.methods import NOTHING, Method
 from nsmt_assets.recovery.nodes import children, nodes, siblings
-from nsmt_assets.subjects.sentence import Sentence
 
 _FEWEST_MATCHES = 2
 

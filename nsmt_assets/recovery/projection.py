@@ -7,13 +7,13 @@ a pronoun can stand are the candidates, and a language model picks the gap and t
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.recovery.empties import CONTROLLED, DROPPED, Empty, offset_of, token_at
 from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.counterparts import dropped_objects
 from nsmt_assets.subjects.english import EnglishClause, english_clauses, object_words
-from nsmt_assets.subjects.rules.generic import Rules
-from nsmt_assets.subjects.sentence import Sentence, Word
+from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.sites import admitted, match_reference, weigh_reference
 
 _NOT_PHRASES = ("aux", "cop", "mark", "case", "punct", "fixed", "compound", "neg", "auxpass")

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import polars as pl
 
+from nsmt_assets.corpus.surveys import in_batches
 from nsmt_assets.recovery import alignment
 from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.recovery.methods import Example
 from nsmt_assets.recovery.projection import AlignedPair, project
 from nsmt_assets.subjects.analysis import Parsers
-from nsmt_assets.subjects.detector import parse_source
-from nsmt_assets.subjects.rules.registry import rules_for
-from nsmt_assets.subjects.surveys import in_batches
+from nsmt_assets.subjects.detection.sources import parse_source
+from nsmt_assets.subjects.languages.registry import rules_for
 
 TOKENS = ("foreign_tokens", "english_tokens")
 MAY_HAVE_LABELS = (

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nsmt_assets.files import read_json, write_json
+from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.recovery import crf
 from nsmt_assets.recovery.empties import DROPPED, Empty, gap_of
 from nsmt_assets.recovery.methods import Example
 from nsmt_assets.recovery.nodes import nodes
-from nsmt_assets.subjects.rules.generic import Rules
-from nsmt_assets.subjects.sentence import Sentence
+from nsmt_assets.subjects.languages.generic import Rules
 
 
 def _features(sentence: Sentence, empty: Empty, rules: Rules) -> crf.Features:

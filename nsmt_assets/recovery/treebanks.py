@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from nsmt_assets.corpus import unspaced
-from nsmt_assets.corpus.read import tidy
-from nsmt_assets.corpus.textfile import read_lines
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.parsing.treebank import conllu_sentences
 from nsmt_assets.recovery.empties import CONTROLLED, DROPPED, Empty
-from nsmt_assets.subjects.treebank import conllu_sentences
+from nsmt_assets.text import scripts
+from nsmt_assets.text.cells import tidy
+from nsmt_assets.text.textfile import read_lines
 
 Labelled = tuple[str, list[Empty]]
 _Item = tuple[str, bool] | Empty
@@ -40,7 +40,11 @@ def _written(items: list[_Item], language: str) -> Labelled:
             waiting.append(item)
             continue
         word = tidy(item[0])
-        if language in unspaced.NEEDS and text and " " not in unspaced.joined([text[-1], word[:1]]):
+        if (
+            language in scripts.UNSPACED
+            and text
+            and " " not in scripts.joined([text[-1], word[:1]])
+        ):
             space = ""
         empties += [empty._replace(offset=len(text + space)) for empty in waiting]
         text, waiting, space = text + space + word, [], " " * item[1]

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from decimal import Decimal
 
-from nsmt_assets.corpus.sheets import write_csv
+from nsmt_assets.text.sheets import write_csv
 
 Rows = Sequence[Sequence[object]]
 

@@ -12,7 +12,7 @@ import polars as pl
 from nsmt_assets.locations import BUNDLED
 from nsmt_assets.results import database, figures, questions, schema, sections
 from nsmt_assets.results.sections import Section
-from nsmt_assets.subjects.rules.registry import rules_for
+from nsmt_assets.subjects.languages.registry import rules_for
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

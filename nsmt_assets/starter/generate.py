@@ -12,8 +12,8 @@ import polars as pl
 from nsmt_assets.starter.grammars import Grammar, grammar
 from nsmt_assets.starter.meaning import THIRD_SINGULAR, Event, Meaning, Referent, draw_meaning
 from nsmt_assets.subjects.gold import GoldSite, write_sites
+from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.pronouns import other
-from nsmt_assets.subjects.rules.registry import rules_for
 from nsmt_assets.subjects.sites import admitted
 
 VERSION = 1

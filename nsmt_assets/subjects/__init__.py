@@ -1,1 +1,1 @@
-"""Finding clauses and their subjects, with one rule file a language."""
+"""Finding clauses and their subjects, and pairing them across languages."""

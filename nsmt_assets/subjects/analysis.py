@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from nsmt_assets.metrics.stm import subtrees
+from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.parsing.sentence import Sentence
+from nsmt_assets.parsing.subtrees import subtrees
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.counterparts import AGREEMENT_OF, ObjectSite, dropped_objects
 from nsmt_assets.subjects.cues import own_cue, sentence_cues
-from nsmt_assets.subjects.detector import parse_source
+from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.english import EnglishClause, english_clauses, participants
 from nsmt_assets.subjects.gold import GoldSite, impose
-from nsmt_assets.subjects.parsers import Parser
+from nsmt_assets.subjects.languages.generic import Rules
+from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.pronouns import other
-from nsmt_assets.subjects.rules.generic import Rules
-from nsmt_assets.subjects.rules.registry import rules_for
-from nsmt_assets.subjects.sentence import Sentence
 from nsmt_assets.subjects.sites import (
     ADMITS,
     SourceClause,

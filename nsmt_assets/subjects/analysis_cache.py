@@ -12,8 +12,8 @@ from pydantic import TypeAdapter
 
 from nsmt_assets import locations
 from nsmt_assets.files import written_aside
+from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.subjects.analysis import Analysis, Parsers
-from nsmt_assets.subjects.parsers import Parser
 
 _ANALYSES = TypeAdapter(list[Analysis])
 _MOST_BYTES = 2**29

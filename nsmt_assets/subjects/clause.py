@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from nsmt_assets.subjects.morphology import Agreement, Reading
-from nsmt_assets.subjects.sentence import Sentence, Word
+from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.subjects.languages.morphology import Agreement, Reading
 
 
 @dataclass(eq=False)

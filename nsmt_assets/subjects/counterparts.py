@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.english import EnglishClause
-from nsmt_assets.subjects.rules.generic import Rules
-from nsmt_assets.subjects.sentence import Sentence
+from nsmt_assets.subjects.languages.generic import Rules
 
 AGREEMENT_OF = {
     "I": (1, "Sing"),

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.rules.generic import Rules
-from nsmt_assets.subjects.sentence import Sentence, Word
+from nsmt_assets.subjects.languages.generic import Rules
 
 
 class Cue(NamedTuple):

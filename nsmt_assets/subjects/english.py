@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from nsmt_assets.subjects.rules.generic import meanings, words
-from nsmt_assets.subjects.sentence import Sentence, Word
+from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.subjects.languages.generic import meanings, words
 
 HEDGE = re.compile(r"\b(?:s?he ?(?:/| or ) ?s?he|s/he|s?he \((?:or )?s?he\))(?!\w)|\(s\)he\b", re.I)
 """An output that declines to choose: "he/she", "she or he", "(s)he"."""

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from nsmt_assets.corpus import unspaced
+from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.morphology import NUMBERS, Agreement, Reading
-from nsmt_assets.subjects.sentence import Sentence
+from nsmt_assets.subjects.languages.morphology import NUMBERS, Agreement, Reading
+from nsmt_assets.text import scripts
 
 _SITE = re.compile(
     r"([^#:]+?)(?:#([1-9]\d*))? *: *((?:[123](?:sg|pl)/?)+|unknown)(?: *: *(he|she))?",
@@ -28,7 +28,7 @@ class GoldSite:
 
 
 def _occurrences(verb: str, text: str) -> list[re.Match[str]]:
-    is_unspaced = re.search(unspaced.LETTER, text)
+    is_unspaced = re.search(scripts.LETTER, text)
     pattern = re.escape(verb) if is_unspaced else rf"(?<!\w){re.escape(verb)}(?!\w)"
     return list(re.finditer(pattern, text, re.IGNORECASE))
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from nsmt_assets.subjects.parsers import Parser
-from nsmt_assets.subjects.sentence import Sentence, Word
+from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.parsing.sentence import Sentence, Word
 
 # By function: subject, possessive, free possessive, reflexive. "Him" and the object "her" are
 # left out, since they are mostly someone other than the subject.

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from nsmt_assets.subjects import counterparts
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.english import EnglishClause, Subject
-from nsmt_assets.subjects.matching import best_pairs, lift_infinitives
-from nsmt_assets.subjects.morphology import Agreement
-from nsmt_assets.subjects.rules.generic import Rules
+from nsmt_assets.subjects.languages.generic import Rules
+from nsmt_assets.subjects.languages.morphology import Agreement
+from nsmt_assets.subjects.matching.pairing import best_pairs, lift_infinitives
 
 PERSONAL = frozenset({"I", "we", "you", "he", "she", "they"})
 ADMITS: dict[Agreement, frozenset[str]] = {

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from nsmt_assets import outside
-from nsmt_assets.nmt.engine import Device
+from nsmt_assets.backends.native.engine import Device
+from nsmt_assets.backends.outside import systems
 from nsmt_assets_tests.studies import nsmt
 
 FILES = {
@@ -75,7 +75,7 @@ def test_mistakes_are_named(score, tmp_path):
 def test_a_hugging_face_model_translates_in_order():
     pytest.importorskip("transformers", reason="the huggingface extra is not installed")
     prompt = "translate English to German: {source}"
-    outputs, _ = outside.from_huggingface(
+    outputs, _ = systems.from_huggingface(
         "google-t5/t5-small",
         prompt,
         "it",

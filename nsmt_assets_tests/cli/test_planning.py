@@ -6,9 +6,9 @@ import dagster as dg
 import pytest
 
 from nsmt_assets import locations, score
-from nsmt_assets.launch import estimate
-from nsmt_assets.nmt.config import ModelConfig
-from nsmt_assets.subjects.parsers import Parser
+from nsmt_assets.backends.native.config import ModelConfig
+from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.pipeline.launch import estimate
 from nsmt_assets_tests.studies import nsmt
 
 

@@ -4,9 +4,10 @@ import pytest
 from sacremoses import MosesTokenizer
 
 from nsmt_assets.corpus import clean
-from nsmt_assets.corpus.moses_cache import CachedMoses
 from nsmt_assets.corpus.read import pairs_frame
-from nsmt_assets.corpus.tokenise import detokenise, tokenise
+from nsmt_assets.parsing.tokens import tokenise
+from nsmt_assets.text.moses import detokenise
+from nsmt_assets.text.moses_cache import CachedMoses
 
 
 def frame(*pairs):

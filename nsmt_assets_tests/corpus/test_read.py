@@ -13,8 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nsmt_assets import NsmtError
-from nsmt_assets.corpus import textfile
-from nsmt_assets.corpus.read import read_aligned, read_table, tidy
+from nsmt_assets.corpus.read import read_aligned, read_table
+from nsmt_assets.text import textfile
+from nsmt_assets.text.cells import tidy
 
 PAIRS = [
     ('"Perché no?" chiese.', '"Why not?" she asked of the man.'),

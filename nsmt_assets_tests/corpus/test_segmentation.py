@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from subword_nmt.apply_bpe import BPE
 from subword_nmt.learn_bpe import learn_bpe
 
+from nsmt_assets.backends.native.codec import Codec
+from nsmt_assets.backends.native.config import EOS, UNK
+from nsmt_assets.backends.native.training.dataset import Sentences, write_sentences
 from nsmt_assets.corpus.clean import with_tokens, word_counts
-from nsmt_assets.corpus.codec import Codec
 from nsmt_assets.corpus.segmentation.base import (
     METHODS,
     Lesson,
@@ -22,8 +24,6 @@ from nsmt_assets.corpus.segmentation.base import (
 )
 from nsmt_assets.corpus.segmentation.bpe import JointBpe
 from nsmt_assets.corpus.segmentation.merges import commonest_merges
-from nsmt_assets.nmt.config import EOS, UNK
-from nsmt_assets.nmt.dataset import Sentences, write_sentences
 from nsmt_assets.starter import generate
 
 
@@ -128,7 +128,7 @@ def test_the_merges_are_subword_nmt_s(counts):
 
 
 def test_whole_tables_are_numbered_as_single_sentences_are(pairs, folders, tmp_path, monkeypatch):
-    monkeypatch.setattr("nsmt_assets.corpus.codec.ROWS_AT_ONCE", 400)
+    monkeypatch.setattr("nsmt_assets.backends.native.codec.ROWS_AT_ONCE", 400)
     cased = {"foreign": False, "english": False}
     codec = Codec.create(tmp_path / "codec", folders["bpe"], pairs, "fi", cased)
     write_sentences(tmp_path, "all", codec.encode_lines(pairs["foreign_tokens"], "foreign"))

@@ -4,8 +4,8 @@ import pytest
 from sacrebleu.metrics import BLEU, CHRF
 from scipy import stats
 
-from nsmt_assets.corpus.review import cohens_kappa
 from nsmt_assets.metrics import aggregate, resampling, surface
+from nsmt_assets.review.reviews import cohens_kappa
 
 
 def system(correct):

@@ -2,15 +2,15 @@ import pytest
 from nltk.lm import WittenBellInterpolated
 
 from nsmt_assets import NsmtError
+from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.recovery import alignment, evaluation
 from nsmt_assets.recovery.empties import Empty, in_brackets, inserted
 from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.recovery.projection import AlignedPair, project
 from nsmt_assets.recovery.treebanks import read_treebank
-from nsmt_assets.subjects.detector import parse_source
-from nsmt_assets.subjects.parsers import Parser
-from nsmt_assets.subjects.rules.registry import rules_for
-from nsmt_assets.subjects.sentence import Sentence, Word
+from nsmt_assets.subjects.detection.sources import parse_source
+from nsmt_assets.subjects.languages.registry import rules_for
 
 TREES = """<S ID=1>
 ( (IP (NP-SBJ (-NONE- *pro*))

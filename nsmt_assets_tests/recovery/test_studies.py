@@ -6,8 +6,8 @@ import shutil
 import polars as pl
 import pytest
 
-from nsmt_assets.corpus.codec import Codec
-from nsmt_assets.nmt.dataset import Sentences
+from nsmt_assets.backends.native.codec import Codec
+from nsmt_assets.backends.native.training.dataset import Sentences
 from nsmt_assets.starter import generate
 from nsmt_assets_tests.studies import LabelledWorkspace, Workspace
 

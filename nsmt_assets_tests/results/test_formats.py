@@ -1,8 +1,8 @@
 import openpyxl
 import pytest
 
-from nsmt_assets.corpus import sheets
 from nsmt_assets.results import formats
+from nsmt_assets.text import sheets
 
 ROWS = [["=SUM(A1)", -1.5], ["a|b <i> 50% x_y [red]\x1b", 0.00002]]
 

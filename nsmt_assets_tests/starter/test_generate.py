@@ -1,12 +1,12 @@
 import pytest
 
 from nsmt_assets.corpus import split
+from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.starter import generate
 from nsmt_assets.starter.grammars import grammar
 from nsmt_assets.starter.meaning import Event, Meaning, Referent
 from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.gold import read_sites
-from nsmt_assets.subjects.parsers import Parser
 
 LANGUAGES = ["it", "es", "el", "fi"]
 MEANING = Meaning(

@@ -1,9 +1,9 @@
 import pytest
 
+from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.subjects import pronouns
 from nsmt_assets.subjects.analysis import Parsers
-from nsmt_assets.subjects.choices import resolve_placeholders
-from nsmt_assets.subjects.parsers import Parser
+from nsmt_assets.subjects.placeholders import resolve_placeholders
 
 ENGLISH = Parser("en")
 

@@ -1,0 +1,1 @@
+"""What turns sentence pairs into a checkpoint, and lines into translations."""

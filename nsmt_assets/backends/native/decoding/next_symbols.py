@@ -1,0 +1,76 @@
+"""One step of a search: each sentence's best next symbols, without sorting the vocabulary."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from nsmt_assets.backends.native.config import EOS, PAD, UNK
+from nsmt_assets.backends.native.models.matmul import linear
+
+_LOGITS_IN_CACHE = 2**19
+_BITS_A_NAT = 1 / math.log(2)
+
+
+class Extender:
+    """The k best symbols lie in the k blocks with the highest maxima, and a maximum is cheap.
+
+    A block is every nth symbol. With n a multiple of 64, the CPU takes maxima in whole vectors.
+    """
+
+    def __init__(self, weight: Tensor) -> None:
+        self.size = len(weight)
+        self.blocks = 64 * max(round(self.size / 2048), 1)
+        self.weight = F.pad(weight, (0, 0, 0, -self.size % self.blocks))
+
+    def best(
+        self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The scores, hypotheses and symbols, each (sentences, count), best first."""
+        at_once = max(_LOGITS_IN_CACHE // (scores.size(1) * self.size), 16)
+        at_once = len(scores) if states.is_cuda else 2 ** (at_once.bit_length() - 1)
+        parts = [
+            self._candidates(*part, may_end, count)
+            for part in zip(
+                states.unflatten(0, scores.shape).split(at_once),
+                scores.split(at_once),
+                must_end.split(at_once),
+                strict=True,
+            )
+        ]
+        found, chosen = map(torch.cat, zip(*parts, strict=True))
+        top, ranks = found.flatten(1).topk(min(count, found[0].numel(), scores.size(1) * self.size))
+        chosen = chosen.gather(1, ranks // found.size(2))
+        symbols = ranks % found.size(2) * self.blocks + chosen % self.blocks
+        return top, chosen // self.blocks, symbols.clamp_(max=self.size - 1)
+
+    def _candidates(
+        self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
+    ) -> tuple[Tensor, Tensor]:
+        """The scores in the best blocks, and those blocks, numbered through all hypotheses."""
+        logits = linear(states, self.weight)
+        logits[:, :, self.size :] = -torch.inf
+        grid = logits.unflatten(2, (-1, self.blocks))
+        maxima = grid.amax(dim=2)
+        offsets = scores - _log_of_sum(logits, maxima.amax(dim=2))
+
+        for symbol in (PAD, UNK) if may_end else (PAD, UNK, EOS):
+            logits[:, :, symbol] = -torch.inf
+        maxima[:, :, : UNK + 1] = grid[:, :, :, : UNK + 1].amax(dim=2)
+        if must_end.any():
+            logits[must_end, :, EOS + 1 :] = -torch.inf
+            maxima = grid.amax(dim=2)
+
+        maxima = maxima.add_(offsets[:, :, None]).flatten(1)
+        chosen = maxima.topk(min(count, maxima.size(1)), sorted=False).indices
+        sentences = torch.arange(len(chosen), device=chosen.device)[:, None]
+        hypotheses = chosen // self.blocks
+        found = grid[sentences, hypotheses, :, chosen % self.blocks]
+        return found.add_(offsets.gather(1, hypotheses)[:, :, None]), chosen
+
+
+def _log_of_sum(logits: Tensor, highest: Tensor) -> Tensor:
+    """`logsumexp` over the last dimension. Powers of two are several times as fast on a CPU."""
+    bits = torch.add(highest[..., None] * -_BITS_A_NAT, logits, alpha=_BITS_A_NAT)
+    return bits.exp2_().sum(dim=-1).log_().add_(highest)

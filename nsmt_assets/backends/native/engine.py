@@ -1,0 +1,81 @@
+"""What an engine does, and the registry of engines. Listing them does not import torch."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Protocol
+
+from nsmt_assets.backends.native.config import ModelConfig, TrainConfig
+
+ENGINES = {
+    "torch": "nsmt_assets.backends.native.torch_engine:TorchEngine",
+    "fairseq": "nsmt_assets.backends.fairseq.engine:FairseqEngine",
+}
+
+DECODERS = {
+    "torch": ENGINES["torch"],
+    "ctranslate2": "nsmt_assets.backends.native.decoding.ctranslate:CTranslateEngine",
+}
+"""What can search with a checkpoint that another engine trained."""
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    threads: int
+    processes: int = 1
+    """How many share each batch of a training: one for each GPU, or for a share of the threads."""
+    mixed_precision: bool = False
+    prefetch: bool = False
+    compile: bool = False
+
+
+@dataclass(frozen=True)
+class TrainingJob:
+    model: ModelConfig
+    training: TrainConfig
+    data: Path
+    """The numbered train and valid splits."""
+    scratch: Path
+    """Survives an interruption, so that the job can resume."""
+    output: Path
+    start: Path | None = None
+    """A checkpoint whose weights the model begins with."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """For a process that the engine starts, such as where Dagster Pipes listens."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    parameters: int
+    stopped_by: str
+    curve: list[dict[str, float]]
+
+
+class Engine(Protocol):
+    def train(self, job: TrainingJob, device: Device, report: Callable[[str], None]) -> Trained:
+        """Write to `job.output` the weights that had the best validation loss."""
+
+    def search(
+        self,
+        checkpoint: Path,
+        sources: Sequence[Sequence[int]],
+        beam: int,
+        length_penalty: float,
+        device: Device,
+    ) -> list[list[int]]:
+        """One translation for each source, in order."""
+
+    def score(
+        self,
+        checkpoint: Path,
+        sources: Sequence[Sequence[int]],
+        targets: Sequence[Sequence[int]],
+        device: Device,
+    ) -> list[float]:
+        """The log-probability of each target, given its source."""
+
+
+def load_engine(name: str) -> Engine:
+    return resolve_name((ENGINES | DECODERS)[name])()

@@ -1,0 +1,1 @@
+"""Batches, the loss, and the course of a training."""

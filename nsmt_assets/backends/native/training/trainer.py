@@ -1,0 +1,176 @@
+"""The torch engine's learner, in one process or in several that share each batch."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import asdict
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch import distributed as ranks
+from torch.nn.parallel import DistributedDataParallel
+
+from nsmt_assets.backends.native.engine import Device, TrainingJob
+from nsmt_assets.backends.native.models.architectures import build_model
+from nsmt_assets.backends.native.models.weights import take_up
+from nsmt_assets.backends.native.training import state_file
+from nsmt_assets.backends.native.training.dataset import Pairs
+from nsmt_assets.backends.native.training.loop import Learner
+from nsmt_assets.backends.native.training.loss import Objective
+from nsmt_assets.backends.native.training.schedule import Progress
+from nsmt_assets.errors import NsmtError
+
+
+class Trainer(Learner):
+    def __init__(self, job: TrainingJob, device: Device) -> None:
+        torch.manual_seed(job.training.seed)
+        self.config, self.device = job.training, torch.device(device.name)
+        self.state_path = job.scratch / state_file.NAME
+        self.train_pairs, self.valid_pairs = Pairs(job.data, "train"), Pairs(job.data, "valid")
+        self.model = build_model(job.model).to(self.device)
+        self.model.reconstructors.requires_grad_(bool(self.config.reconstruction_weight))
+        if job.start:
+            take_up(self.model, job.start)
+        self.optimizer = torch.optim.AdamW(
+            self.model.parameters(),
+            betas=(0.9, 0.98),
+            weight_decay=self.config.weight_decay,
+            fused=True,
+        )
+        self.on_gpu, self.mixed = self.device.type == "cuda", device.mixed_precision
+        # Cards before Ampere, the thesis's V100 among them, have no bfloat16 and need loss scaling.
+        scales = self.mixed and self.on_gpu and not torch.cuda.is_bf16_supported(False)
+        self.half = torch.float16 if scales else torch.bfloat16
+        self.scaler = torch.amp.GradScaler(self.device.type, enabled=scales)
+        self.at = Progress()
+        self.best_weights: dict[str, Tensor] = {}
+        if self.state_path.exists():
+            self._restore()
+        shared = ranks.is_available() and ranks.is_initialized()
+        self.rank, self.processes = (ranks.get_rank(), ranks.get_world_size()) if shared else (0, 1)
+        self.objective = Objective(self.model, self.config)
+        self._forward: Callable[..., Tensor] = (
+            DistributedDataParallel(self.objective) if shared else self.objective
+        )
+        if device.compile:
+            self._forward = torch.compile(self._forward, dynamic=True)
+        self._fetcher = ThreadPoolExecutor(1) if device.prefetch else None
+        self._fetched: dict[bytes, Future[list[Tensor]]] = {}
+
+    def batches(self, epoch: int) -> list[np.ndarray]:
+        config = self.config
+        return self.train_pairs.batches(config.batch_size, config.batch_unit, (config.seed, epoch))
+
+    def agreed(self, *values: float) -> Sequence[float]:
+        return self._reduced(values, ranks.ReduceOp.MAX) if self.processes > 1 else values
+
+    def _reduced(self, values: Sequence[float], how: ranks.ReduceOp.RedOpType) -> list[float]:
+        tensor = torch.tensor(values, dtype=torch.float64, device=self.device)
+        ranks.all_reduce(tensor, how)
+        return tensor.tolist()
+
+    def _share(self, rows: np.ndarray) -> np.ndarray:
+        """A process that has no share repeats a row, which it then gives no weight."""
+        return rows[min(self.rank, len(rows) - 1) :: self.processes]
+
+    def _tensors(self, pairs: Pairs, rows: np.ndarray) -> list[Tensor]:
+        tensors = list(map(torch.from_numpy, pairs.padded(rows)))
+        return [t.pin_memory() for t in tensors] if self._fetcher and self.on_gpu else tensors
+
+    def expect(self, rows: np.ndarray) -> None:
+        if self._fetcher:
+            own = self._share(rows)
+            coming = self._fetcher.submit(self._tensors, self.train_pairs, own)
+            self._fetched = dict([*list(self._fetched.items())[-1:], (own.tobytes(), coming)])
+
+    def _loss(self, pairs: Pairs, rows: np.ndarray) -> Tensor:
+        training = pairs is self.train_pairs
+        ready = self._fetched.get(rows.tobytes()) if training else None
+        tensors = ready.result() if ready else self._tensors(pairs, rows)
+        with torch.autocast(self.device.type, self.half, enabled=self.mixed):
+            forward = self._forward if training else self.objective
+            return forward(*(t.to(self.device, non_blocking=True) for t in tensors))
+
+    def update(self, rows: np.ndarray, rate: float) -> tuple[float, int]:
+        tokens = int(self.train_pairs.target.lengths[rows].sum())
+        if self.processes > 1:
+            # Each process needs dropout of its own, and the same again after a resumption.
+            torch.manual_seed(hash((self.config.seed, self.at.updates, self.rank)))
+        # DistributedDataParallel averages the gradients, where the batch's are their sum.
+        weight = self.processes * (self.rank < len(rows))
+        loss = self._take_gradient(self._share(rows), weight / tokens)
+        if self.config.clip_norm:
+            self.scaler.unscale_(self.optimizer)
+            torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.config.clip_norm)
+        self.optimizer.param_groups[0]["lr"] = rate
+        self.scaler.step(self.optimizer)
+        self.scaler.update()
+        if self.processes > 1:
+            return self._reduced([float(loss) * bool(weight)], ranks.ReduceOp.SUM)[0], tokens
+        return float(loss), tokens
+
+    def _take_gradient(self, rows: np.ndarray, weight: float) -> Tensor:
+        """A batch that does not fit in memory is taken in parts, never skipped."""
+        parts = 1
+        while True:
+            self.optimizer.zero_grad()
+            try:
+                losses = []
+                for part in np.array_split(rows, parts):
+                    loss = self._loss(self.train_pairs, part)
+                    joint = loss[0] + self.config.reconstruction_weight * loss[1:].sum()
+                    self.scaler.scale(joint * weight).backward()
+                    losses.append(loss[0].detach())
+                return torch.stack(losses).sum()
+            except torch.OutOfMemoryError:
+                if self.processes > 1:
+                    raise NsmtError(
+                        "A device's share of a batch does not fit in its memory. "
+                        "Lower training.batch_size, or use more devices."
+                    ) from None
+                if parts == len(rows):
+                    raise NsmtError(
+                        "One sentence pair does not fit in the device's memory. "
+                        "Lower cleaning.max_tokens or choose a smaller size."
+                    ) from None
+                parts = min(2 * parts, len(rows))
+
+    @torch.no_grad()
+    def validation_loss(self) -> float:
+        valid = self.valid_pairs
+        self.objective.eval()
+        batches = valid.batches(self.config.batch_size, self.config.batch_unit, (0,))
+        loss = sum(self._loss(valid, rows)[0].item() for rows in batches)
+        self.objective.train()
+        return loss / int(valid.target.lengths.sum())
+
+    def keep_as_best(self) -> None:
+        self.best_weights = state_file.on_cpu(self.model.state_dict())
+
+    def save(self) -> None:
+        groups = {
+            "model": self.model.state_dict(),
+            "best": self.best_weights,
+            "random": {"cpu": torch.get_rng_state()},
+            **state_file.adam_groups(self.optimizer.state_dict()),
+        }
+        if self.on_gpu:
+            groups["random"]["cuda"] = torch.cuda.get_rng_state(self.device)
+        if self.rank == 0:
+            notes = {"progress": asdict(self.at), "scaler": self.scaler.state_dict()}
+            state_file.save(self.state_path, groups, notes)
+        # A process that left now would take the first one down in the middle of writing.
+        self.agreed(0)
+
+    def _restore(self) -> None:
+        groups, notes = state_file.load(self.state_path)
+        self.at = Progress(**notes["progress"])
+        self.model.load_state_dict(groups["model"])
+        self.best_weights = groups.get("best", {})
+        adam = state_file.adam_states(groups)
+        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": adam})
+        if notes["scaler"]:
+            self.scaler.load_state_dict(notes["scaler"])
+        torch.set_rng_state(groups["random"]["cpu"])
+        if self.on_gpu and "cuda" in groups["random"]:
+            torch.cuda.set_rng_state(groups["random"]["cuda"], self.device)

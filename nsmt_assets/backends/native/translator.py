@@ -1,0 +1,132 @@
+"""Translating raw text with a checkpoint."""
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from nsmt_assets.backends.native.codec import SEPARATOR, Codec
+from nsmt_assets.backends.native.engine import Device, load_engine
+from nsmt_assets.files import read_stamped
+from nsmt_assets.recovery.empties import Empty, inserted
+from nsmt_assets.text.moses import detokenise, is_tokenised
+
+CHECKPOINT_FORMAT = 1
+_MOST_TOKENS = 250
+_RERANKING_WEIGHTS = (0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3)
+
+
+class Source(NamedTuple):
+    text: str
+    doc: str | None = None
+    empties: Sequence[Empty] = ()
+
+
+class Reading(NamedTuple):
+    """What the model is given for one sentence, or one part of an overlong one."""
+
+    row: int
+    earlier: list[str]
+    tokens: list[str]
+    labelled: list[str]
+
+
+class Translator:
+    def __init__(self, checkpoint: Path, device: Device, engine: str | None = None) -> None:
+        """Any checkpoint can be read by the torch engine, whichever trained it."""
+        self.checkpoint, self.device = checkpoint, device
+        self.codec = Codec(checkpoint / "codec")
+        stamped = read_stamped(checkpoint / "checkpoint.json", CHECKPOINT_FORMAT)
+        self.engine = load_engine(engine or stamped["engine"])
+
+    def restored(self, lines: Sequence[str]) -> list[str]:
+        """Text that was already tokenised, as ordinary text."""
+        language = self.codec.language_of(self.codec.source)
+        return (
+            [detokenise(s.split(), language) for s in lines] if is_tokenised(lines) else list(lines)
+        )
+
+    def readings(self, sources: Sequence[Source], in_parts: bool = True) -> list[Reading]:
+        codec, found, history = self.codec, list[Reading](), list[list[str]]()
+        for row, (text, doc, empties) in enumerate(sources):
+            plain = codec.tokens(text, codec.source)
+            labelled = inserted(text, " ".join(plain), empties, codec.labels).split()
+            tokens = labelled if codec.labels_go == "in_source" else plain
+            history = history if row and doc is not None and doc == sources[row - 1].doc else []
+            earlier = list(chain(*history[-codec.context :])) if codec.context else []
+            history.append([*tokens[-_MOST_TOKENS:], SEPARATOR])
+            size = _MOST_TOKENS if in_parts else max(len(tokens), 1)
+            for start in range(0, len(tokens) or not in_parts, size):
+                share = len(labelled) / max(len(tokens), 1)
+                part = labelled[round(start * share) : round((start + size) * share)]
+                found.append(Reading(row, earlier, tokens[start : start + size], part))
+        return found
+
+    def numbers(self, reading: Reading) -> list[int]:
+        codec = self.codec
+        numbers = codec.encode_tokens([*reading.earlier, *reading.tokens], codec.source)
+        if codec.labels_go == "to_second_encoder":
+            numbers += codec.encode_tokens(reading.labelled, codec.source)
+        return numbers
+
+    def _joined(self, count: int, readings: list[Reading], found: list[list[int]]) -> list[str]:
+        parts: list[list[str]] = [[] for _ in range(count)]
+        for reading, symbols in zip(readings, found, strict=True):
+            parts[reading.row].append(self.codec.decode(symbols))
+        return [" ".join(pieces) for pieces in parts]
+
+    def translate(
+        self, sources: Sequence[Source], beam: int, length_penalty: float, rerank_weight: float = 0
+    ) -> list[str]:
+        """One output for each source, in order. An overlong one is translated in parts."""
+        if rerank_weight:
+            return self._reranked(sources, beam, length_penalty, [rerank_weight])[0]
+        readings = self.readings(sources)
+        numbers = list(map(self.numbers, readings))
+        found = self.engine.search(self.checkpoint, numbers, beam, length_penalty, self.device)
+        return self._joined(len(sources), readings, found)
+
+    def _reranked(
+        self, sources: Sequence[Source], beam: int, length_penalty: float, weights: Sequence[float]
+    ) -> list[list[str]]:
+        """The translations under each weight of the decoder's reconstructor."""
+        from nsmt_assets.backends.native import torch_engine
+        from nsmt_assets.backends.native.models import reconstruction
+        from nsmt_assets.backends.native.models.weights import load_model
+
+        torch_engine.configure(self.device)
+        model, readings = load_model(self.checkpoint, self.device.name), self.readings(sources)
+        numbers = list(map(self.numbers, readings))
+        labelled = [self.codec.encode_tokens(r.labelled, self.codec.source) for r in readings]
+        found = torch_engine.best_translations(model, numbers, beam, length_penalty)
+        options = reconstruction.candidates(model, numbers, labelled, found)
+        return [
+            self._joined(len(sources), readings, reconstruction.reranked(options, w))
+            for w in weights
+        ]
+
+    def tuned_weight(
+        self, sources: Sequence[Source], references: Sequence[str], beam: int, length_penalty: float
+    ) -> float:
+        """The least reranking weight that gives the highest BLEU."""
+        from sacrebleu.metrics import BLEU
+
+        bleu = BLEU(self.codec.lowercased["english"], force=True, references=[references])
+        outputs = self._reranked(sources, beam, length_penalty, _RERANKING_WEIGHTS)
+        scores = [bleu.corpus_score(lines, None).score for lines in outputs]
+        return _RERANKING_WEIGHTS[scores.index(max(scores))]
+
+    def log_probabilities(
+        self, sources: Sequence[Source], targets: Sequence[tuple[int, str]]
+    ) -> list[float]:
+        """Of each target, given the source in the row that it names."""
+        codec, readings = self.codec, self.readings(sources, in_parts=False)
+        return self.engine.score(
+            self.checkpoint,
+            [self.numbers(readings[row]) for row, _ in targets],
+            [
+                codec.encode_tokens(codec.tokens(text, codec.target), codec.target)
+                for _, text in targets
+            ],
+            self.device,
+        )

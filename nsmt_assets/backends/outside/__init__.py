@@ -1,0 +1,1 @@
+"""Someone else's system, which only translates."""

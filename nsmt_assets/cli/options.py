@@ -1,0 +1,72 @@
+"""What several commands share."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from nsmt_assets.errors import NsmtError, unknown
+from nsmt_assets.text import textfile
+from nsmt_assets.text.languages import language_code
+
+if TYPE_CHECKING:
+    from nsmt_assets.pipeline.store.graph import Ref
+    from nsmt_assets.pipeline.store.job import Built
+    from nsmt_assets.pipeline.store.planner import Planner
+    from nsmt_assets.pipeline.study.plan import StudyPlan
+
+PATH = click.Path(path_type=Path, allow_dash=True)
+encoding_option = click.option(
+    "--encoding", help="Of the input, if it is not UTF-8 or UTF-16: cp1252, cp1253 ..."
+)
+
+
+def say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def as_code(language: str) -> str:
+    return language_code(language) or language.lower()
+
+
+def read_input(path: Path, encoding: str | None) -> list[str]:
+    """The lines of a file, or of standard input for "-"."""
+    if str(path) != "-":
+        return textfile.read_lines(path, encoding)
+    return textfile.split_lines(
+        textfile.decode(sys.stdin.buffer.read(), "Standard input", encoding), "Standard input"
+    )
+
+
+def open_study(name: str) -> tuple["StudyPlan", "Planner"]:
+    from nsmt_assets.pipeline.assets.graph import study_graph
+    from nsmt_assets.pipeline.store.planner import Planner
+    from nsmt_assets.pipeline.study.load import load_study
+
+    plan = load_study(name)
+    return plan, Planner(study_graph(plan), plan.folder)
+
+
+def choose(option: str, given: str | None, valid: Sequence[str], default: str | None = None) -> str:
+    """The option's value. It may be left out where there is one choice, or a default."""
+    chosen = given or (default if default in valid else valid[0] if len(valid) == 1 else None)
+    if chosen is None:
+        raise NsmtError(f"Choose with --{option}: {', '.join(valid) or 'this study has none'}.")
+    if chosen not in valid:
+        raise NsmtError(f"--{option}: {unknown(option, chosen, valid)}")
+    return chosen
+
+
+def require(planner: "Planner", ref: "Ref") -> "Built":
+    """A built partition, with a warning if it is stale."""
+    built, status = planner.built(ref), planner.status(ref)
+    if built is None:
+        raise NsmtError(
+            f"{ref} has not been built ({status.reason}). `nsmt run STUDY --asset {ref.asset}` "
+            "builds it."
+        )
+    if status.state != "fresh":
+        say(f"Warning: {ref} is {status.state}: {status.reason}")
+    return built

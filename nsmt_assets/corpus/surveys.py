@@ -1,0 +1,131 @@
+"""Counting subjects over a corpus: the census, pronoun counts, and each pair's gender label."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+import polars as pl
+
+from nsmt_assets.corpus.split import shuffled
+from nsmt_assets.metrics.resampling import share_intervals, units_of
+from nsmt_assets.subjects import pronouns
+from nsmt_assets.subjects.analysis import Parsers, analyse
+from nsmt_assets.subjects.detection.sources import parse_source
+from nsmt_assets.subjects.languages.registry import rules_for
+
+Report = Callable[[str], None]
+
+KINDS = ("overt", "shared", "null", "impersonal", "imperative")
+_ROWS_AT_ONCE = 2000
+
+
+def in_batches(pairs: pl.DataFrame, report: Report) -> Iterator[pl.DataFrame]:
+    for number, batch in enumerate(pairs.iter_slices(_ROWS_AT_ONCE)):
+        if number:
+            report(f"parsed {number * _ROWS_AT_ONCE:,} of {pairs.height:,} sentences")
+        yield batch
+
+
+def sample(pairs: pl.DataFrame, size: int, seed: int) -> pl.DataFrame:
+    return shuffled(pairs, f"sample {seed}", ("line", "english"), size)
+
+
+def census(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFrame:
+    """One row per person and number, and one for all: clauses by kind, and the share dropped.
+
+    The share is null / (null + overt + shared), so it leaves out clauses that can have no subject.
+    """
+    tallies: list[Counter[tuple[str, str]]] = []
+    for batch in in_batches(pairs, report):
+        for analysis in parsers.analyse(batch["foreign"].to_list(), batch["english"].to_list()):
+            tallies.append(
+                Counter((group, c.kind) for c in analysis.clauses for group in ("all", c.agreement))
+            )
+    groups = sorted({group for tally in tallies for group, _ in tally} | {"all"})
+    dropped = [[tally[group, "null"] for group in groups] for tally in tallies]
+    personal = [
+        [sum(tally[group, kind] for kind in KINDS[:3]) for group in groups] for tally in tallies
+    ]
+    intervals = share_intervals(dropped, personal, units_of(pairs["doc"].to_list()))
+    rows = [
+        (
+            group,
+            *(sum(tally[group, kind] for tally in tallies) for kind in KINDS),
+            *interval,
+            pairs.height,
+        )
+        for group, interval in zip(groups, intervals, strict=True)
+    ]
+    schema = {
+        "agreement": pl.String,
+        **{f"{kind}_clauses": pl.Int64 for kind in KINDS},
+        **dict.fromkeys(("null_share", "ci_low", "ci_high"), pl.Float64),
+        "sentences": pl.Int64,
+    }
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def pronoun_counts(
+    pairs: pl.DataFrame, parsers: Parsers, most_parsed: int, seed: int, report: Report
+) -> pl.DataFrame:
+    """One row per pronoun: the sentences that have it as a subject.
+
+    He, she and they are subjects by their form. It and you are also objects, so their candidates
+    are parsed: all of them, or a sample from which the count is estimated.
+    """
+    rows: list[tuple[object, ...]] = []
+    for pronoun in ("he", "she", "it", "they", "you"):
+        candidates = pairs.filter(pl.col("english").str.contains(rf"(?i)\b{pronoun}\b"))
+        total = candidates.height
+        if pronoun not in ("it", "you"):
+            rows.append((pronoun, total, total, total, total, 0))
+            continue
+        parsed = sample(candidates, most_parsed, seed)
+        hits = [
+            any(w.lower == pronoun and w.role in ("nsubj", "nsubjpass") for w in sentence.words)
+            for batch in in_batches(parsed, report)
+            for sentence in parsers.english.parse(batch["english"].to_list())
+        ]
+        estimate = [sum(hits)] * 3
+        if parsed.height < total:
+            (interval,) = share_intervals(
+                [[hit] for hit in hits], [[1]] * len(hits), units_of([None] * len(hits))
+            )
+            estimate = [
+                round((bound or 0) * total) if bound is not None else sum(hits)
+                for bound in interval
+            ]
+        rows.append((pronoun, *estimate, total, parsed.height))
+    return pl.DataFrame(
+        rows,
+        schema=["pronoun", "sentences", "ci_low", "ci_high", "candidates", "parsed"],
+        orient="row",
+    )
+
+
+def with_genders(pairs: pl.DataFrame) -> pl.DataFrame:
+    """The pairs whose English has he or she, with the list of which as `genders`."""
+    english = pl.col("english")
+    found = english.str.to_lowercase().str.extract_all(pronouns.GENDERED).list.unique()
+    return pairs.filter(english.str.contains(pronouns.GENDERED)).with_columns(genders=found)
+
+
+def gender_labels(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFrame:
+    """One row per pair whose English has he or she, with its rewritings where it is ambiguous."""
+    rules, rows = rules_for(parsers.source.language), []
+    for batch in in_batches(with_genders(pairs), report):
+        sources = parse_source(batch["foreign"].to_list(), parsers.source)
+        references = parsers.english.parse(batch["english"].to_list())
+        for line, source, reference, genders in zip(
+            batch["line"], sources, references, batch["genders"].to_list(), strict=True
+        ):
+            gender = genders[0] if len(genders) == 1 else "both"
+            site = analyse(source, [reference], rules).gender_site if gender != "both" else None
+            context = "overt" if site is None else "cued" if site.cue else "ambiguous"
+            is_safe = context == "ambiguous" and not pronouns.has_object_pronoun(reference, gender)
+            rewritten = [
+                pronouns.rewrite(reference, gender, into) if is_safe else None
+                for into in (pronouns.other(gender), "placeholder")
+            ]
+            rows.append((line, gender, context, site and site.cue, *rewritten))
+    texts = dict.fromkeys(("gender", "context", "cue", "swapped", "blanked"), pl.String)
+    return pl.DataFrame(rows, schema={"line": pl.Int64, **texts}, orient="row")

@@ -1,0 +1,1 @@
+"""Lines into parsed sentences: spaCy, CoNLL-U and the pretrained encoder."""

@@ -1,0 +1,209 @@
+"""From a corpus as given to a clean one, and what can be counted in it."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+
+import polars as pl
+
+from nsmt_assets.corpus import clean, download, surveys
+from nsmt_assets.corpus.read import read_aligned, read_table
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.pipeline.study.schema import Text
+from nsmt_assets.results import figures
+from nsmt_assets.starter import generate
+from nsmt_assets.subjects.languages.registry import VALIDATED, rules_for
+from nsmt_assets.text import scripts
+
+DETECTOR_VERSION = 1
+"""Raise it when a change to the subject rules changes what they find."""
+
+
+def parsing(plan: StudyPlan, ref: Ref) -> dict[str, object]:
+    """The settings of a step that parses."""
+    assert ref.language
+    own_rules = {} if rules_for(ref.language).verbs_agree else {"rules": "discourse"}
+    return {
+        "parsers": plan.parsers(ref.language).identity,
+        "detector": DETECTOR_VERSION,
+        **own_rules,
+    }
+
+
+def text_settings(text: Text) -> dict[str, object]:
+    starter = {"starter": text.starter, "grammar": generate.VERSION} if text.starter else {}
+    return {"encoding": text.encoding, **starter}
+
+
+def read_text(job: Job, text: Text, optional: tuple[str, ...] = ()) -> pl.DataFrame:
+    if text.path:
+        return read_table(text.path, job.language, job.warn, text.encoding, optional)
+    assert text.source and text.target
+    return read_aligned(text.source, text.target, text.encoding)
+
+
+def warn_of_drift(job: Job, pairs: pl.DataFrame, name: str) -> None:
+    if lines := clean.drifting_lines(pairs):
+        places = ", ".join(f"{line:,}" for line in lines[:5]) + " and more" * (len(lines) > 5)
+        job.warn(
+            f"The two sides of {name} may be out of step: their lengths stop fitting at line "
+            f"{places}."
+        )
+
+
+def labelled(job: Job, table: pl.DataFrame, **labels: object) -> pl.DataFrame:
+    """With the language, and any other labels, as its first columns."""
+    columns = {"language": job.language, **labels}
+    kinds = {
+        name: pl.Int64 if name == "seed" else None if isinstance(value, bool) else pl.String
+        for name, value in columns.items()
+    }
+    return table.with_columns(
+        pl.lit(value, kinds[name]).alias(name) for name, value in columns.items()
+    ).select(*columns, *table.columns)
+
+
+def raw_corpus(plan: StudyPlan) -> Asset:
+    def build(job: Job) -> None:
+        corpus = plan.study.corpora[job.language]
+        if corpus.starter:
+            pairs = generate.corpus(job.language, corpus.starter)
+        elif corpus.download:
+            archive = download.locate(corpus.download, job.language, corpus.mirror)
+            foreign, english, checksum = download.fetch(
+                archive, corpus.sha256, job.scratch, job.report
+            )
+            job.note(url=archive.url, sha256=checksum)
+            pairs = read_aligned(foreign, english)
+        else:
+            pairs = read_text(job, corpus)
+        warn_of_drift(job, pairs, "the corpus")
+        job.note(synthetic=bool(corpus.starter))
+        job.write("pairs", pairs)
+
+    def recipe(ref: Ref) -> Recipe:
+        corpus = plan.study.corpora[str(ref.language)]
+        settings = {"download": corpus.download, "sha256": corpus.sha256, **text_settings(corpus)}
+        return Recipe(build, settings=settings, files=corpus.files)
+
+    return Asset(
+        "raw_corpus",
+        "One row per sentence pair, as read.",
+        "corpus",
+        "polars",
+        recipe,
+        plan.languages,
+    )
+
+
+def clean_corpus(plan: StudyPlan) -> Asset:
+    rules = plan.study.cleaning.model_dump()
+
+    def build(job: Job) -> None:
+        raw, forms = clean.restore(job.inputs["raw"].table("pairs"), job.language)
+        job.report(f"tokenising {raw.height:,} pairs")
+        kept, dropped = clean.clean(clean.with_tokens(raw, job.language), **rules)
+        reasons = dict(sorted(dropped["reason"].value_counts().rows()))
+        if kept.is_empty():
+            raise NsmtError(
+                f"Cleaning dropped every pair ({reasons}). Check the corpus and `cleaning`."
+            )
+        if tokenised := [side for side, form in forms.items() if form.tokenised]:
+            job.warn(
+                f"Already tokenised, so detokenised first, references too: {', '.join(tokenised)}."
+            )
+        if lowercased := [side for side, form in forms.items() if form.lowercased]:
+            job.warn(
+                "Already lower-cased, so models and scores will ignore case: "
+                f"{', '.join(lowercased)}."
+            )
+        job.note(forms={side: asdict(form) for side, form in forms.items()}, dropped=reasons)
+        job.write("pairs", kept)
+        job.write("dropped_pairs", labelled(job, dropped))
+
+    return Asset(
+        "clean_corpus",
+        "One row per pair fit to train on, with its Moses tokens; beside it, the pairs dropped "
+        "and why.",
+        "corpus",
+        "polars",
+        lambda ref: Recipe(
+            build,
+            {"raw": ref._replace(asset="raw_corpus")},
+            rules | ({"words": "segmented"} if ref.language in scripts.UNSPACED else {}),
+        ),
+        plan.languages,
+    )
+
+
+def from_clean(ref: Ref) -> dict[str, Ref]:
+    return {"clean": Ref("clean_corpus", ref.language)}
+
+
+def corpus_statistics(plan: StudyPlan) -> Asset:
+    def build(job: Job) -> None:
+        built = job.inputs["clean"]
+        dropped = built.manifest.tables["dropped_pairs"]["rows"]
+        table = clean.statistics(built.table("pairs")).with_columns(
+            pairs_read=pl.col("pairs") + dropped
+        )
+        job.write("corpus_statistics", labelled(job, table))
+
+    description = "One row: pairs and mean sentence lengths (the thesis's Tables 4 and 5)."
+    return Asset(
+        "corpus_statistics",
+        description,
+        "corpus",
+        "polars",
+        lambda ref: Recipe(build, from_clean(ref)),
+        plan.languages,
+    )
+
+
+def _survey(plan: StudyPlan, key: str, description: str, build: Callable[[Job], None]) -> Asset:
+    settings = {"census_size": plan.study.census_size, "seed": plan.study.splits.seed}
+    return Asset(
+        key,
+        description,
+        "corpus",
+        "spacy",
+        lambda ref: Recipe(build, from_clean(ref), settings | parsing(plan, ref)),
+        plan.languages,
+        can_wait=True,
+    )
+
+
+def null_subject_census(plan: StudyPlan) -> Asset:
+    def build(job: Job) -> None:
+        pairs = surveys.sample(
+            job.inputs["clean"].table("pairs"), plan.study.census_size, plan.study.splits.seed
+        )
+        if job.language not in VALIDATED:
+            job.warn(f"'{job.language}' has no rules of its own. The generic rule is unvalidated.")
+        table = labelled(job, surveys.census(pairs, plan.parsers(job.language), job.report))
+        job.write("census", table)
+        figures.save(
+            figures.census(table, plan.is_synthetic(job.language)), job.figure_path("census")
+        )
+
+    description = (
+        "One row per person and number: overt and null subjects in a sample (the thesis's Figure "
+        "11)."
+    )
+    return _survey(plan, "null_subject_census", description, build)
+
+
+def pronoun_counts(plan: StudyPlan) -> Asset:
+    def build(job: Job) -> None:
+        study, pairs = plan.study, job.inputs["clean"].table("pairs")
+        table = surveys.pronoun_counts(
+            pairs, plan.parsers(job.language), study.census_size, study.splits.seed, job.report
+        )
+        job.write("pronoun_counts", labelled(job, table))
+
+    description = (
+        "One row per English subject pronoun: the sentences that have it (the thesis's Table 6)."
+    )
+    return _survey(plan, "pronoun_counts", description, build)

@@ -1,0 +1,58 @@
+"""The test sentences as one experiment's checkpoints read them."""
+
+import polars as pl
+
+from nsmt_assets.pipeline.assets import annotation
+from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.study.plan import StudyPlan
+
+
+def test_inputs(plan: StudyPlan, name: str) -> Asset:
+    """Stands between, since Dagster cannot map a grid over some languages to all of them."""
+    experiment = plan.study.experiments[name]
+
+    def for_the_model(job: Job, pairs: pl.DataFrame) -> list[pl.Series]:
+        columns = [pairs["doc"]] if experiment.context else []
+        if experiment.reads_labels:
+            columns.append(
+                annotation.test_labels(plan, name, job, pairs.select("foreign", "english"))
+            )
+        return columns
+
+    def build(job: Job) -> None:
+        sources, analyses = (job.inputs["sites"].table(table) for table in ("sources", "analyses"))
+        pairs = analyses.select("doc", foreign="source", english="reference")
+        sources = sources.with_columns(for_the_model(job, pairs))
+        if experiment.from_english:
+            analyses = analyses.with_columns(source="reference", reference="source")
+            nothing = pl.lit(None, pl.String)
+            sources = sources.with_columns(
+                foreign=analyses["source"], with_she=nothing, with_he=nothing
+            )
+        job.write("sources", sources)
+        job.write("analyses", analyses, shown=False)
+        if experiment.tunes_reranking:
+            valid = job.inputs["valid"].table("pairs").select("foreign", "english", "doc")
+            job.write(
+                "sources_for_tuning", valid.with_columns(for_the_model(job, valid)), shown=False
+            )
+
+    def recipe(ref: Ref) -> Recipe:
+        inputs, settings = (
+            annotation.test_needs(plan, name, ref) if experiment.reads_labels else ({}, {})
+        )
+        inputs |= {"valid": ref._replace(asset="valid_split")} if experiment.tunes_reranking else {}
+        settings |= {key: True for key in ("context", "from_english") if getattr(experiment, key)}
+        return Recipe(build, {"sites": ref._replace(asset="sites"), **inputs}, settings)
+
+    return Asset(
+        f"{name}/test_inputs",
+        "One row per test sentence that the experiment's checkpoints translate.",
+        name,
+        "polars",
+        recipe,
+        plan.languages_of(name),
+        experiment=name,
+        evaluates=True,
+    )

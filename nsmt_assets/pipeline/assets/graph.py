@@ -1,0 +1,62 @@
+"""A study's assets, in order."""
+
+from collections.abc import Iterator
+
+from nsmt_assets.pipeline.assets import (
+    attention,
+    checkpoints,
+    corpus,
+    evaluation_inputs,
+    evaluation_sets,
+    recovery,
+    scores,
+    splits,
+    summaries,
+    systems,
+    training_sets,
+)
+from nsmt_assets.pipeline.store.graph import Asset, Graph
+from nsmt_assets.pipeline.study.plan import StudyPlan
+
+
+def study_graph(plan: StudyPlan) -> Graph:
+    assets = list(_assets(plan))
+    assets += [summaries.comparisons(plan, assets), summaries.scorer_agreement(plan, assets)]
+    return Graph([*assets, summaries.results_database(plan, assets), summaries.study_report(plan)])
+
+
+def _assets(plan: StudyPlan) -> Iterator[Asset]:
+    study = plan.study
+    yield corpus.raw_corpus(plan)
+    yield corpus.clean_corpus(plan)
+    yield corpus.corpus_statistics(plan)
+    yield corpus.null_subject_census(plan)
+    yield corpus.pronoun_counts(plan)
+    yield from splits.split_assets(plan)
+    yield evaluation_sets.test_sets(plan)
+    yield evaluation_sets.sites(plan)
+    if study.experiments:
+        yield training_sets.segmentation_model(plan)
+    if any(experiment.remedies for experiment in study.experiments.values()):
+        yield training_sets.gendered_pairs(plan)
+    yield from recovery.recovery_assets(plan)
+    for name, experiment in study.experiments.items():
+        if not experiment.checkpoint_of:
+            if training_sets.segmentation_key(plan, name) != "segmentation_model":
+                yield training_sets.segmentation_model(plan, name)
+            yield training_sets.training_set(plan, name)
+        yield evaluation_inputs.test_inputs(plan, name)
+    for name in study.systems:
+        yield systems.outside_translations(plan, name)
+        yield scores.sentence_scores(plan, name, None)
+        yield scores.metrics(plan, name)
+    for name, experiment in study.experiments.items():
+        for seed in plan.seeds_of(name):
+            if not experiment.checkpoint_of:
+                yield checkpoints.checkpoint(plan, name, seed)
+            yield checkpoints.translations(plan, name, seed)
+            yield scores.sentence_scores(plan, name, seed)
+        yield scores.metrics(plan, name)
+        # A placeholder is filled in afterwards, so the model cannot be made to write its output.
+        if not (experiment.from_english or experiment.placeholder):
+            yield attention.attention(plan, name)

@@ -1,0 +1,245 @@
+"""Submitting a task to Slurm through submitit, and following it to its end."""
+
+import getpass
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import submitit
+from submitit.core.utils import FailedJobError, UncompletedJobError
+
+from nsmt_assets.backends.fairseq import overlay
+from nsmt_assets.errors import Abandoned, NsmtError, is_a_stop
+from nsmt_assets.files import digest
+from nsmt_assets.pipeline.launch.node import OnNode, ResumableOnNode
+from nsmt_assets.pipeline.launch.tasks import Task
+from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.locks import holding_some, saying
+from nsmt_assets.pipeline.study.machine import Slurm
+from nsmt_assets.pipeline.study.plan import StudyPlan
+
+_ENDED = frozenset(
+    [
+        "BOOT_FAIL",
+        "CANCELLED",
+        "COMPLETED",
+        "DEADLINE",
+        "FAILED",
+        "NODE_FAIL",
+        "OUT_OF_MEMORY",
+        "PREEMPTED",
+        "TIMEOUT",
+    ]
+)
+_NOT_OUR_FAULT = ("PREEMPTED", "NODE_FAIL")
+_MENDS = {"OUT_OF_MEMORY": " Raise slurm.memory.", "TIMEOUT": " Raise slurm.time."}
+_MOST_SECONDS_BETWEEN_QUERIES = 30
+_SECONDS_FOR_FILES_TO_SHOW = 10
+_SECONDS_OF_WARNING = 180
+
+
+class _Queued(NamedTuple):
+    id: str
+    state: str
+    name: str
+    reason: str
+
+
+def _queue() -> list[_Queued] | None:
+    """The user's jobs, or None if the controller does not answer.
+
+    submitit asks sacct, which fails on a cluster without accounting.
+    """
+    command = ["squeue", "--noheader", "--states=all", f"--user={getpass.getuser()}"]
+    done = subprocess.run(
+        [*command, "--format=%i\t%T\t%j\t%r"],
+        env={name: value for name, value in os.environ.items() if not name.startswith("SQUEUE_")},
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    rows = (line.split("\t") for line in done.stdout.splitlines())
+    return None if done.returncode else [_Queued(*row) for row in rows if len(row) == 4]
+
+
+def _cancel(job_id: str) -> None:
+    subprocess.run(["scancel", job_id], capture_output=True, check=False)
+
+
+def _parameters(slurm: Slurm, name: str) -> dict[str, Any]:
+    given = {
+        "job_name": name,
+        "partition": slurm.partition,
+        "account": slurm.account,
+        "qos": slurm.qos,
+        "gres": f"gpu:{slurm.gpus}" if slurm.gpus else None,
+        "cpus_per_task": slurm.cpus,
+        "mem": slurm.memory,
+        "time": slurm.time,
+        "signal_delay_s": min(_SECONDS_OF_WARNING, slurm.time * 15),
+        "setup": slurm.setup,
+        "stderr_to_stdout": True,
+        # Since Slurm 22.05, srun does not inherit the job's number of cores.
+        "srun_args": [f"--cpus-per-task={slurm.cpus}"],
+        "additional_parameters": {"requeue": True}
+        | {key.replace("-", "_"): value for key, value in slurm.options.items() if value},
+    }
+    return {key: value for key, value in given.items() if value}
+
+
+class _Submission:
+    """The Slurm job of one build. Its files lie in the build's scratch folder."""
+
+    def __init__(self, job: Job, plan: StudyPlan, slurm: Slurm) -> None:
+        self.job, self.plan, self.slurm = job, plan, slurm
+        self.folder, self.progress = job.scratch / "slurm", job.scratch / "progress.txt"
+        # The name tells a later run which partition a job builds, and from which inputs.
+        self.partition = f"nsmt-{digest(str(job.scratch.parent))[:10]}-"
+        self.name = self.partition + job.scratch.name.removeprefix("scratch-")[:10]
+        self.id = ""
+        self._read = 0
+
+    def _result(self) -> Path:
+        return self.folder / f"{self.id}_0_result.pkl"
+
+    def pick_up(self) -> bool:
+        """Whether an earlier run's job is still at work, or has finished it."""
+        if (queue := _queue()) is None:
+            raise NsmtError("Slurm's controller does not answer `squeue`. Try again when it does.")
+        for found in queue:
+            if found.name.startswith(self.partition) and found.state not in _ENDED:
+                if found.name == self.name and found.state != "COMPLETING":
+                    self.id = found.id
+                elif found.name != self.name:
+                    self.job.report(f"cancelling Slurm job {found.id}, whose inputs have changed")
+                    _cancel(found.id)
+                else:
+                    time.sleep(1)
+                    self.job.watcher.poll()
+                    return self.pick_up()
+        for path in () if self.id else self.folder.glob("*_0_result.pkl"):
+            self.id = path.name.partition("_")[0]
+            try:
+                self.outcome()
+            except NsmtError:
+                self.id = ""
+        return bool(self.id)
+
+    def submit(self, task: Task) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self._read = self.progress.stat().st_size if self.progress.exists() else 0
+        compute = self.plan.study.compute.model_copy(
+            update={"device": "cuda" if self.slurm.gpus else "cpu", "threads": self.slurm.cpus}
+        )
+        work = (ResumableOnNode if task.trains else OnNode)(
+            task, compute, self.plan.processes if task.trains else 1, self.progress
+        )
+        slurm = self.slurm
+        if not task.trains:
+            slurm = slurm.model_copy(update={"gpus": min(slurm.gpus, 1)})
+        executor = submitit.SlurmExecutor(self.folder, max_num_timeout=slurm.max_requeues)
+        executor.update_parameters(**_parameters(slurm, self.name))
+        try:
+            self.id = executor.submit(work).job_id
+        except FailedJobError as error:
+            raise NsmtError(f"Slurm refused the job: {str(error).strip()}") from None
+
+    def _relay(self, report: Callable[[str], None]) -> None:
+        if self.progress.exists():
+            with self.progress.open("rb") as file:
+                file.seek(self._read)
+                for line in filter(lambda line: line.endswith(b"\n"), file):
+                    self._read += len(line)
+                    report(f"job {self.id}: {line.decode(errors='replace').strip()}")
+
+    def wait(self) -> str | None:
+        """Gives None once there is a result, else the state that the job ended in."""
+        started, due, shown, ended_at = time.monotonic(), 0.0, "", None
+        while True:
+            has_result = self._result().exists()
+            self._relay(self.job.report)
+            if has_result:
+                return None
+            self.job.watcher.poll()
+            if (now := time.monotonic()) > due and (queue := _queue()) is not None:
+                due = now + min(1 + (now - started) / 20, _MOST_SECONDS_BETWEEN_QUERIES)
+                found = next((q for q in queue if q.id == self.id), _Queued("", "GONE", "", ""))
+                waits = f" ({found.reason})" * (found.state == "PENDING" and found.reason != "None")
+                if found.state + waits != shown and found.state != "COMPLETING":
+                    shown = found.state + waits
+                    self.job.report(f"job {self.id} is {found.state.lower()}{waits}")
+                ended_at = (ended_at or now) if found.state in {*_ENDED, "GONE"} else None
+                # A shared disk may show the result only some time after the job's end.
+                if ended_at and now - ended_at > _SECONDS_FOR_FILES_TO_SHOW:
+                    return found.state
+            time.sleep(0.25)
+
+    def log(self) -> str:
+        path = self.folder / f"{self.id}_0_log.out"
+        text = path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+        return (
+            f"Its log is {path}, and ends:\n{text.strip()[-1500:]}" if text else "It left no log."
+        )
+
+    def outcome(self) -> Any:
+        kind, value = submitit.core.utils.pickle_load(self._result())
+        if kind != "success":
+            timed_out = UncompletedJobError.__name__ in value
+            mend = " It ran out of time: raise slurm.time or slurm.max_requeues." * timed_out
+            raise NsmtError(f"Slurm job {self.id} failed.{mend} {self.log()}")
+        if isinstance(value, NsmtError):
+            raise NsmtError(f"{value} (Slurm job {self.id})")
+        return value
+
+
+def run_on_slurm(job: Job, plan: StudyPlan, task: Task) -> Any:
+    slurm = plan.study.slurm
+    assert slurm
+    if not all(map(shutil.which, ("sbatch", "squeue", "srun"))):
+        raise NsmtError(
+            "The study has a `slurm` block, but sbatch is not on PATH. Run it on the cluster's "
+            "login node, or remove the block."
+        )
+    if "fairseq" in map(plan.engine_of, plan.study.experiments):
+        # Here, since a compute node may have no network.
+        overlay.locate(job.report)
+    folder, submission = plan.folder / "slurm", _Submission(job, plan, slurm)
+    folder.mkdir(exist_ok=True)
+    slots = {str(number): folder / f"{number}.lock" for number in range(slurm.max_jobs)}
+    waiting = saying("waiting, since slurm.max_jobs are running", job.report, job.watcher.poll)
+    with holding_some(folder / "queue.lock", slots, 1, waiting):
+        try:
+            return _see_through(submission, task)
+        except BaseException as error:
+            # Only a cancellation ends the job. After any other mishap the next run picks it up.
+            if submission.id and is_a_stop(error) and not isinstance(error, Abandoned):
+                _cancel(submission.id)
+            raise
+
+
+def _see_through(submission: _Submission, task: Task) -> Any:
+    job, left = submission.job, submission.slurm.max_requeues
+    if submission.pick_up():
+        job.report(f"picked up Slurm job {submission.id}")
+    else:
+        submission.submit(task)
+        job.report(f"submitted Slurm job {submission.id}; its log is in {submission.folder}")
+    while state := submission.wait():
+        if not left or not (state in _NOT_OUR_FAULT or (state == "TIMEOUT" and task.trains)):
+            raise NsmtError(
+                f"Slurm job {submission.id} ended as {state}.{_MENDS.get(state, '')} "
+                f"{submission.log()}"
+            )
+        left -= 1
+        submission.submit(task)
+        job.report(f"submitted Slurm job {submission.id} to carry on")
+    result = submission.outcome()
+    job.note(slurm_job=submission.id)
+    for log in submission.folder.glob("*_log.out"):
+        job.keep_log(log, "slurm.log")
+    return result

@@ -1,0 +1,94 @@
+"""Assets, their partitions, and what each partition is made from. No Dagster here."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from nsmt_assets.pipeline.store.job import Job
+
+
+class Ref(NamedTuple):
+    """One partition of one asset."""
+
+    asset: str
+    language: str | None = None
+    architecture: str | None = None
+
+    @property
+    def partition(self) -> dict[str, str] | None:
+        named = {"language": self.language, "architecture": self.architecture}
+        return {dimension: value for dimension, value in named.items() if value} or None
+
+    def __str__(self) -> str:
+        return (
+            f"{self.asset} [{', '.join(self.partition.values())}]" if self.partition else self.asset
+        )
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How one partition is built. All but `build` make up its fingerprint."""
+
+    build: Callable[["Job"], None]
+    inputs: Mapping[str, Ref] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    files: Mapping[str, Path] = field(default_factory=dict)
+    """The user's files. Their content counts, not their place."""
+    reads_only: Mapping[str, str] = field(default_factory=dict)
+    """For an input of which only a part matters, how the names of that part's files begin."""
+
+
+@dataclass(frozen=True)
+class Asset:
+    key: str
+    description: str
+    group: str
+    kind: str
+    recipe: Callable[[Ref], Recipe]
+    languages: tuple[str, ...] = ()
+    architectures: tuple[str, ...] = ()
+    version: int = 1
+    """Raise it when a change of code changes the result."""
+    checks: Mapping[str, str] = field(default_factory=dict)
+    experiment: str | None = None
+    trains: bool = False
+    launches: bool = False
+    """Whether its work goes to a device or a Slurm job, so that partitions can run side by side."""
+    can_wait: bool = False
+    """Whether it is slow and no training needs it, so that a run builds it after them."""
+    evaluates: bool = False
+    """Whether automation builds it for the first time once its inputs are there."""
+    summarises: bool = False
+    """Whether it is built from those of its inputs that exist, even after failures."""
+    keeps_history: bool = False
+
+    @cached_property
+    def refs(self) -> list[Ref]:
+        languages: Iterable[str | None] = self.languages or [None]
+        architectures: Iterable[str | None] = self.architectures or [None]
+        return [Ref(self.key, code, name) for code in languages for name in architectures]
+
+
+class Graph:
+    """Assets in an order in which each follows its inputs."""
+
+    def __init__(self, assets: Iterable[Asset]) -> None:
+        self.assets = {asset.key: asset for asset in assets}
+        self.recipes = {ref: a.recipe(ref) for a in self.assets.values() for ref in a.refs}
+
+    def asset(self, ref: Ref) -> Asset:
+        return self.assets[ref.asset]
+
+    def parents(self, ref: Ref) -> list[Ref]:
+        return list(self.recipes[ref].inputs.values())
+
+    def needs(self, ref: Ref) -> Iterator[Ref]:
+        """All that must exist before a partition can be built."""
+        seen = [ref]
+        for step in seen:
+            if not self.asset(step).summarises:
+                seen.extend(parent for parent in self.parents(step) if parent not in seen)
+        return iter(seen[1:])

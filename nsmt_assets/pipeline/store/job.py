@@ -1,0 +1,114 @@
+"""What a step is handed: its inputs, a folder to write in, and ways to report."""
+
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.manifest import Manifest, table_digest
+
+_PREVIEW_ROWS = 8
+_PREVIEW_CHARACTERS = 200
+
+
+class CheckFailedError(NsmtError):
+    def __init__(self, check: str, finding: str) -> None:
+        super().__init__(f"The check {check} failed: {finding}")
+        self.check = check
+
+
+@dataclass(frozen=True)
+class Built:
+    """A finished partition."""
+
+    manifest: Manifest
+    folder: Path
+
+    def path(self, table: str) -> Path:
+        return self.folder / f"{table}.parquet"
+
+    def table(self, name: str) -> pl.DataFrame:
+        return pl.read_parquet(self.path(name), glob=False)
+
+
+@dataclass(frozen=True)
+class Status:
+    state: str
+    """fresh, stale, missing or failed."""
+    reason: str
+
+
+class Watcher:
+    """Whoever follows a build. This one follows nothing."""
+
+    def poll(self) -> None:
+        """Raises Cancelled if the build should stop."""
+
+    @contextmanager
+    def pipes(self) -> Iterator[Mapping[str, str]]:
+        """Yields the environment through which a subprocess reaches the watcher."""
+        yield {}
+
+
+@dataclass
+class Job:
+    ref: Ref
+    inputs: Mapping[str, Built]
+    statuses: Mapping[str, Status]
+    previous: Built | None
+    manifest: Manifest
+    folder: Path
+    scratch: Path
+    """Kept if the step is interrupted, for as long as its fingerprint stays the same."""
+    report: Callable[[str], None]
+    watcher: Watcher
+
+    @property
+    def language(self) -> str:
+        assert self.ref.language
+        return self.ref.language
+
+    def write(self, name: str, table: pl.DataFrame, shown: bool = True) -> None:
+        """A table that is not shown is for the next step only, and has no preview."""
+        table.write_parquet(self.folder / f"{name}.parquet", compression_level=1)
+        self.manifest.files[f"{name}.parquet"] = table_digest(table)
+        if not shown:
+            return
+        self.manifest.tables[name] = {
+            "rows": table.height,
+            "columns": {column: str(kind) for column, kind in table.schema.items()},
+            "preview": [list(map(_shown, row)) for row in table.head(_PREVIEW_ROWS).rows()],
+        }
+
+    def figure_path(self, name: str) -> Path:
+        self.manifest.figures.append(name)
+        return self.folder / f"{name}.png"
+
+    def keep_log(self, path: Path, name: str) -> None:
+        """Beside the results, but no part of their version."""
+        assert name.endswith(".log")
+        shutil.copyfile(path, self.folder / name)
+
+    def note(self, **facts: Any) -> None:
+        self.manifest.facts.update(facts)
+
+    def warn(self, message: str) -> None:
+        self.manifest.warnings.append(message)
+
+    def check(self, name: str, passed: bool, finding: str) -> None:
+        """A failed check ends the step, so what it made is never published."""
+        if not passed:
+            raise CheckFailedError(name, finding)
+        self.manifest.checks[name] = finding
+
+
+def _shown(value: object) -> object:
+    if value is None or isinstance(value, bool | int):
+        return value
+    return round(value, 4) if isinstance(value, float) else str(value)[:_PREVIEW_CHARACTERS]

@@ -1,0 +1,147 @@
+"""What is fresh, stale, missing or failed, and why. It serves run, status and the sensor."""
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from nsmt_assets.files import digest, read_stamped, sha256_of
+from nsmt_assets.pipeline.store.graph import Graph, Ref
+from nsmt_assets.pipeline.store.job import Built, Status
+from nsmt_assets.pipeline.store.manifest import FORMAT, Fingerprint, Manifest
+
+MANIFEST, FAILURE = "manifest.json", "failure.json"
+
+
+def file_digest(path: Path) -> str | None:
+    """None for a file that is not there or cannot be read."""
+    try:
+        found = path.stat()
+        return _digest_once(path, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+    except OSError:
+        return None
+
+
+@lru_cache(maxsize=4096)
+def _digest_once(path: Path, *state: int) -> str:
+    return sha256_of(path)[:16]
+
+
+class Planner:
+    """A view of the study's folder at one moment. Make a new one after building."""
+
+    def __init__(self, graph: Graph, root: Path) -> None:
+        self.graph, self.root = graph, root
+        self._built: dict[Ref, Built | None] = {}
+        self._fingerprints: dict[Ref, Fingerprint] = {}
+        self._statuses: dict[Ref, Status] = {}
+
+    def place(self, ref: Ref) -> Path:
+        partition = ".".join((ref.partition or {"": "all"}).values())
+        # The "@" keeps a partition's folder apart from an asset under an experiment's prefix.
+        return self.root / "assets" / ref.asset / f"@{partition}"
+
+    def built(self, ref: Ref) -> Built | None:
+        if ref not in self._built:
+            self._built[ref] = None
+            if manifest := Manifest.load(self.place(ref) / MANIFEST):
+                folder = self.place(ref) / manifest.generation
+                paths = [
+                    *(folder / f for f in manifest.files),
+                    *(self.root / f for f in manifest.exports),
+                ]
+                if all(path.exists() for path in paths):
+                    self._built[ref] = Built(manifest, folder)
+        return self._built[ref]
+
+    def was_tried(self, ref: Ref) -> bool:
+        return self.built(ref) is not None or (self.place(ref) / FAILURE).exists()
+
+    def fingerprint(self, ref: Ref) -> Fingerprint:
+        if ref not in self._fingerprints:
+            recipe = self.graph.recipes[ref]
+            self._fingerprints[ref] = {
+                "step": {"version": self.graph.asset(ref).version},
+                "settings": json.loads(json.dumps(recipe.settings)),
+                "files": {name: file_digest(path) for name, path in recipe.files.items()},
+                "inputs": {name: self._input_version(ref, name) for name in recipe.inputs},
+            }
+        return self._fingerprints[ref]
+
+    def _input_version(self, ref: Ref, name: str) -> str | None:
+        recipe = self.graph.recipes[ref]
+        built = self.built(recipe.inputs[name])
+        if self.graph.asset(ref).summarises:
+            # A summary shows when and by which run each input was built, and whether it is stale.
+            status = self.status(recipe.inputs[name])
+            return digest([built and built.manifest.generation, status.state, status.reason])
+        return built.manifest.version(recipe.reads_only.get(name, "")) if built else None
+
+    def changes(self, ref: Ref) -> list[str]:
+        """How a built partition's own fingerprint differs from the one it was built with."""
+        built, recipe = self.built(ref), self.graph.recipes[ref]
+        found = []
+        for section, now in self.fingerprint(ref).items() if built else ():
+            then = built.manifest.fingerprint[section] if built else {}
+            for name in sorted(now.keys() | then.keys()):
+                if now.get(name) == then.get(name):
+                    continue
+                if section == "files":
+                    gone = name in now and now[name] is None
+                    found.append(
+                        f"{recipe.files.get(name, name)} {'is gone' if gone else 'changed'}"
+                    )
+                elif section == "inputs":
+                    found.append(f"{recipe.inputs.get(name, name)} changed")
+                else:
+                    label = name if section == "settings" else "the step's version"
+                    found.append(f"{label} changed from {then.get(name)} to {now.get(name)}")
+        return found
+
+    def status(self, ref: Ref) -> Status:
+        if ref not in self._statuses:
+            self._statuses[ref] = self._work_out_status(ref)
+        return self._statuses[ref]
+
+    def _work_out_status(self, ref: Ref) -> Status:
+        built, changes = self.built(ref), self.changes(ref)
+        if (changes or not built) and (self.place(ref) / FAILURE).exists():
+            failure = read_stamped(self.place(ref) / FAILURE, FORMAT)
+            if failure["fingerprint"] == self.fingerprint(ref):
+                return Status("failed", failure["reason"])
+        if not built:
+            return Status("missing", self._failure_above(ref) or "not built yet")
+        if changes:
+            more = f"; and {len(changes) - 3} more" if len(changes) > 3 else ""
+            return Status("stale", "; ".join(changes[:3]) + more)
+        for parent in self._required(ref):
+            if (state := self.status(parent).state) != "fresh":
+                return Status(
+                    "stale", f"{parent} {'failed' if state == 'failed' else 'is ' + state}"
+                )
+        return Status("fresh", "up to date")
+
+    def _required(self, ref: Ref) -> list[Ref]:
+        return [] if self.graph.asset(ref).summarises else self.graph.parents(ref)
+
+    def _failure_above(self, ref: Ref) -> str | None:
+        failed = (step for step in self.graph.needs(ref) if self.status(step).state == "failed")
+        return next((f"{step} failed" for step in failed), None)
+
+    def obstacle(self, ref: Ref) -> str | None:
+        """Why the partition cannot be built now, if it cannot."""
+        if failure := self._failure_above(ref):
+            return f"{failure}. Mend and materialise that first."
+        for parent in self._required(ref):
+            if not self.built(parent):
+                return f"{parent} has not been built. Materialise that first, or use `nsmt run`."
+        return None
+
+    def pending(self, wanted: Iterable[Ref]) -> list[Ref]:
+        """What of `wanted` may need building, in order. A summary follows anything it reads."""
+        chosen, found = set(wanted), dict[Ref, None]()
+        for ref in self.graph.recipes:
+            follows = any(parent in found for parent in self.graph.parents(ref))
+            if ref in chosen and (follows or not self.built(ref) or self.changes(ref)):
+                found[ref] = None
+        return list(found)

@@ -1,0 +1,60 @@
+"""The keys that say where and when work runs. None is part of a fingerprint."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+)
+
+from nsmt_assets.pipeline.study.values import Block, Count, Note, matching, one_of
+
+
+class Compute(Block):
+    device: Annotated[str, one_of("device", "auto", "cpu", "cuda")] = "auto"
+    threads: Count | None = None
+    processes: Count = 1
+    mixed_precision: bool = False
+    prefetch: bool = False
+    compile: bool = False
+
+
+def _minutes(value: Any) -> Any:
+    """Slurm's forms of a time limit."""
+    form = r"(?:(\d+)-)?(\d+)(?::(\d\d))?(?::(\d\d))?"
+    if not (parts := re.fullmatch(form, value) if isinstance(value, str) else None):
+        return value
+    days, *clock = parts.groups()
+    numbers = [int(part) for part in clock if part]
+    hours, minutes, seconds = ([0] * (not days and len(numbers) < 3) + numbers + [0, 0])[:3]
+    return 1440 * int(days or 0) + 60 * hours + minutes + bool(seconds)
+
+
+_Word = Annotated[Note, matching(r"[\w.,:@&|*+/\[\]-]+", "one word, as sbatch takes it")]
+
+
+class Slurm(Block):
+    partition: _Word | None = None
+    account: _Word | None = None
+    qos: _Word | None = None
+    gpus: Annotated[int, Field(ge=0, strict=True)] = 1
+    cpus: Count = 4
+    memory: (
+        Annotated[Note, matching(r"\d+([KMGT]B?)?", "an amount of memory such as 32G")] | None
+    ) = None
+    time: Annotated[Count, BeforeValidator(_minutes)] = 1440
+    max_jobs: Count = 4
+    max_requeues: Annotated[int, Field(ge=0)] = 100
+    setup: Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = []
+    options: dict[
+        Annotated[str, matching("[a-z][a-z_-]*", "an option of sbatch")], bool | Note
+    ] = {}
+
+
+class Automation(Block):
+    schedule: Annotated[
+        str, matching(r"@\w+|([\w*/,#-]+ +){4}[\w*/,#-]+", "a cron line such as '0 3 * * *'")
+    ] = "0 3 * * *"
+    retrain: bool = False
+    settle_seconds: Count = 15

@@ -1,0 +1,62 @@
+"""Faults in how experiments use labels, context, reconstructors and each other's checkpoints."""
+
+from collections.abc import Iterator
+
+from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
+from nsmt_assets.errors import unknown
+from nsmt_assets.pipeline.study.plan import StudyPlan
+
+
+def method_faults(plan: StudyPlan, name: str) -> Iterator[tuple[str, str]]:
+    """Each is the key at fault, and the mend."""
+    experiments = plan.study.experiments
+    own = experiments[name]
+    if own.oracle and "oracle" not in name.lower():
+        yield (
+            "oracle",
+            f"put 'oracle' in the name, as in {name}_oracle, so that every table shows it.",
+        )
+    for key in ("oracle", "recover", "training_labels"):
+        if key in own.model_fields_set and getattr(own, key) and not own.labels:
+            yield key, "this needs an experiment with labels. Add `annotate`."
+    if own.oracle and own.labels and not own.reads_labels:
+        yield (
+            "oracle",
+            "this model reads no labels at test time, so an oracle would change nothing.",
+        )
+    for method in set(own.recover.values()) - {"best", *plan.recovery.methods}:
+        yield "recover", f"'{method}' is not among recovery.methods. Add it there."
+    if own.context and not plan.study.splits.documents:
+        yield "context", "test sets must then be whole documents. Set `splits: {documents: true}`."
+    for key in ("reconstruct", "second_encoder", "start_from"):
+        if getattr(own, key) and plan.engine_of(name) != "torch":
+            yield key, "only the torch engine has this. Set `engine: torch`."
+        plain = [a for a in plan.architectures_of(name) if not ARCHITECTURES[a].attends]
+        if getattr(own, key) and plain and key != "start_from":
+            yield (
+                key,
+                f"{plain[0]} has no attention. Set `architectures: [lstm_attention, transformer]`.",
+            )
+    if own.start_from and not own.checkpoint_of:
+        yield from (("start_from", fault) for fault in _start_faults(plan, name, own.start_from))
+
+
+def _start_faults(plan: StudyPlan, name: str, start: str) -> Iterator[str]:
+    experiments = plan.study.experiments
+    earlier = [
+        other
+        for other in list(experiments)[: list(experiments).index(name)]
+        if not experiments[other].checkpoint_of
+    ]
+    if start not in earlier:
+        yield unknown("earlier experiment", start, earlier)
+        return
+    if plan.engine_of(start) != "torch":
+        yield f"{start} is trained by fairseq, and only the torch engine's models can be taken up."
+    for what, of in (
+        ("language", plan.languages_of),
+        ("architecture", plan.architectures_of),
+        ("seed", plan.seeds_of),
+    ):
+        for missing in set(of(name)) - set(of(start)):
+            yield f"{start} has no model for the {what} {missing}."

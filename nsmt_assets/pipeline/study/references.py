@@ -1,0 +1,107 @@
+"""Faults of a study that show only when its blocks are read together."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
+from nsmt_assets.errors import unknown
+from nsmt_assets.pipeline.study.method_faults import method_faults
+from nsmt_assets.pipeline.study.plan import DRAWN_TEST_SETS, StudyPlan
+from nsmt_assets.text.languages import STARTER_LANGUAGES, STUDY_LANGUAGES
+
+Fault = tuple[Sequence[object], str]
+
+_ASSET_NAMES = {"sites", "test_sets", "comparisons", "report", "results_database"}
+
+
+def faults_in(plan: StudyPlan) -> Iterator[Fault]:
+    study = plan.study
+    for language, corpus in study.corpora.items():
+        if corpus.starter and language in STUDY_LANGUAGES.keys() - STARTER_LANGUAGES:
+            yield (
+                ["corpora", language],
+                f"the starter grammar has only {', '.join(STARTER_LANGUAGES)}.",
+            )
+        if language not in STUDY_LANGUAGES and (language not in study.parsers or corpus.starter):
+            hint = "Another language needs text of its own and an entry under `parsers`."
+            yield ["corpora", language], f"{unknown('language', language, STUDY_LANGUAGES)} {hint}"
+    if study.splits.shared_null_subject and len(study.corpora) < 2:
+        yield ["splits", "shared_null_subject"], "a shared set needs at least two corpora."
+    yield from _strangers(plan, ["per_language"], study.per_language)
+    for name, by_language in study.test_sets.items():
+        yield from _strangers(plan, ["test_sets", name], by_language)
+        for language, text in by_language.items():
+            if text.starter and language not in STARTER_LANGUAGES:
+                yield ["test_sets", name, language], "the starter grammar lacks this language."
+        if name in (*DRAWN_TEST_SETS, "verdicts"):
+            yield ["test_sets", name], "this name is taken. Choose another."
+    yield from _strangers(
+        plan, ["recovery"], [*(plan.recovery.languages or ()), *plan.recovery.treebanks]
+    )
+    if study.splits.documents and study.splits.shared_null_subject:
+        yield ["splits", "documents"], "a shared set is drawn by sentences. Remove one of the two."
+    yield from _experiment_faults(plan)
+    for block in ("experiments", "systems"):
+        names = [name.lower() for name in getattr(study, block)]
+        for name in getattr(study, block):
+            if name.lower() in _ASSET_NAMES:
+                yield [block, name], "an asset has this name. Choose another."
+            elif names.count(name.lower()) > 1:
+                yield (
+                    [block, name],
+                    "another name differs from this only in case, which some disks ignore.",
+                )
+    for name, system in study.systems.items():
+        if name.lower() in map(str.lower, study.experiments):
+            yield ["systems", name], "an experiment has this name too. Choose another."
+        strangers = list(
+            _strangers(
+                plan, ["systems", name], [*(system.languages or ()), *(system.outputs or ())]
+            )
+        )
+        yield from strangers
+        for language, files in {} if strangers else (system.outputs or {}).items():
+            for test_set in files.keys() - set(valid := plan.test_sets(language)):
+                yield (
+                    ["systems", name, "outputs", language, test_set],
+                    unknown("test set", test_set, valid),
+                )
+
+
+def _strangers(plan: StudyPlan, keys: list[str], languages: Iterable[str]) -> Iterator[Fault]:
+    for language in languages:
+        if language not in plan.languages:
+            yield keys, unknown("corpus language", language, plan.languages)
+
+
+def _experiment_faults(plan: StudyPlan) -> Iterator[Fault]:
+    experiments = plan.study.experiments
+    balanced = [name for name, experiment in experiments.items() if experiment.she_share]
+    for name, experiment in experiments.items():
+        keys = ["experiments", name]
+        yield from _strangers(plan, keys, [*(experiment.languages or ()), *experiment.per_language])
+        if experiment.control_for and experiment.control_for not in balanced:
+            yield (
+                [*keys, "control_for"],
+                unknown("balanced experiment", experiment.control_for, balanced),
+            )
+        if plan.engine_of(name) == "fairseq" and plan.processes > 1:
+            yield keys, "fairseq trains on one device here. Use `engine: torch` for several."
+        yield from (([*keys, key], message) for key, message in method_faults(plan, name))
+        for message in dict.fromkeys(_model_faults(plan, name)):
+            yield keys, message
+
+
+def _model_faults(plan: StudyPlan, experiment: str) -> Iterator[str]:
+    for language in plan.languages_of(experiment):
+        for architecture in plan.architectures_of(experiment):
+            model, training = plan.recipe(experiment, language, architecture)
+            if (
+                plan.engine_of(experiment) == "fairseq"
+                and not ARCHITECTURES[architecture].like_fairseq
+            ):
+                yield f"fairseq has no {architecture}. Name the others under `architectures`."
+            if model["width"] % model.get("heads", 1):
+                yield f"the width {model['width']} is no multiple of the {model['heads']} heads."
+            budgets = [training.get(f"max_{unit}") for unit in ("epochs", "updates", "minutes")]
+            if training["schedule"] == "linear" and not any(budgets):
+                yield "the linear schedule needs max_epochs, max_updates or max_minutes."

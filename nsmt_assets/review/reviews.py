@@ -1,0 +1,140 @@
+"""A user's review of a test set, and their blind judgement of verdicts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from nsmt_assets.errors import NsmtError, unknown
+from nsmt_assets.files import digest
+from nsmt_assets.metrics.verdicts import VERDICTS
+from nsmt_assets.subjects.gold import read_sites
+from nsmt_assets.text.sheets import SUFFIXES, read_sheet
+
+REVIEW_COLUMNS = ("id", "decision", "source", "reference", "sites", "marked", "detected")
+JUDGING_COLUMNS = ("id", "verdict", "source", "reference", "output")
+
+_DECISIONS = ("keep", "drop", "correct")
+
+
+def row_id(*texts: object) -> str:
+    """From the content, so it outlives a rebuild. The letter stops Excel from reading a number."""
+    return f"r{digest(texts)[:12]}"
+
+
+def find_sheet(folder: Path, language: str, name: str) -> Path | None:
+    """The newest, since saving in another format leaves the exported file behind."""
+    paths = [
+        path for suffix in SUFFIXES if (path := folder / f"{language}.{name}{suffix}").is_file()
+    ]
+    return max(paths, key=lambda path: path.stat().st_mtime_ns, default=None)
+
+
+def _by_id(
+    path: Path, columns: Sequence[str], choice: str, valid: Sequence[str]
+) -> dict[str, tuple[int, dict[str, str]]]:
+    rows: dict[str, tuple[int, dict[str, str]]] = {}
+    for line, row in read_sheet(path, columns):
+        row[choice], key = row[choice].lower(), row["id"].lower()
+        if row[choice] and row[choice] not in valid:
+            raise NsmtError(f"{path}, line {line}: {unknown(choice, row[choice], valid)}")
+        if key and rows.setdefault(key, (line, row))[1] != row:
+            raise NsmtError(
+                f"{path}, lines {rows[key][0]} and {line} have the same id but differ. Keep one."
+            )
+        if not key and row[choice]:
+            raise NsmtError(f"{path}, line {line}: the id is gone. Restore it from a new export.")
+    return rows
+
+
+def apply_review(pairs: pl.DataFrame, path: Path, warn: Callable[[str], None]) -> pl.DataFrame:
+    """Set `kept`, and replace the texts and `gold_sites` that the reviewer changed or confirmed."""
+    reviewed = _by_id(path, [c for c in REVIEW_COLUMNS if c != "marked"], "decision", _DECISIONS)
+    rows = pairs.to_dicts()
+    for pair in rows:
+        line, row = reviewed.get(pair["id"], (0, {}))
+        if row.get("decision") == "drop":
+            pair["kept"] = False
+        elif row:
+            if not (row["source"] and row["reference"]):
+                raise NsmtError(
+                    f"{path}, line {line}: a sentence is empty. Restore it, or decide 'drop'."
+                )
+            pair["foreign"], pair["english"] = row["source"], row["reference"]
+            if row["decision"] or row["sites"] != row["detected"]:
+                pair["gold_sites"] = checked_sites(
+                    row["sites"] or "none", row["source"], f"{path}, line {line}"
+                )
+    if strangers := reviewed.keys() - set(pairs["id"]):
+        warn(
+            f"{len(strangers):,} rows of {path.name} are not in the test set as it is now, and "
+            "were left aside."
+        )
+    return pl.DataFrame(rows, schema=pairs.schema)
+
+
+def checked_sites(cell: str, source: str, place: str) -> str:
+    try:
+        read_sites(cell, source)
+    except ValueError as error:
+        raise NsmtError(f"{place}: {error}") from None
+    return cell
+
+
+def read_judgements(path: Path) -> dict[str, str]:
+    rows = _by_id(path, ("id", "verdict"), "verdict", VERDICTS)
+    return {key: row["verdict"] for key, (_, row) in rows.items() if row["verdict"]}
+
+
+def site_ids(verdicts: pl.DataFrame) -> pl.Series:
+    """Alike for all systems that gave the same output, and telling nothing of the system."""
+    rows = verdicts.select("source", "reference", "output", "verb_start").rows()
+    return pl.Series("id", [row_id(*row) for row in rows], pl.String)
+
+
+def cohens_kappa(first: Sequence[str], second: Sequence[str]) -> float | None:
+    """None where chance alone gives full agreement."""
+    total, a, b = len(first), Counter(first), Counter(second)
+    by_chance = sum(a[label] * b[label] for label in a)
+    agreed = sum(x == y for x, y in zip(first, second, strict=True))
+    return (agreed * total - by_chance) / (total**2 - by_chance) if by_chance < total**2 else None
+
+
+def _marked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    for start, end in sorted(spans, reverse=True):
+        text = f"{text[:start]}[{text[start:end]}]{text[end:]}"
+    return text
+
+
+def rows_to_review(sentences: pl.DataFrame) -> list[list[str]]:
+    """`detected` repeats `sites`, so that an edit can be told from what was exported."""
+    return [
+        [
+            key,
+            "",
+            source,
+            reference,
+            sites,
+            _marked(source, ((s.start, s.end) for s in read_sites(sites, source))),
+            sites,
+        ]
+        for key, source, reference, sites in sentences.select(
+            "id", "source", "reference", "sites"
+        ).rows()
+    ]
+
+
+def rows_to_judge(verdicts: pl.DataFrame, count: int) -> list[list[str]]:
+    """A sample in the order of its ids, which are hashes, with no system and no verdict shown."""
+    sample = verdicts.with_columns(site_ids(verdicts)).unique("id").sort("id").head(count)
+    return [
+        [
+            row["id"],
+            "",
+            _marked(row["source"], [(row["verb_start"], row["verb_end"])]),
+            row["reference"],
+            row["output"],
+        ]
+        for row in sample.to_dicts()
+    ]

@@ -1,0 +1,1 @@
+"""A source's clauses, each with its kind of subject."""

@@ -1,0 +1,38 @@
+"""What a detector does, and which one a language has."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from nsmt_assets.parsing.sentence import Sentence
+from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.languages.registry import rules_for
+
+Documents = Sequence[str | None]
+"""Each sentence's document. A document's sentences stand together, in order."""
+
+
+class Detector(Protocol):
+    @property
+    def identity(self) -> str:
+        """Changes whenever what it finds does. It loads and fetches nothing."""
+
+    def clauses(
+        self, sentences: Sequence[Sentence], documents: Documents | None = None
+    ) -> list[list[Clause]]:
+        """Each sentence's finite clauses, in order."""
+
+
+@dataclass(frozen=True)
+class RuleDetector:
+    language: str
+    identity = "rules-1"
+
+    def clauses(
+        self, sentences: Sequence[Sentence], documents: Documents | None = None
+    ) -> list[list[Clause]]:
+        return list(map(rules_for(self.language).clauses, sentences))
+
+
+def detector_for(language: str) -> Detector:
+    return RuleDetector(language)

@@ -1,0 +1,1 @@
+"""What each language needs: its rules, words and pronouns."""

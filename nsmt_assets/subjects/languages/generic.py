@@ -1,0 +1,142 @@
+"""Clauses and subjects from a Universal Dependencies tree, taken at its word."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.languages.morphology import Reading
+
+_MOODS = {"Imp": "imperative", "Sub": "subjunctive"}
+CLAUSE_TYPES = {
+    "conj": "coordinate",
+    "ccomp": "complement",
+    "csubj": "complement",
+    "xcomp": "complement",
+    "advcl": "adverbial",
+    "acl": "relative",
+}
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def meanings(**by_meaning: str) -> dict[str, str]:
+    """Each listed word's meaning. A trailing underscore lets a Python keyword be one."""
+    return {w: meaning.rstrip("_") for meaning, text in by_meaning.items() for w in text.split()}
+
+
+def subject_forms(**by_label: str) -> dict[str, dict[str, list[str]]]:
+    return {"subject": {label: text.split() for label, text in by_label.items()}}
+
+
+def glossary(entries: str) -> dict[str, list[str]]:
+    """Read "dire:say,tell sapere:know"."""
+    return {lemma: english.split(",") for lemma, english in (e.split(":") for e in entries.split())}
+
+
+def is_tagged_finite(word: Word) -> bool:
+    features = word.features
+    finite = features.get("VerbForm", "Fin" if "Person" in features else "") == "Fin"
+    return word.pos in ("VERB", "AUX") and finite and features.get("Connegative") != "Yes"
+
+
+def tagged_readings(word: Word) -> frozenset[Reading]:
+    person, number = word.features.get("Person", ""), word.features.get("Number", "")
+    if person not in ("1", "2", "3") or number not in ("Sing", "Plur"):
+        return frozenset()
+    mood = _MOODS.get(word.features.get("Mood", ""), "indicative")
+    return frozenset({Reading(int(person), number, mood, word.lemma)})
+
+
+class Rules:
+    """Serves any language, unvalidated. The languages with a file of their own refine it."""
+
+    polite_third_person = True
+    """Whether a third-person verb can address the listener. Unknown, so it is not an error."""
+    drops_third_person = True
+    verbs_agree = True
+    """Whether a verb tells its subject's person. Where it does not, objects are dropped too."""
+    verb_final = False
+    inverts_questions = False
+    """Whether a subject pronoun follows the verb of a question."""
+    question_marks = "?"
+    pronoun_forms: ClassVar[Mapping[str, Mapping[str, list[str]]]] = {}
+    """By role and by English label, the words that restore a pronoun; the usual ones first."""
+    glosses: ClassVar[Mapping[str, list[str]]] = {}
+    """English translations of common verbs, by lemma, to pair clauses by."""
+    negations: frozenset[str] = frozenset()
+    clitics: frozenset[str] = frozenset()
+    genderless_pronouns: frozenset[str] = frozenset()
+    gendered_words: ClassVar[Mapping[str, str]] = {}
+    """Pronouns and nouns that are used only of men (he) or only of women (she)."""
+
+    def agreeing_word(self, clause: Clause) -> tuple[str, str] | None:
+        """The kind of word that shows the subject's gender, and that gender: he or she."""
+        return None
+
+    def pronoun(self, word: Word, sentence: Sentence) -> str | None:
+        """Where verbs do not agree: the English label of a word that is a pronoun."""
+        return None
+
+    def has_room_for(self, label: str, clause: Clause) -> bool:
+        """Whether the English subject could be written into a clause that lacks it."""
+        return True
+
+    def clings_to_verb(self, word: Word) -> bool:
+        """Whether a subject pronoun stands before this word, not between it and the verb."""
+        return word.lower in self.negations | self.clitics
+
+    def has_object(self, clause: Clause) -> bool:
+        return True
+
+    def is_common_word(self, word: str) -> bool:
+        """Whether a sentence's first word should lose its capital before parsing."""
+        return False
+
+    def clauses(self, sentence: Sentence) -> list[Clause]:
+        found = self._find(sentence)
+        for index, clause in enumerate(found):
+            clause.question = sentence.asks(clause.verb, self.question_marks)
+            self._decide(clause, found[:index], found[index + 1 :])
+        return found
+
+    def _find(self, sentence: Sentence) -> list[Clause]:
+        by_predicate: dict[Word, Clause] = {}
+        for word in filter(is_tagged_finite, sentence.words):
+            predicate = word.head if word.head and word.role in ("aux", "cop") else word
+            if predicate not in by_predicate or not by_predicate[predicate].readings:
+                clause = Clause(sentence, word, tagged_readings(word), predicate)
+                clause.type = CLAUSE_TYPES.get(predicate.role, "main")
+                clause.negated = any(
+                    w.features.get("Polarity") == "Neg" for w in [predicate, *predicate.children]
+                )
+                by_predicate[predicate] = clause
+        return sorted(by_predicate.values(), key=lambda clause: clause.verb.index)
+
+    def _decide(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> None:
+        clause.subject = next(iter(clause.predicate.dependents("nsubj", "csubj")), None)
+        first = clause.predicate.head if clause.predicate.role == "conj" else None
+        partner = next((other for other in earlier if other.predicate is first), None)
+        if clause.subject:
+            clause.kind = "overt"
+        elif clause.verb.features.get("Mood") == "Imp":
+            clause.kind = "imperative"
+        elif partner and self._can_share(clause, partner):
+            clause.kind, clause.subject = "shared", partner.subject
+        elif self._is_impersonal(clause):
+            clause.kind = "impersonal"
+        elif 3 in clause.persons or not clause.readings:
+            clause.could_be.add("impersonal")
+
+    @staticmethod
+    def _can_share(clause: Clause, partner: Clause) -> bool:
+        """Coordination shares only an overt subject, and only between verbs that agree."""
+        agree = clause.agreements & partner.agreements or not (clause.readings or partner.readings)
+        return bool(agree) and partner.subject is not None
+
+    def _is_impersonal(self, clause: Clause) -> bool:
+        expletives = ("expl:impers", "expl:pass")
+        by_tree = any(child.relation in expletives for child in clause.predicate.children)
+        return by_tree or clause.verb.features.get("Person") == "0"

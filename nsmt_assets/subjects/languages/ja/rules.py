@@ -1,0 +1,122 @@
+"""Japanese, over Sudachi's short words and Universal Dependencies."""
+
+from typing import ClassVar
+
+from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.languages.discourse import DiscourseRules
+from nsmt_assets.subjects.languages.generic import meanings, words
+
+_SINGULAR = meanings(
+    I="私 わたし わたくし あたし 僕 ぼく ボク 俺 おれ オレ わし",
+    we="我々 われわれ 我ら 私達 僕ら 僕達 俺達 俺ら うちら 我が わが 当社",
+    you="あなた 貴方 貴女 君 きみ キミ お前 おまえ あんた 君達 諸君 皆さん お宅",
+    he="彼 かれ あいつ 奴 やつ こいつ",
+    she="彼女",
+    it="それ これ あれ そいつ",
+    they="彼ら 彼等 それら これら 連中 奴ら やつら",
+)
+_PLURAL_OF = {"I": "we", "we": "we", "you": "you"}
+_PLURAL_ENDINGS = words("たち 達 ら 等 ども")
+_TIMES = words(
+    "今日 明日 昨日 今 今夜 今晩 今朝 今年 去年 来年 今週 来週 先週 今回 今度 最近 昔 後 前 時"
+)
+_NOMINALISERS = words(
+    "こと 事 の もの つもり よう はず ため 必要 気 方 ほう 時 とき 前 後 あと 間 予定 ところ わけ"
+)
+_FORMULAS = words("ありがとう ありがたい おはよう ござる 御座る おめでとう")
+
+
+class Japanese(DiscourseRules):
+    verb_final = True
+    pronoun_forms: ClassVar = {
+        "subject": {
+            label: [f"{word} {particle}" for word in forms for particle in "はが"]
+            for label, forms in {
+                "I": ["私"],
+                "we": ["私 たち"],
+                "you": ["あなた", "君"],
+                "he": ["彼"],
+                "she": ["彼女"],
+                "it": ["それ"],
+                "they": ["彼 ら"],
+            }.items()
+        },
+        "object": {
+            label: [f"{word} {particle}" for particle in "をに"]
+            for label, word in {
+                "I": "私",
+                "we": "私 たち",
+                "you": "あなた",
+                "he": "彼",
+                "she": "彼女",
+                "it": "それ",
+                "they": "彼 ら",
+            }.items()
+        },
+    }
+    gendered_words: ClassVar = meanings(he="彼 父 兄 弟 息子 夫 男", she="彼女 母 姉 妹 娘 妻 女")
+
+    def pronoun(self, word: Word, sentence: Sentence) -> str | None:
+        label, before = _SINGULAR.get(word.text), sentence.beside(word, -1)
+        if word.text == "前" and before and before.text == "お":
+            label = "you"
+        elif word.text == "君" and word.tag.startswith("接尾辞"):
+            return None
+        if label and sentence.lower_beside(word, 1) in _PLURAL_ENDINGS:
+            return _PLURAL_OF.get(label, "they")
+        return label
+
+    def is_predicate(self, word: Word) -> bool:
+        if (
+            word.role not in ("root", "advcl", "ccomp", "acl", "csubj", "dep")
+            or word.is_punctuation
+        ):
+            return False
+        if word.pos == "VERB":
+            return True
+        has_subject = bool(word.dependents("nsubj", "csubj"))
+        if word.role in ("acl", "advcl") and word.pos != "VERB" and not has_subject:
+            # An adjective before its noun, or as an adverb, is no clause.
+            return word.role == "advcl" and bool(word.dependents("mark"))
+        return word.pos == "ADJ" or has_subject or bool(word.dependents("cop", "aux"))
+
+    def is_relative(self, predicate: Word) -> bool:
+        head = predicate.head
+        return predicate.role == "acl" and head is not None and head.text not in _NOMINALISERS
+
+    def is_topic(self, word: Word) -> bool:
+        if not word.is_nominal or word.role not in (
+            "obl",
+            "dislocated",
+            "advcl",
+            "nmod",
+            "compound",
+        ):
+            return False
+        particles = [child.text for child in word.dependents("case", "mark")]
+        if not particles:
+            return word.role != "compound" and word.text in _SINGULAR
+        return particles in (["は"], ["が"], ["も"], ["って"]) and word.text not in _TIMES
+
+    def clings_to_verb(self, word: Word) -> bool:
+        """The first half of a compound verb, or a そう before する."""
+        is_next = word.head is not None and word.index == word.head.index - 1
+        return is_next and (word.pos == "VERB" or word.text in ("そう", "こう", "どう"))
+
+    def is_command(self, clause: Clause) -> bool:
+        ending = [w for w in [clause.verb, *clause.after] if not w.is_punctuation]
+        forms = " ".join(word.features.get("Inflection", "") for word in ending)
+        while len(ending) > 1 and ending[-1].text in ("ね", "よ"):
+            ending.pop()
+        last = ending[-1]
+        bare = last.text in ("て", "で") or (last.text == "な" and ending[-2:-1] == [clause.verb])
+        proposes = "意志推量形" in last.features.get("Inflection", "") and last.lemma not in (
+            "だ",
+            "です",
+        )
+        is_verb = clause.verb.pos == "VERB" and clause.type == "main" and not clause.question
+        return "命令形" in forms or (is_verb and (bare or proposes))
+
+    def is_impersonal(self, clause: Clause) -> bool:
+        return clause.verb.lemma in _FORMULAS

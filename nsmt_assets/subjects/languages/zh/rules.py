@@ -1,0 +1,126 @@
+"""Chinese. spaCy's parser has Stanford's labels, and is given the simplified script.
+
+A treebank may have UD's labels, and either script.
+"""
+
+from itertools import takewhile
+from typing import ClassVar
+
+from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.languages.discourse import DiscourseRules
+from nsmt_assets.subjects.languages.generic import meanings, words
+
+_PRONOUNS = meanings(
+    we="我们 我們 咱们 咱們 咱",
+    they="他们 他們 她们 她們 它们 它們 牠們 这些 這些 那些",
+    I="我 俺",
+    you="你 妳 您",
+    he="他",
+    she="她",
+    it="它 牠 这 這 那",
+)
+_COMMANDS = words("请 請 别 別 不要 让 讓 勿")
+_IMPERSONAL = words("有 没有 沒有 下雨 下雪 谢谢 謝謝 对不起 對不起")
+_OPENING_ADVERBS = (
+    "但",
+    "可是",
+    "不过",
+    "不過",
+    "所以",
+    "如果",
+    "要是",
+    "因为",
+    "因為",
+    "虽然",
+    "雖然",
+)
+_FORMS = {
+    "I": ["我"],
+    "we": ["我们", "我們"],
+    "you": ["你"],
+    "he": ["他"],
+    "she": ["她"],
+    "it": ["它", "这", "這"],
+    "they": ["他们", "他們"],
+}
+
+
+class Chinese(DiscourseRules):
+    pronoun_forms: ClassVar = {"subject": _FORMS, "object": _FORMS | {"it": ["它"]}}
+    gendered_words: ClassVar = meanings(
+        he="他 爸爸 父亲 父親 先生", she="她 妈妈 媽媽 母亲 母親 小姐"
+    )
+
+    def pronoun(self, word: Word, sentence: Sentence) -> str | None:
+        """The segmenter often leaves a pronoun joined to its neighbour, as in 我会 and 告诉我."""
+        text = word.text.replace("其他", "").replace("吉他", "")
+        text += "们" * sentence.lower_beside(word, 1).startswith(("们", "們"))
+        return next((label for form, label in _PRONOUNS.items() if form in text), None)
+
+    def is_predicate(self, word: Word) -> bool:
+        if word.relation in ("amod", "acl") and not word.dependents("nsubj", "dobj", "obj"):
+            return False
+        if word.role in (
+            "aux",
+            "auxpass",
+            "cop",
+            "advmod",
+            "xcomp",
+            "compound",
+            "nmod",
+            "mark",
+            "case",
+        ):
+            return False
+        # Stanford's labels make a bare verb after "want" a ccomp, where UD has xcomp.
+        if word.role == "ccomp" and word.head and word.index == word.head.index + 1:
+            return False
+        has_subject = bool(word.dependents("nsubj", "nsubjpass", "cop"))
+        return has_subject or word.pos == "VERB" or (word.pos == "ADJ" and not word.head)
+
+    def is_topic(self, word: Word) -> bool:
+        head = word.head
+        is_early = head is not None and word.index < head.index and not word.dependents("case")
+        opens = word.index == 0 and word.text.startswith(tuple(_PRONOUNS))
+        is_name = word.pos in ("PRON", "PROPN") and word.role == "dep"
+        return is_early and (word.relation in ("nmod:topic", "dislocated") or opens or is_name)
+
+    def _classify(self, clause: Clause, own: dict[Word, Word | None]) -> None:
+        if not clause.subject and clause.verb.text.startswith(tuple(_PRONOUNS)):
+            clause.subject = clause.verb
+        super()._classify(clause, own)
+
+    def clings_to_verb(self, word: Word) -> bool:
+        """Modals, prepositional phrases and most adverbs follow the subject."""
+        is_adverb = word.role == "advmod" and not word.text.startswith(_OPENING_ADVERBS)
+        return (
+            is_adverb or word.role == "xcomp" or word.pos == "ADP" or word.relation == "nmod:prep"
+        )
+
+    def has_room_for(self, label: str, clause: Clause) -> bool:
+        verb = clause.verb
+        earlier = clause.sentence.words[: verb.index]
+        phrase = list(takewhile(lambda word: not word.is_punctuation, reversed(earlier)))
+        # Parsed or not, a subject is there: a clause, a pronoun, or the noun that English repeats.
+        if any(w.head is verb and w.pos == "VERB" and w.role == "dep" for w in phrase):
+            return False
+        if any(w.pos == "PRON" and w.role in ("dep", "nsubj") for w in phrase):
+            return False
+        if label not in ("I", "we", "you") and any(w.pos in ("PROPN", "NOUN") for w in phrase):
+            return False
+        # 这个花叫什么 asks of the flower, where English asks what "you" call it.
+        asks_of_noun = clause.question and verb.dependents("nsubj")
+        return not (label == "you" and (asks_of_noun or verb.text == "请问"))
+
+    def is_command(self, clause: Clause) -> bool:
+        opening = clause.before[0].text if clause.before else clause.verb.text
+        ends_in_ba = any(word.text.endswith("吧") for word in clause.after[-2:])
+        return not clause.question and (opening.startswith(tuple(_COMMANDS)) or ends_in_ba)
+
+    def is_impersonal(self, clause: Clause) -> bool:
+        return clause.verb.text in _IMPERSONAL
+
+    def has_object(self, clause: Clause) -> bool:
+        fronted = any(word.text in ("把", "将", "將") for word in clause.before)
+        return fronted or super().has_object(clause)

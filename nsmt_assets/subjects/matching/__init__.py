@@ -1,0 +1,1 @@
+"""Which English clause translates which."""

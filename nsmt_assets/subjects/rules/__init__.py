@@ -1,1 +1,0 @@
-"""One rule file a language."""

@@ -1,0 +1,1 @@
+"""Files to lines and tables, and Moses tokenising."""

@@ -1,0 +1,84 @@
+"""Tables for a spreadsheet, in which no cell turns into a formula, and reading them back."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import IO
+
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.files import written_aside
+from nsmt_assets.text.cells import column_name, tidy
+from nsmt_assets.text.tables import each_row
+
+SUFFIXES = (".xlsx", ".csv", ".tsv")
+
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f]")
+
+
+def _guarded(cell: object) -> object:
+    """A leading apostrophe tells a spreadsheet that the cell is text."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def write_csv(file: IO[str], rows: Iterable[Sequence[object]], delimiter: str = ",") -> None:
+    csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(
+        map(_guarded, row) for row in rows
+    )
+
+
+def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    with written_aside(path) as aside:
+        if path.suffix == ".xlsx":
+            return _write_workbook(aside, [header, *rows])
+        # Without the byte order mark, Excel reads the file in a legacy encoding.
+        with aside.open("w", encoding="utf-8-sig", newline="") as file:
+            return write_csv(file, [header, *rows], "\t" if path.suffix == ".tsv" else ",")
+
+
+def _write_workbook(path: Path, rows: Sequence[Sequence[str]]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.styles import Alignment, Font
+
+    book = Workbook()
+    sheet = book.worksheets[0]
+    for number, row in enumerate(rows, start=1):
+        for column, text in enumerate(row, start=1):
+            # A workbook needs no guard, but reading back takes one off.
+            safe = str(_guarded(text)) if text.startswith("'") else text
+            cell = sheet.cell(number, column, _CONTROLS.sub("", safe))
+            cell.data_type, cell.number_format = "s", "@"
+            cell.alignment, cell.font = (
+                Alignment(wrap_text=True, vertical="top"),
+                Font(bold=number == 1),
+            )
+    for letter, cells in zip("ABCDEFGHIJ", zip(*rows, strict=True), strict=False):
+        sheet.column_dimensions[letter].width = min(max(map(len, cells)) + 4, 55)
+    sheet.freeze_panes = "A2"
+    book.save(path)
+
+
+def read_sheet(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
+    """Each row's line and its cells by column name. The columns may stand in any order."""
+    rows = list(each_row(path))
+    for index, (_, cells) in enumerate(rows[:10]):
+        names = list(map(column_name, cells))
+        if set(columns) <= set(names):
+            return [
+                (
+                    line,
+                    {
+                        name: _unguarded(tidy("".join(row[names.index(name) :][:1])))
+                        for name in columns
+                    },
+                )
+                for line, row in rows[index + 1 :]
+            ]
+    raise NsmtError(
+        f"{path} has no header with the columns {', '.join(columns)}. Keep the header as exported."
+    )

@@ -1,0 +1,111 @@
+import shlex
+import sys
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nsmt_assets import NsmtError, detect
+from nsmt_assets.subjects.languages.registry import rules_for
+
+# Model-labelled. A null subject is written with its person and number.
+CASES = [
+    ("it", "Apprezzo la tua sincerità.", "Apprezzo=1Sing"),
+    ("it", "Marco scrive una lettera.", "scrive=overt"),
+    ("it", "Signora Presidente, vorrei aggiungere una cosa.", "vorrei=1Sing"),
+    ("it", "È partita la nave.", "È=overt"),
+    ("it", "Anna uscì e chiuse la porta.", "uscì=overt chiuse=shared"),
+    ("it", "Nevica e bisogna restare.", "Nevica=impersonal bisogna=impersonal"),
+    ("it", "Aprite la finestra!", "Aprite=imperative"),
+    ("it", "Sono stanchi.", "Sono=3Plur"),
+    ("it", "l ' abbiamo detto .", "abbiamo=1Plur"),
+    ("it", "quali sono le conseguenze", "sono=overt"),
+    ("es", "Traduzco una novela.", "Traduzco=1Sing"),
+    ("es", "La mujer que llamó es abogada.", "llamó=overt es=overt"),
+    ("es", "Hay dos problemas.", "Hay=impersonal"),
+    ("es", "Nos encantan las flores.", "encantan=overt"),
+    ("es", "No tenía hambre.", "tenía=NoneSing"),
+    ("es", "Yo sé que vendrás.", "sé=overt vendrás=2Sing"),
+    ("el", "Προσπαθώ να κοιμηθώ.", "Προσπαθώ=1Sing κοιμηθώ=shared"),
+    ("el", "Θέλω να φύγεις.", "Θέλω=1Sing φύγεις=2Sing"),
+    ("el", "Δεν έχουμε δει την ταινία.", "έχουμε=1Plur"),
+    ("el", "Κλείσε το παράθυρο.", "Κλείσε=imperative"),
+    ("el", "Ήρθε ο γιατρός.", "Ήρθε=overt"),
+    ("fi", "Emme tiedä vastausta.", "Emme=1Plur"),
+    ("fi", "Oletko väsynyt?", "Oletko=2Sing"),
+    ("fi", "Talo rakennettiin nopeasti.", "rakennettiin=impersonal"),
+    ("fi", "Minun täytyy lähteä.", "täytyy=overt"),
+]
+
+
+def summary(result):
+    return " ".join(
+        f"{result['text'][c['start'] : c['end']]}="
+        + (f"{c['person']}{c['number']}" if c["subject"] == "null" else c["subject"])
+        for c in result["clauses"]
+    )
+
+
+@pytest.mark.parametrize(("language", "text", "expected"), CASES)
+def test_worked_examples(language, text, expected):
+    assert summary(detect([text], language)[0]) == expected
+
+
+def test_offsets_are_in_the_line_as_given():
+    line = unicodedata.normalize("NFD", " 😀  Perché\tnon  l’hai letto? Tornerò.")
+    found, empty = detect([line, ""], "Italian")
+    assert summary(found) == unicodedata.normalize("NFD", "hai=2Sing Tornerò=1Sing")
+    assert (found["text"], empty["clauses"]) == (line, [])
+
+
+@pytest.mark.parametrize("language", ["it", "es", "el", "fi"])
+@given(data=st.data())
+def test_any_jumble_of_words_gives_verbs_inside_the_line(language, data):
+    words = [word for code, text, _ in CASES if code == language for word in text.split()]
+    pool = st.sampled_from([*words, *rules_for(language).openers, ",", "?", "'", "«"])
+    line = " ".join(data.draw(st.lists(pool, max_size=7)))
+    clauses = detect([line], language)[0]["clauses"]
+    assert all(
+        line[c["start"] : c["end"]].split() == [line[c["start"] : c["end"]]] for c in clauses
+    )
+
+
+TREES = """\
+# text = Mluvím a on spí.
+1\tMluvím\tmluvit\tVERB\t_\tMood=Ind|Number=Sing|Person=1|VerbForm=Fin\t0\troot\t_\t_
+2\ta\ta\tCCONJ\t_\t_\t4\tcc\t_\t_
+3\ton\ton\tPRON\t_\t_\t4\tnsubj\t_\t_
+4\tspí\tspát\tVERB\t_\tMood=Ind|Number=Sing|Person=3|VerbForm=Fin\t1\tconj\t_\tSpaceAfter=No
+5\t.\t.\tPUNCT\t_\t_\t1\tpunct\t_\t_
+"""
+
+
+def test_gold_trees_and_a_parser_command_serve_any_language(tmp_path):
+    (tmp_path / "trees").write_text(TREES * 1 + "\n" + TREES)
+    command = shlex.join([sys.executable, "-c", f"print(open({str(tmp_path / 'trees')!r}).read())"])
+    by_command = detect(["", "Mluvím  a on spí. Mluvím a on spí."], "cs", parser_command=command)[1]
+    assert summary(by_command) == "Mluvím=1Sing spí=overt Mluvím=1Sing spí=overt"
+    assert not by_command["validated"]
+    assert summary(detect(["Mluvím a on spí."], "cs", conllu=TREES)[0]) == "Mluvím=1Sing spí=overt"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"conllu": TREES}, "does not match line 1"),
+        ({"conllu": TREES.replace("\t0\troot", "\t4\troot")}, "cycle"),
+        ({"conllu": "1 word"}, "not CoNLL-U"),
+        ({"parser_command": "false"}, "ended with status 1"),
+        ({}, "unknown language 'cs'"),
+    ],
+)
+def test_bad_parses_are_refused(options, message):
+    with pytest.raises(NsmtError, match=message):
+        detect(["Jiná věta."], "cs", **options)
+
+
+def test_portuguese_goes_through_the_generic_rule():
+    results = detect(["Ontem falamos com o professor.", "O menino comprou pão."], "pt")
+    assert list(map(summary, results)) == ["falamos=1Plur", "comprou=overt"]
+    assert not results[0]["validated"]
