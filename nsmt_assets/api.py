@@ -10,8 +10,9 @@ from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.parsing.treebank import fit_to_lines, read_conllu
+from nsmt_assets.subjects.detection.detector import detector_for
 from nsmt_assets.subjects.detection.sources import parse_source
-from nsmt_assets.subjects.languages.registry import VALIDATED, rules_for
+from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.text.languages import STUDY_LANGUAGES, language_code
 from nsmt_assets.text.textfile import same_length
 
@@ -59,6 +60,12 @@ def _lines(name: str, given: Sequence[str]) -> list[str]:
     return list(given)
 
 
+def _documents(names: Sequence[str | None] | None, count: int) -> list[str | None]:
+    if names is not None and len(names) != count:
+        raise NsmtError(f"There are {count:,} sentences but {len(names):,} document names.")
+    return [None] * count if names is None else list(names)
+
+
 def _parsed(lines: list[str], parser: Parser, conllu: str | None) -> list[Sentence]:
     if conllu is None:
         return parse_source(lines, parser)
@@ -69,6 +76,7 @@ def detect(
     sentences: Sequence[str],
     language: str,
     *,
+    documents: Sequence[str | None] | None = None,
     parser: str | None = None,
     parser_command: str | None = None,
     conllu: str | None = None,
@@ -76,11 +84,13 @@ def detect(
     """Find the finite clauses of each sentence, and the kind of subject that each has.
 
     Gives one `{text, clauses, validated}` a sentence, as `nsmt detect --json` prints them.
+    `documents` names each sentence's document, so that the sentences before it are read too.
     `parser` names a spaCy pipeline, `parser_command` prints CoNLL-U, and `conllu` is the text of
     gold trees for these sentences.
     """
     chosen = _source_parser(language, parser, parser_command, conllu is not None)
-    rules = rules_for(chosen.language)
+    parsed = _parsed(_lines("sentences", sentences), chosen, conllu)
+    found = detector_for(chosen.language).clauses(parsed, _documents(documents, len(parsed)))
     return [
         {
             "text": sentence.text,
@@ -94,17 +104,17 @@ def detect(
                     "type": clause.type,
                     "readings": [list(found) for found in sorted(clause.agreements)],
                 }
-                for clause in rules.clauses(sentence)
+                for clause in clauses
             ],
             "validated": chosen.language in VALIDATED,
         }
-        for sentence in _parsed(_lines("sentences", sentences), chosen, conllu)
+        for sentence, clauses in zip(parsed, found, strict=True)
     ]
 
 
 def score(
     sources: Sequence[str],
-    references: Sequence[str] | Sequence[Sequence[str]],
+    references: Sequence[str] | Sequence[Sequence[str]] | None,
     outputs: Sequence[str] | Mapping[str, Sequence[str]],
     language: str,
     *,
@@ -117,7 +127,7 @@ def score(
 ) -> list[dict[str, Any]]:
     """Score translations into English, giving one result a system, as `nsmt score --json` does.
 
-    `references` is one list of sentences, or several such lists. `outputs` is one system's
+    `references` is one list of sentences, several such lists, or None. `outputs` is one system's
     sentences, or several systems' by name. With `documents`, one name a sentence, intervals
     resample whole documents. Each result also has `site_verdicts`, one entry a site.
     The analysis of the sources and references is kept in the user's cache folder, unless `cache`
@@ -141,22 +151,23 @@ def score(
         fitted = same_length(("`sources`", lines), (f"`{name}`", _lines(name, given)))
         return [unicodedata.normalize("NFC", line) for line in fitted]
 
-    several = len(references) > 0 and not isinstance(references[0], str)
-    wanted = [aligned("references", given) for given in (references if several else [references])]
+    wanted = []
+    if references is not None:
+        several = len(references) > 0 and not isinstance(references[0], str)
+        wanted = [aligned("references", own) for own in (references if several else [references])]
     named = outputs if isinstance(outputs, Mapping) else {"output": outputs}
     systems = {name: aligned(name, given) for name, given in named.items()}
-    if documents is not None and len(documents) != len(lines):
-        raise NsmtError(
-            f"There are {len(lines):,} sentences but {len(documents):,} document names."
-        )
-    units = resampling.units_of([None] * len(lines) if documents is None else list(documents))
+    documents = _documents(documents, len(lines))
+    units = resampling.units_of(documents)
 
     if cache and not (parser_command or conllu is not None):
-        analyses = cached_analyses(parsers, lines, wanted)
+        analyses = cached_analyses(parsers, lines, wanted, documents)
     else:
-        analyses = parsers.analyse_parsed(_parsed(lines, parsers.source, conllu), *wanted)
+        analyses = parsers.analyse_parsed(
+            _parsed(lines, parsers.source, conllu), *wanted, documents=documents
+        )
     scored = {
-        name: score_sentences(analyses, given, wanted, parsers.english, lowercase)
+        name: score_sentences(analyses, given, wanted, parsers, lowercase)
         for name, given in systems.items()
     }
     statistics = {name: [own.statistics] for name, own in scored.items()}

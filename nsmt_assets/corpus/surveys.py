@@ -8,9 +8,7 @@ import polars as pl
 from nsmt_assets.corpus.split import shuffled
 from nsmt_assets.metrics.resampling import share_intervals, units_of
 from nsmt_assets.subjects import pronouns
-from nsmt_assets.subjects.analysis import Parsers, analyse
-from nsmt_assets.subjects.detection.sources import parse_source
-from nsmt_assets.subjects.languages.registry import rules_for
+from nsmt_assets.subjects.analysis import Parsers
 
 Report = Callable[[str], None]
 
@@ -111,15 +109,15 @@ def with_genders(pairs: pl.DataFrame) -> pl.DataFrame:
 
 def gender_labels(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFrame:
     """One row per pair whose English has he or she, with its rewritings where it is ambiguous."""
-    rules, rows = rules_for(parsers.source.language), []
+    rows = []
     for batch in in_batches(with_genders(pairs), report):
-        sources = parse_source(batch["foreign"].to_list(), parsers.source)
+        analyses = parsers.analyse(batch["foreign"].to_list(), batch["english"].to_list())
         references = parsers.english.parse(batch["english"].to_list())
-        for line, source, reference, genders in zip(
-            batch["line"], sources, references, batch["genders"].to_list(), strict=True
+        for line, analysis, reference, genders in zip(
+            batch["line"], analyses, references, batch["genders"].to_list(), strict=True
         ):
             gender = genders[0] if len(genders) == 1 else "both"
-            site = analyse(source, [reference], rules).gender_site if gender != "both" else None
+            site = analysis.gender_site if gender != "both" else None
             context = "overt" if site is None else "cued" if site.cue else "ambiguous"
             is_safe = context == "ambiguous" and not pronouns.has_object_pronoun(reference, gender)
             rewritten = [

@@ -29,9 +29,8 @@ def _share(part: str, whole: str, compared: bool = False) -> Metric:
 
 
 def _surface(name: str, columns: list[str], formula: Formula, compared: bool = True) -> Metric:
-    return Metric(
-        tuple(f"{name}.{column}" for column in columns), formula, "sentences", compared=compared
-    )
+    own = tuple(f"{name}.{column}" for column in columns)
+    return Metric(own, formula, "sentences", compared=compared, needs=own[0])
 
 
 GENDER_METRICS = {
@@ -51,6 +50,7 @@ FROM_ENGLISH_METRICS = {
     ),
 }
 METRICS = {
+    "restored": _share("restored", "sites", compared=True),
     "bleu": _surface("bleu", surface.BLEU_COLUMNS, surface.bleu),
     "chrf": _surface("chrf", surface.CHRF_COLUMNS, surface.chrf),
     "bleu_tokenised": _surface(

@@ -12,9 +12,8 @@ import polars as pl
 from nsmt_assets.metrics.registry import METRICS
 from nsmt_assets.metrics.stm import stm
 from nsmt_assets.metrics.surface import surface_statistics
-from nsmt_assets.metrics.verdicts import Judgement, judge
-from nsmt_assets.parsing.parsers import Parser
-from nsmt_assets.subjects.analysis import Analysis
+from nsmt_assets.metrics.verdicts import RESTORED, Judgement, judge
+from nsmt_assets.subjects.analysis import Analysis, Parsers
 from nsmt_assets.subjects.english import HEDGE
 
 _COMMENTARY = re.compile(
@@ -25,7 +24,19 @@ _COMMENTARY = re.compile(
 )
 _SITE_COLUMNS = {
     **dict.fromkeys(
-        ("row", "verb_start", "verb_end", "person", "subject_start", "subject_end"), pl.Int64
+        (
+            "row",
+            "verb_start",
+            "verb_end",
+            "person",
+            "subject_start",
+            "subject_end",
+            "expected_start",
+            "expected_end",
+            "cue_start",
+            "cue_end",
+        ),
+        pl.Int64,
     ),
     **dict.fromkeys(
         (
@@ -35,6 +46,7 @@ _SITE_COLUMNS = {
             "admits",
             "cue",
             "expected",
+            "antecedent",
             "subject",
             "verdict",
             "detail",
@@ -65,15 +77,17 @@ def score_sentences(
     analyses: Sequence[Analysis],
     outputs: Sequence[str],
     references: Sequence[Sequence[str]],
-    parser: Parser,
+    parsers: Parsers,
     lowercase: bool = False,
     she_log_odds: Sequence[float | None] | None = None,
 ) -> Scored:
     tallies, sentences, sites = [], [], []
-    for row, (analysis, output) in enumerate(zip(analyses, parser.parse(outputs), strict=True)):
+    for row, (analysis, output) in enumerate(
+        zip(analyses, parsers.english.parse(outputs), strict=True)
+    ):
         judgement, gendered = judge(analysis, output), analysis.gender_site
         sentence = {
-            "stm": stm(output, analysis.subtrees),
+            **({"stm": stm(output, analysis.subtrees)} if references else {}),
             "sites": len(judgement.verdicts),
             # What a reference says too is the text's own wording, not the system's aside.
             **{
@@ -93,9 +107,11 @@ def score_sentences(
             }
         )
         sites += _site_rows(row, judgement)
-    return scored_from(
-        tallies, sentences, sites, *surface_statistics(outputs, references, lowercase)
+    surface, signatures = (
+        surface_statistics(outputs, references, lowercase) if references else ({}, {})
     )
+    signatures["restored"] = f"detector:{parsers.analyser}"
+    return scored_from(tallies, sentences, sites, surface, signatures)
 
 
 def scored_from(
@@ -114,6 +130,8 @@ def scored_from(
             pl.Series(
                 name, METRICS[name].formula(statistics[list(METRICS[name].columns)].to_numpy())
             )
+            if surface
+            else pl.lit(None, pl.Float64).alias(name)
             for name in ("bleu", "chrf")
         ),
         pl.DataFrame(sites, schema=_SITE_COLUMNS),
@@ -144,6 +162,7 @@ def _tally(analysis: Analysis, judgement: Judgement, she_log_odds: float | None)
         ]
         for suffix in ("", *(f"@{name}" for name in slices)):
             tally.update([f"sites{suffix}", f"{found.verdict}{suffix}"])
+            tally[f"restored{suffix}"] += found.verdict in RESTORED
     if (gendered := analysis.gender_site) and (outcome := judgement.gender_outcome):
         context, reference = (
             f"cue={'cued' if gendered.cue else 'ambiguous'}",
@@ -175,6 +194,8 @@ def _site_rows(row: int, judgement: Judgement) -> list[dict[str, object]]:
             "admits": " ".join(site.admits),
             "cue": site.cue,
             "expected": site.expected[0].text if site.expected else None,
+            "expected_start": site.expected[0].start if site.expected else None,
+            "expected_end": site.expected[0].end if site.expected else None,
             "subject": subject and subject.text,
             "subject_start": subject and subject.start,
             "subject_end": subject and subject.end,

@@ -10,6 +10,7 @@ from nsmt_assets.subjects.matching.pairing import best_pairs, lift_infinitives
 from nsmt_assets.subjects.sites import PERSONAL, SourceClause, shape_likeness
 
 VERDICTS = ("correct", "undetermined", "wrong", "missing", "restructured")
+RESTORED = ("correct", "restructured")
 OBJECT_VERDICTS = ("object_correct", "object_undetermined", "object_missing")
 GENDER_OUTCOMES = ("he", "she", "it", "you", "they", "passive", "other")
 

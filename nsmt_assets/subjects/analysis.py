@@ -10,6 +10,7 @@ from nsmt_assets.parsing.subtrees import subtrees
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.counterparts import AGREEMENT_OF, ObjectSite, dropped_objects
 from nsmt_assets.subjects.cues import own_cue, sentence_cues
+from nsmt_assets.subjects.detection.detector import Documents, detector_for
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.english import EnglishClause, english_clauses, participants
 from nsmt_assets.subjects.gold import GoldSite, impose
@@ -64,30 +65,51 @@ class Parsers:
     def identity(self) -> list[str]:
         return [self.source.identity, self.english.identity]
 
+    @property
+    def analyser(self) -> str:
+        """What finds the sites, for fingerprints and signatures. It loads nothing."""
+        return detector_for(self.source.language).identity
+
     def analyse(
-        self, sources: Sequence[str], *references: Sequence[str], gold: Gold = ()
+        self,
+        sources: Sequence[str],
+        *references: Sequence[str],
+        gold: Gold = (),
+        documents: Documents | None = None,
     ) -> list[Analysis]:
-        return self.analyse_parsed(parse_source(sources, self.source), *references, gold=gold)
+        parsed = parse_source(sources, self.source)
+        return self.analyse_parsed(parsed, *references, gold=gold, documents=documents)
 
     def analyse_parsed(
-        self, sources: Sequence[Sentence], *references: Sequence[str], gold: Gold = ()
+        self,
+        sources: Sequence[Sentence],
+        *references: Sequence[str],
+        gold: Gold = (),
+        documents: Documents | None = None,
     ) -> list[Analysis]:
         rules = rules_for(self.source.language)
-        parsed = [self.english.parse(lines) for lines in references]
+        parsed = [self.english.parse(lines) for lines in references or [[""] * len(sources)]]
+        clauses = detector_for(self.source.language).clauses(sources, documents)
         return [
-            analyse(source, [lines[row] for lines in parsed], rules, gold[row] if gold else None)
+            _analyse(
+                source,
+                clauses[row],
+                [own[row] for own in parsed],
+                rules,
+                gold[row] if gold else None,
+            )
             for row, source in enumerate(sources)
         ]
 
 
-def analyse(
+def _analyse(
     source: Sentence,
+    clauses: list[Clause],
     references: Sequence[Sentence],
     rules: Rules,
     gold: list[GoldSite] | None = None,
 ) -> Analysis:
     """The first reference helps to decide the sites; each gives a subject that is correct."""
-    clauses = rules.clauses(source)
     if gold is not None:
         clauses = impose(gold, clauses, source)
     english = [english_clauses(reference) for reference in references]

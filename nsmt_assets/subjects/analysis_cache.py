@@ -14,6 +14,7 @@ from nsmt_assets import locations
 from nsmt_assets.files import written_aside
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.subjects.analysis import Analysis, Parsers
+from nsmt_assets.subjects.detection.detector import Documents
 
 _ANALYSES = TypeAdapter(list[Analysis])
 _MOST_BYTES = 2**29
@@ -35,16 +36,27 @@ def _state(parser: Parser) -> list[object]:
 
 
 def cached_analyses(
-    parsers: Parsers, sources: Sequence[str], references: Sequence[Sequence[str]]
+    parsers: Parsers,
+    sources: Sequence[str],
+    references: Sequence[Sequence[str]],
+    documents: Documents | None,
 ) -> list[Analysis]:
     """A cache that is damaged or cannot be written costs only time."""
     key = json.dumps(
-        [_code(), _state(parsers.source), _state(parsers.english), sources, references]
+        [
+            _code(),
+            _state(parsers.source),
+            _state(parsers.english),
+            parsers.analyser,
+            sources,
+            references,
+            documents,
+        ]
     )
     path = locations.cache() / "analyses" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
     with suppress(OSError, ValueError):
         return _ANALYSES.validate_json(path.read_bytes())
-    analyses = parsers.analyse(sources, *references)
+    analyses = parsers.analyse(sources, *references, documents=documents)
     with suppress(OSError, ValueError):
         with written_aside(path) as aside:
             aside.write_bytes(_ANALYSES.dump_json(analyses))

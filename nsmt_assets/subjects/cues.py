@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.languages.generic import Rules
 
@@ -69,17 +69,17 @@ def word_cue(word: Word, rules: Rules) -> Cue | None:
     return Cue("name", None) if is_name else None
 
 
-def cue_words(sentence: Sentence, verb_start: int, rules: Rules) -> list[Word]:
+def cue_words(clauses: list[Clause], verb_start: int, rules: Rules) -> list[Word]:
     """The words that tell the gender of the subject of the verb at that offset.
 
     In its own clause, that is the word with which the cue first shows, reading on from the verb.
     """
-    clause = next((c for c in rules.clauses(sentence) if c.verb.start == verb_start), None)
+    clause = next((c for c in clauses if c.verb.start == verb_start), None)
     if clause is None:
         return []
     found = [
         word
-        for word in sentence.words[: clause.verb.index]
+        for word in clause.sentence.words[: clause.verb.index]
         if word not in clause.before and word_cue(word, rules)
     ]
     if cue := rules.agreeing_word(clause):

@@ -20,7 +20,7 @@ from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.schema import frame
 from nsmt_assets.starter import generate
 from nsmt_assets.subjects.cues import cue_words
-from nsmt_assets.subjects.detection.sources import parse_source
+from nsmt_assets.subjects.detection.sources import find_clauses
 from nsmt_assets.subjects.english import english_clauses
 from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.text.languages import STARTER_LANGUAGES
@@ -43,7 +43,7 @@ def _sites(plan: StudyPlan, job: Job, translator: Translator) -> Iterator[tuple[
         for rows in sites.sort("row", "verb_start").partition_by("row")
     }
     third = [rows[0]["source"] for rows in by_row.values() if any(s["person"] == 3 for s in rows)]
-    parsed = dict(zip(third, parse_source(third, plan.parsers(job.language).source), strict=True))
+    parsed = dict(zip(third, find_clauses(third, plan.parsers(job.language).source), strict=True))
     outputs = {row: rows[0]["output"] for row, rows in by_row.items()}
     codec, rules, drawn = translator.codec, rules_for(job.language), Counter[str]()
     for row, found in sorted(

@@ -134,7 +134,10 @@ def sites(plan: StudyPlan) -> Asset:
             None if cell is None else read_sites(cell, source)
             for cell, source in zip(pairs["gold_sites"], sources, strict=True)
         ]
-        analyses = parsers.analyse(sources, references, gold=gold)
+        documents = [
+            doc and f"{name} {doc}" for name, doc in pairs.select("test_set", "doc").rows()
+        ]
+        analyses = parsers.analyse(sources, references, gold=gold, documents=documents)
         gendered = [
             a.gender_site if has_gender_scores(name) else None
             for a, name in zip(analyses, pairs["test_set"], strict=True)

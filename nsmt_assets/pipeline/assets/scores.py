@@ -77,7 +77,7 @@ def _scored(plan: StudyPlan, name: str, language: str, rows: pl.DataFrame) -> Sc
     if plan.direction(name, language).startswith("en-"):
         return score_dropping(analyses, sources, references, outputs, parsers, lowercase)
     odds = rows["she_log_odds"].to_list()
-    return score_sentences(analyses, outputs, [references], parsers.english, lowercase, odds)
+    return score_sentences(analyses, outputs, [references], parsers, lowercase, odds)
 
 
 def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
