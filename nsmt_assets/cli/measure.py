@@ -17,7 +17,7 @@ from nsmt_assets.text.textfile import same_length, without_blank_end
 
 _SHOWN = {
     "": ["bleu", "chrf", "stm"],
-    "sites": ["correct", "undetermined", "wrong", "missing", "restructured"],
+    "sites": ["restored", "correct", "undetermined", "wrong", "missing", "restructured"],
     "dropped objects": ["object_correct", "object_undetermined", "object_missing"],
     "the thesis's rates": ["thesis_missing", "thesis_wrong"],
     "he or she sentences": [
@@ -62,6 +62,7 @@ def _warn_unvalidated(results: list[dict[str, Any]], language: str) -> None:
 @click.option(
     "--conllu", is_flag=True, help="FILE holds gold trees. Assumed for a name with .conllu."
 )
+@click.option("--docs", type=PATH, help="Each line's document, so that earlier lines are read too.")
 @click.option("--json", "as_json", is_flag=True, help="One line of JSON for each line of input.")
 def detect(
     file: Path,
@@ -70,6 +71,7 @@ def detect(
     parser_command: str | None,
     encoding: str | None,
     conllu: bool,
+    docs: Path | None,
     as_json: bool,
 ) -> None:
     """Find each finite clause of FILE, and its kind of subject."""
@@ -80,8 +82,20 @@ def detect(
     if conllu or ".conllu" in file.suffixes:
         trees = "\n".join(lines)
         lines = [sentence.text for sentence in read_conllu(trees, file)]
+    documents = None
+    if docs:
+        named = read_input(docs, encoding)
+        # Blank lines at the end of either file need no partner in the other.
+        kept = max(len(without_blank_end(lines)), len(without_blank_end(named)))
+        named = same_length((file, lines[:kept]), (docs, named))
+        documents = [name.strip() or None for name in named] + [None] * (len(lines) - len(named))
     results = api.detect(
-        lines, language, parser=parser, parser_command=parser_command, conllu=trees
+        lines,
+        language,
+        documents=documents,
+        parser=parser,
+        parser_command=parser_command,
+        conllu=trees,
     )
     _warn_unvalidated(results, language)
     for number, result in enumerate(results, start=1):
@@ -108,9 +122,7 @@ def detect(
 @click.command()
 @_parser_options
 @click.option("--src", type=PATH, required=True, help="The source, one sentence a line.")
-@click.option(
-    "--ref", "refs", type=PATH, required=True, multiple=True, help="An English reference. Repeats."
-)
+@click.option("--ref", "refs", type=PATH, multiple=True, help="An English reference. Repeats.")
 @click.option(
     "--hyp", "hyps", type=PATH, required=True, multiple=True, help="A system's output. Repeats."
 )
@@ -166,7 +178,7 @@ def score(
         ]
         for path, lines in texts.items()
     }
-    _check_inputs(src, sources, refs[0], texts, hyps, lowercase)
+    _check_inputs(src, sources, refs[0] if refs else None, texts, hyps, lowercase)
     names = [
         str(path) + f" ({hyps[:at].count(path) + 1})" * (path in hyps[:at])
         for at, path in enumerate(hyps)
@@ -174,7 +186,7 @@ def score(
     outputs = {name: texts[path] for name, path in zip(names, hyps, strict=True)}
     results = api.score(
         sources,
-        [texts[path] for path in refs],
+        [texts[path] for path in refs] or None,
         outputs,
         language,
         documents=[line.strip() or None for line in texts[docs]] if docs else None,
@@ -188,7 +200,16 @@ def score(
     if html:
         from nsmt_assets.results.report import score_report
 
-        _write(html, score_report(results, as_code(language), sources, texts[refs[0]], outputs))
+        _write(
+            html,
+            score_report(
+                results,
+                as_code(language),
+                sources,
+                texts[refs[0]] if refs else [""] * len(sources),
+                outputs,
+            ),
+        )
     sites = [
         {"hyp": result["hyp"], **site} for result in results for site in result.pop("site_verdicts")
     ]
@@ -222,7 +243,7 @@ def _write(path: Path, text: str) -> None:
 def _check_inputs(
     src: Path,
     sources: list[str],
-    ref: Path,
+    ref: Path | None,
     texts: dict[Path, list[str]],
     hyps: tuple[Path, ...],
     lowercase: bool,
@@ -232,9 +253,9 @@ def _check_inputs(
     from nsmt_assets.corpus.read import looks_swapped, pairs_frame
     from nsmt_assets.text.moses import is_lowercased, is_tokenised
 
-    if looks_swapped(sources, texts[ref]):
+    if ref and looks_swapped(sources, texts[ref]):
         raise NsmtError(f"{src} looks English and {ref} does not. Swap --src and --ref.")
-    for path in dict.fromkeys([ref, *hyps]):
+    for path in dict.fromkeys(filter(None, [ref, *hyps])):
         if lines := drifting_lines(
             pairs_frame(range(1, len(sources) + 1), {"foreign": sources, "english": texts[path]})
         ):
@@ -244,7 +265,7 @@ def _check_inputs(
             )
         if is_tokenised(texts[path]):
             say(f"Warning: {path} looks tokenised. BLEU is comparable only on detokenised text.")
-        if not lowercase and is_lowercased(texts[path]) != is_lowercased(texts[ref]):
+        if ref and not lowercase and is_lowercased(texts[path]) != is_lowercased(texts[ref]):
             say(f"Warning: only one of {path} and {ref} is lower-cased. Consider --lowercase.")
 
 
@@ -268,7 +289,7 @@ def _readable(results: list[dict[str, Any]], language: str) -> str:
         if present and heading:
             count = (
                 first["n"].get(metrics[0])
-                if metrics[0] in ("correct", "object_correct", "he")
+                if metrics[0] in ("restored", "object_correct", "he")
                 else None
             )
             rows.append([f"{count:,} {heading}" if count else heading])
@@ -323,5 +344,13 @@ def _readable(results: list[dict[str, Any]], language: str) -> str:
         f"{first['resampled']}s."
     )
     return "\n".join(
-        [*parts, notes, *(f"{name}: {first['signatures'][name]}" for name in ("bleu", "chrf"))]
+        [
+            *parts,
+            notes,
+            *(
+                f"{name}: {first['signatures'][name]}"
+                for name in ("restored", "bleu", "chrf")
+                if name in first["signatures"]
+            ),
+        ]
     )
