@@ -7,9 +7,12 @@ from typing import Generic, TypeVar
 import numpy as np
 import polars as pl
 
-from nsmt_assets.metrics import resampling
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.metrics import plugins, resampling
 from nsmt_assets.metrics.registry import METRICS, Metric
 from nsmt_assets.metrics.resampling import Units
+
+MOST_DOMAINS = 100
 
 _System = TypeVar("_System")
 
@@ -62,7 +65,7 @@ class _Sums:
 
     def informative(self, metric: Metric, suffix: str = "") -> int:
         """How many units hold anything that the metric judges, in the seed that has fewest."""
-        if metric.needs and metric.needs not in self.names:
+        if metric.needs and metric.needs + suffix not in self.names:
             return 0
         return int(
             np.count_nonzero(
@@ -78,10 +81,27 @@ class _Sums:
         ).mean(axis=0)
 
 
+def with_domains(statistics: pl.DataFrame, domains: Sequence[str | None]) -> pl.DataFrame:
+    """With the columns from which `estimates` gives the slices "domain=news" and the like."""
+    names = sorted({name for name in domains if name})
+    if len(names) > MOST_DOMAINS:
+        raise NsmtError(
+            f"There are {len(names):,} domains, and the most is {MOST_DOMAINS}. Name kinds of "
+            "text, such as news, and not documents."
+        )
+    of_sentence = pl.Series(domains, dtype=pl.String)
+    return statistics.with_columns(
+        (statistics[column] * of_sentence.eq_missing(name)).alias(f"{column}@domain={name}")
+        for name in names
+        for column in statistics.columns
+        if "@" not in column
+    )
+
+
 def estimates(runs: Sequence[pl.DataFrame], units: Units) -> list[Estimate]:
     """Every metric that has something to judge, whole and by slice, as the mean over seeds."""
     sums, found = _Sums(runs, units, sliced=True), []
-    for name, metric in METRICS.items():
+    for name, metric in (METRICS | plugins.metrics_in(sums.names)).items():
         for column, _, part in (column.partition("@") for column in sums.names):
             suffix = f"@{part}" if part else ""
             if column != metric.count or not (informative := sums.informative(metric, suffix)):
@@ -112,12 +132,14 @@ def compare(
         system: _Sums(systems[system], units, sliced=False)
         for system in {s for pair in pairs for s in pair}
     }
+    trials = resampling.trials_for(len(pairs))
     pooled = {
-        s: (own.totals.mean(axis=0), resampling.swapped_sums(own.by_unit.mean(axis=0)))
+        s: (own.totals.mean(axis=0), resampling.swapped_sums(own.by_unit.mean(axis=0), trials))
         for s, own in sums.items()
     }
-    found = []
-    for name, metric in METRICS.items():
+    found: list[Comparison[_System]] = []
+    columns = sorted({name for own in sums.values() for name in own.names})
+    for name, metric in (METRICS | plugins.metrics_in(columns)).items():
         family = []
         for pair in pairs if metric.compared else ():
             if not (informative := min(sums[system].informative(metric) for system in pair)):

@@ -99,13 +99,18 @@ def share_intervals(
     return found
 
 
-def swapped_sums(by_unit: np.ndarray) -> np.ndarray:
-    """(units, k) -> for each trial the sums over a random half of the units (TRIALS, k)."""
+def trials_for(pairs: int) -> int:
+    """No p is below 1 / trials, and Holm multiplies it by `pairs`; that must stay under 0.05."""
+    return max(TRIALS, 40 * pairs)
+
+
+def swapped_sums(by_unit: np.ndarray, trials: int = TRIALS) -> np.ndarray:
+    """(units, k) -> for each trial the sums over a random half of the units (trials, k)."""
     random, units = np.random.default_rng(_SEED), len(by_unit)
     return np.concatenate(
         [
             (random.random((rows, units)) < 0.5).astype(float) @ by_unit
-            for rows in _chunks(TRIALS, units)
+            for rows in _chunks(trials, units)
         ]
     )
 

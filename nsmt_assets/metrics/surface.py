@@ -1,6 +1,7 @@
 """BLEU and chrF. sacreBLEU counts each sentence; the formulas here take many sums at once."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -43,6 +44,15 @@ def chrf(sums: np.ndarray) -> np.ndarray:
         return np.nan_to_num(100 * 5 * precision * recall / (4 * precision + recall))
 
 
+def _without_blanks(references: Sequence[Sequence[str]]) -> list[Any]:
+    """A blank line beside a real reference is none. As a text, it would void BLEU's brevity."""
+    rows = [
+        [line if line.strip() else None for line in row] if "".join(row).strip() else row
+        for row in zip(*references, strict=True)
+    ]
+    return list(zip(*rows, strict=True))
+
+
 def surface_statistics(
     outputs: Sequence[str],
     references: Sequence[Sequence[str]],
@@ -75,7 +85,9 @@ def surface_statistics(
         ),
     ]:
         # sacreBLEU has no public way to the counts; a test holds this one to its command's scores.
-        counts = np.array(metric._extract_corpus_statistics(*given), dtype=float)
+        counts = np.array(
+            metric._extract_corpus_statistics(given[0], _without_blanks(given[1])), dtype=float
+        )
         columns |= {f"{name}.{column}": counts[:, at] for at, column in enumerate(names)}
         signatures[name] = str(metric.get_signature())
     return columns, signatures
