@@ -44,6 +44,7 @@ FROM scores GROUP BY language, experiment, architecture ORDER BY language, min(r
     "--experiment", "experiments", multiple=True, help="Only this experiment or outside system."
 )
 @click.option("--asset", "assets", multiple=True, help="Only this asset, and what it needs.")
+@click.option("--force", is_flag=True, help="Rebuild what --asset names, though it is fresh.")
 @click.option(
     "--dry-run", is_flag=True, help="List what would be built and why, and estimate the hours."
 )
@@ -53,6 +54,7 @@ def run(
     architectures: tuple[str, ...],
     experiments: tuple[str, ...],
     assets: tuple[str, ...],
+    force: bool,
     dry_run: bool,
 ) -> None:
     """Materialise what is missing or stale."""
@@ -63,8 +65,12 @@ def run(
     filters = selection.Filters(
         [as_code(code) for code in languages], architectures, experiments, assets
     )
-    wanted = selection.with_needs(planner.graph, selection.matching(planner.graph, filters))
-    pending = planner.pending(wanted)
+    if force and not assets:
+        raise NsmtError("--force needs --asset, to say what to rebuild.")
+    chosen = selection.matching(planner.graph, filters)
+    wanted = selection.with_needs(planner.graph, chosen)
+    forced = selection.with_outdated(planner, chosen) if force else set()
+    pending = planner.pending(wanted, forced)
     if dry_run:
         for ref in pending:
             status = planner.status(ref)
@@ -91,7 +97,7 @@ def run(
 
         say(f"{len(pending)} partitions to build in {plan.folder}")
         with open_instance(plan) as instance:
-            failed = run_pending(plan, wanted, instance, say, say)
+            failed = run_pending(plan, wanted, instance, say, say, forced)
     else:
         click.echo("Everything is up to date.")
     _, planner = open_study(study)

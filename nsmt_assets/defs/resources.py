@@ -21,6 +21,7 @@ from nsmt_assets.pipeline.study.plan import StudyPlan
 class Store:
     def __init__(self, plan: StudyPlan, echo: Callable[[str], None] = lambda line: None) -> None:
         self.plan, self.graph, self.echo = plan, study_graph(plan), echo
+        self.forced: set[Ref] = set()
 
     def as_resource(self) -> dg.ResourceDefinition:
         @dg.resource(description="The study's folder, with the manifests that say what is stale.")
@@ -47,7 +48,9 @@ class Store:
             watcher.poll(now=True)
 
         try:
-            built, worked = materialise(self.graph, self.plan.folder, ref, run_id, report, watcher)
+            built, worked = materialise(
+                self.graph, self.plan.folder, ref, run_id, report, watcher, ref in self.forced
+            )
         except Exception as error:
             self.echo(f"{ref} failed: {explain(error)}")
             if isinstance(error, CheckFailedError):

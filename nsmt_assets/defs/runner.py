@@ -27,6 +27,7 @@ def run_pending(
     instance: dg.DagsterInstance,
     echo: Callable[[str], None],
     echo_aside: Callable[[str], None],
+    forced: Collection[Ref] = (),
 ) -> list[Ref]:
     """Gives the partitions that failed. A failure drops only what depends on it.
 
@@ -34,9 +35,12 @@ def run_pending(
     Dagster deadlocks on runs in several threads. Other threads call `echo_aside` with their news.
     """
     store = Store(plan, echo)
+    store.forced.update(forced)
     graph, left, failed = store.graph, set(wanted), list[Ref]()
     assets = [dagster_asset(graph, asset) for asset in graph.assets.values()]
-    launches = any(graph.asset(ref).launches for ref in Planner(graph, plan.folder).pending(left))
+    launches = any(
+        graph.asset(ref).launches for ref in Planner(graph, plan.folder).pending(left, forced)
+    )
     width = side_by_side(plan) if launches else 0
     running: dict[Future[set[Ref]], list[Ref]] = {}
 
@@ -46,7 +50,7 @@ def run_pending(
 
     with interruption.on_signals(), ThreadPoolExecutor(width or 1) as threads:
         try:
-            while (pending := Planner(graph, plan.folder).pending(left)) or running:
+            while (pending := Planner(graph, plan.folder).pending(left, forced)) or running:
                 busy = [ref for group in running.values() for ref in group]
                 group = next_group(graph, pending, busy, width - len(running) if width else None)
                 if group and width and graph.asset(group[0]).launches:

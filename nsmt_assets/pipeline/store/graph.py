@@ -1,6 +1,6 @@
 """Assets, their partitions, and what each partition is made from. No Dagster here."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -39,6 +39,8 @@ class Recipe:
     """The user's files. Their content counts, not their place."""
     reads_only: Mapping[str, str] = field(default_factory=dict)
     """For an input of which only a part matters, how the names of that part's files begin."""
+    kept: Collection[str] = ()
+    """Settings that are recorded with a build, but whose change leaves it fresh until forced."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What is fresh, stale, missing or failed, and why. It serves run, status and the sensor."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -84,7 +84,9 @@ class Planner:
         for section, now in self.fingerprint(ref).items() if built else ():
             then = built.manifest.fingerprint[section] if built else {}
             for name in sorted(now.keys() | then.keys()):
-                if now.get(name) == then.get(name):
+                if now.get(name) == then.get(name) or (
+                    section == "settings" and name in recipe.kept
+                ):
                     continue
                 if section == "files":
                     gone = name in now and now[name] is None
@@ -97,6 +99,13 @@ class Planner:
                     label = name if section == "settings" else "the step's version"
                     found.append(f"{label} changed from {then.get(name)} to {now.get(name)}")
         return found
+
+    def outdated(self, ref: Ref) -> list[str]:
+        """The kept settings that have changed since the partition was built."""
+        if not (built := self.built(ref)):
+            return []
+        now, then = self.fingerprint(ref)["settings"], built.manifest.fingerprint["settings"]
+        return [name for name in self.graph.recipes[ref].kept if now.get(name) != then.get(name)]
 
     def status(self, ref: Ref) -> Status:
         if ref not in self._statuses:
@@ -119,6 +128,10 @@ class Planner:
                 return Status(
                     "stale", f"{parent} {'failed' if state == 'failed' else 'is ' + state}"
                 )
+        if outdated := self.outdated(ref):
+            return Status(
+                "fresh", f"up to date; keeps its earlier {', '.join(outdated)} until forced"
+            )
         return Status("fresh", "up to date")
 
     def _required(self, ref: Ref) -> list[Ref]:
@@ -137,11 +150,11 @@ class Planner:
                 return f"{parent} has not been built. Materialise that first, or use `nsmt run`."
         return None
 
-    def pending(self, wanted: Iterable[Ref]) -> list[Ref]:
+    def pending(self, wanted: Iterable[Ref], forced: Collection[Ref] = ()) -> list[Ref]:
         """What of `wanted` may need building, in order. A summary follows anything it reads."""
         chosen, found = set(wanted), dict[Ref, None]()
         for ref in self.graph.recipes:
-            follows = any(parent in found for parent in self.graph.parents(ref))
+            follows = ref in forced or any(parent in found for parent in self.graph.parents(ref))
             if ref in chosen and (follows or not self.built(ref) or self.changes(ref)):
                 found[ref] = None
         return list(found)

@@ -58,6 +58,11 @@ def with_needs(graph: Graph, refs: Iterable[Ref]) -> set[Ref]:
     return {step for ref in refs for step in (ref, *graph.needs(ref))}
 
 
+def with_outdated(planner: Planner, refs: Collection[Ref]) -> set[Ref]:
+    """What forcing these rebuilds: themselves, and whatever they need that keeps an old setting."""
+    return {*refs, *filter(planner.outdated, with_needs(planner.graph, refs))}
+
+
 def automatic(planner: Planner, retrain: bool) -> list[Ref]:
     """What automation may build: all that was built before, and evaluations that can be.
 

@@ -38,6 +38,7 @@ def materialise(
     run_id: str,
     report: Callable[[str], None],
     watcher: Watcher | None = None,
+    force: bool = False,
 ) -> tuple[Built, bool]:
     """Bring one partition up to date with its inputs. Also says whether that took any work."""
     place = Planner(graph, root).place(ref)
@@ -49,7 +50,7 @@ def materialise(
         if obstacle := planner.obstacle(ref):
             raise NsmtError(f"{ref} cannot be built yet: {obstacle}")
         previous = planner.built(ref)
-        if previous and not planner.changes(ref):
+        if previous and not (force or planner.changes(ref)):
             return previous, False
         fingerprint = planner.fingerprint(ref)
         now = datetime.now(UTC)
