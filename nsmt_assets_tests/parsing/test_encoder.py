@@ -1,0 +1,61 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.parsing.encoder import ENCODER, FILES
+
+TEXTS = ["Non so dove abita.", "昨日映画を見ました。", "I do not know where she lives.", ""]
+
+
+def test_the_states_are_those_of_the_transformers_library():
+    transformers = pytest.importorskip("transformers")
+    import torch
+
+    theirs = transformers.AutoModel.from_pretrained(ENCODER.fetch())
+    for text, ours in zip(TEXTS, ENCODER.read(TEXTS, [0, 5, 12]), strict=True):
+        ids = torch.tensor([ENCODER.tokeniser().encode(text).ids])
+        states = theirs(ids, output_hidden_states=True).hidden_states
+        expected = torch.cat([states[0], states[5], states[12]])[:, 1:-1].detach()
+        np.testing.assert_allclose(ours.states, expected, atol=1e-4)
+
+
+def test_a_long_text_is_read_whole_in_windows():
+    text = "vado e mangio " * 200
+    (read,) = ENCODER.read([text], [2])
+    covered = {at for start, end in read.offsets for at in range(start, end)}
+    assert covered >= {at for at, letter in enumerate(text) if letter != " "}
+    assert read.states.shape[:2] == (1, len(read.offsets))
+    assert (np.linalg.norm(read.states, axis=-1) > 1).all()
+
+
+def test_with_no_network_the_error_says_how_to_get_the_encoder(tmp_path, monkeypatch):
+    monkeypatch.delenv("NSMT_ENCODER", raising=False)
+    monkeypatch.setenv("NSMT_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    with pytest.raises(NsmtError, match=r"nsmt fetch.*NSMT_ENCODER"):
+        ENCODER.fetch()
+    assert not (tmp_path / "encoders" / ENCODER.identity).exists()
+
+
+def test_a_named_folder_must_hold_sound_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("NSMT_ENCODER", str(tmp_path))
+    with pytest.raises(NsmtError, match=r"lacks config\.json"):
+        ENCODER.fetch()
+    for name in FILES:
+        (tmp_path / name).write_text("cut short")
+    for load in (ENCODER.tokeniser, ENCODER.load):
+        with pytest.raises(NsmtError, match="does not load"):
+            load()
+
+
+def test_an_identity_needs_no_torch():
+    script = (
+        "import sys; from nsmt_assets.subjects.detection.detector import detector_for;"
+        "from nsmt_assets.parsing.encoder import ENCODER;"
+        "detector_for('it').identity, ENCODER.identity; sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
