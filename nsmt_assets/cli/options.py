@@ -35,9 +35,7 @@ def read_input(path: Path, encoding: str | None) -> list[str]:
     """The lines of a file, or of standard input for "-"."""
     if str(path) != "-":
         return textfile.read_lines(path, encoding)
-    return textfile.split_lines(
-        textfile.decode(sys.stdin.buffer.read(), "Standard input", encoding), "Standard input"
-    )
+    return textfile.read_stream(sys.stdin.buffer, "Standard input", encoding)
 
 
 def open_study(name: str) -> tuple["StudyPlan", "Planner"]:

@@ -7,7 +7,6 @@ import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -15,46 +14,62 @@ import requests
 from filelock import FileLock
 
 from nsmt_assets import locations
+from nsmt_assets.corpus.archives import Archive, candidates
+from nsmt_assets.corpus.archives import locate as locate
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import sha256_of, written_aside
-from nsmt_assets.text import textfile
+from nsmt_assets.text.unpacking import check_size
 
-_EUROPARL = "https://www.statmt.org/europarl/v7"
-_OPUS = "https://object.pouta.csc.fi"
 _ATTEMPTS = 4
 _SECONDS_BETWEEN_REPORTS = 5
 
 
-@dataclass(frozen=True)
-class Archive:
-    url: str
-    foreign_member: str
-    english_member: str
+class _NotThereError(NsmtError):
+    """The server answers that it has no such file."""
 
 
-def locate(name: str, language: str, mirror: str | None = None) -> Archive:
-    """The archive of "europarl-v7" or "opus/<Corpus>/<version>"."""
-    if name == "europarl-v7":
-        stem = f"europarl-v7.{language}-en"
-        url = f"{(mirror or _EUROPARL).rstrip('/')}/{language}-en.tgz"
-    else:
-        _, corpus, version = name.split("/")
-        language = "cmn" if (corpus, language) == ("Tatoeba", "zh") else language
-        pair = "-".join(sorted([language, "en"]))
-        stem = f"{corpus}.{pair}"
-        url = f"{(mirror or _OPUS).rstrip('/')}/OPUS-{corpus}/{version}/moses/{pair}.txt.zip"
-    return Archive(url, f"{stem}.{language}", f"{stem}.en")
+def find(
+    name: str, language: str, variant: str | None, mirror: str | None, report: Callable[[str], None]
+) -> Archive:
+    """The first of the corpus's possible archives that exists. It is then in the cache."""
+    possible = candidates(name, language, variant, mirror)
+    for index, archive in enumerate(possible):
+        path = _place(archive)
+        # What the server has once denied is not asked again, so that a run needs no network.
+        denied = path.with_name("absent")
+        if (
+            not path.exists()
+            and denied.exists()
+            and any(_place(a).exists() for a in possible[index:])
+        ):
+            continue
+        try:
+            _download_once(archive.url, path, report)
+            return archive
+        except _NotThereError:
+            denied.touch()
+    raise NsmtError(
+        f"{possible[0].url} answered 404. Check the corpus's name and version, and that it has "
+        f"this language (tried: {', '.join(archive.language for archive in possible)})."
+    )
+
+
+def _place(archive: Archive) -> Path:
+    folder = locations.cache() / "downloads" / hashlib.sha256(archive.url.encode()).hexdigest()[:16]
+    return folder / archive.url.rpartition("/")[2]
+
+
+def _download_once(url: str, path: Path, report: Callable[[str], None]) -> None:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_name("lock")):
+            if not path.exists():
+                _download(url, path, report)
 
 
 def cached(archive: Archive, sha256: str | None, report: Callable[[str], None]) -> tuple[Path, str]:
     """The archive's file, downloaded once, and its checksum."""
-    folder = locations.cache() / "downloads" / hashlib.sha256(archive.url.encode()).hexdigest()[:16]
-    path = folder / archive.url.rpartition("/")[2]
-    if not path.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "lock"):
-            if not path.exists():
-                _download(archive.url, path, report)
+    _download_once(archive.url, path := _place(archive), report)
     seen = sha256_of(path)
     if sha256 and seen != sha256.lower():
         raise NsmtError(
@@ -80,7 +95,8 @@ def _download(url: str, path: Path, report: Callable[[str], None]) -> None:
             partial.replace(path)
             return
         except requests.HTTPError as error:
-            raise NsmtError(
+            is_absent = error.response.status_code == requests.codes.not_found
+            raise (_NotThereError if is_absent else NsmtError)(
                 f"{url} answered {error.response.status_code}. Check the corpus's name and "
                 "version, and that it has this language."
             ) from None
@@ -117,8 +133,7 @@ def _continue_download(url: str, partial: Path, report: Callable[[str], None]) -
         with partial.open("ab" if have else "wb") as file:
             for chunk in response.iter_content(2**16):
                 have += file.write(chunk)
-                if have > textfile.MAX_UNPACKED_BYTES:
-                    raise textfile.too_large(url)
+                check_size(url, have)
                 if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
                     reported = time.monotonic()
                     report(f"downloading {url}: {have / 1e6:,.1f}{total} MB")
@@ -144,9 +159,8 @@ def _unpack(path: Path, archive: Archive, into: Path) -> tuple[Path, Path]:
     left = set(wanted)
     try:
         for name, size, content in _members(path):
+            check_size(f"{name} in {archive.url}", size, path.stat().st_size)
             if (base := PurePosixPath(name).name) in left:
-                if size > textfile.MAX_UNPACKED_BYTES:
-                    raise textfile.too_large(f"{name} in {archive.url}")
                 with written_aside(wanted[base]) as aside, aside.open("wb") as file:
                     shutil.copyfileobj(content, file)
                 left.remove(base)

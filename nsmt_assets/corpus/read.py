@@ -1,32 +1,27 @@
 """Parallel text as a frame: one row per pair, with `line`, `foreign`, `english` and `doc`."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
 
-from nsmt_assets.errors import NsmtError
-from nsmt_assets.text.cells import column_name, tidy
-from nsmt_assets.text.languages import language_code
-from nsmt_assets.text.tables import Row, each_row
+from nsmt_assets.corpus.columns import Layout, Wanted, by_header, by_position, cell_at, wrong_header
+from nsmt_assets.errors import NsmtError, unknown
+from nsmt_assets.text.cells import Row, tidy
+from nsmt_assets.text.tables import Table, tables_in
 from nsmt_assets.text.textfile import each_line, unequal
 
 Warn = Callable[[str], None]
 Lines = Sequence[str] | pl.Series
 
-_ROLES = {
-    "foreign": {"source", "src", "foreign", "original"},
-    "english": {"target", "tgt", "trg", "reference", "ref", "translation"},
-    "doc": {"doc", "document", "doc_id", "docid", "document_id"},
-}
-_ROWS_ABOVE_A_HEADER = 10
+_FIRST_ROWS = 1000
 _ROWS_AT_ONCE = 50_000
 _ENGLISH_WORDS = re.compile(
     r"\b(the|of|and|is|are|was|you|that|this|it|we|she|they|not|have|with|what|my)\b", re.I
 )
+_SPREADSHEET_ERROR = r"^#(NAME\?|VALUE!|REF!|N/A|ERROR!)$"
 
 
 def _tidied(cells: Iterable[str]) -> pl.Series:
@@ -70,79 +65,121 @@ def read_table(
     warn: Warn,
     encoding: str | None = None,
     optional: Sequence[str] = (),
+    *,
+    variant: str | None = None,
+    columns: Sequence[str] | None = None,
+    sheet: str | None = None,
 ) -> pl.DataFrame:
     """Columns are found by their header; without one they are the source, then the English."""
-    rest, parts = each_row(path, encoding), []
-    first = list(islice(rest, _ROWS_AT_ONCE))
-    places, width, rows = _find_columns(path, first, language, optional, warn)
-    if not rows:
+    wanted, parts = Wanted(language, variant, columns, optional), []
+    with tables_in(path, encoding) as tables:
+        table = _sheet_of_pairs(path, tables, wanted, sheet, warn)
+        rows = list(islice(table.rows, _ROWS_AT_ONCE))
+        layout = _layout(path, table.kind, rows, wanted)
+        rows = rows[layout.start :]
+        while rows:
+            if table.kind == "text":
+                _refuse_stray_cells(path, rows, layout.width)
+            parts.append(_rows_frame(rows, layout))
+            rows = list(islice(table.rows, _ROWS_AT_ONCE))
+    if not parts:
         raise NsmtError(f"{path} holds no sentence pairs.")
-    while rows:
-        parts.append(_rows_frame(path, rows, places, width))
-        rows = list(islice(rest, _ROWS_AT_ONCE))
     pairs = pl.concat(parts)
+    for warning in layout.warnings:
+        warn(f"{path.name} {warning}")
+    sides = pl.col("foreign", "english")
+    for line in pairs.filter(pl.any_horizontal(sides.str.contains(_SPREADSHEET_ERROR)))["line"][:1]:
+        warn(
+            f"{path.name}, line {line:,}: a spreadsheet took a sentence for a formula, and left an "
+            "error such as #NAME? in its place. Import the columns as text."
+        )
     if looks_swapped(pairs["foreign"], pairs["english"]):
         warn(f"{path.name} has the English in the source's column, so the two were swapped.")
         return pairs.with_columns(foreign="english", english="foreign")
     return pairs
 
 
-def _rows_frame(path: Path, rows: list[Row], places: dict[str, int], width: int) -> pl.DataFrame:
+def _layout(path: Path, kind: str, rows: list[Row], wanted: Wanted) -> Layout:
+    if not rows:
+        raise NsmtError(f"{path} holds no sentence pairs.")
+    if layout := by_header(path, rows, wanted):
+        return layout
+    if kind == "tmx":
+        raise wrong_header(path, *rows[0], wanted.language)
+    if kind == "workbook":
+        # A sheet's rows end at their last filled cell.
+        width = max(len(cells) for _, cells in rows[:_FIRST_ROWS])
+        rows = [(line, cells + [""] * (width - len(cells))) for line, cells in rows[:_FIRST_ROWS]]
+    return by_position(path, rows, wanted)
+
+
+def _sheet_of_pairs(
+    path: Path, tables: list[Table], wanted: Wanted, sheet: str | None, warn: Warn
+) -> Table:
+    if sheet is not None:
+        titled = {table.title: table for table in tables if table.title}
+        if sheet not in titled:
+            raise NsmtError(f"{path}: {unknown('sheet', sheet, titled)}")
+        return titled[sheet]
+    if len(tables) == 1:
+        return tables[0]
+    tops = {table.title: list(islice(table.rows, _FIRST_ROWS)) for table in tables}
+    filled = [t for t, rows in tops.items() if any(sum(map(bool, c)) > 1 for _, c in rows)]
+    if not filled:
+        raise NsmtError(f"{path} holds no sentence pairs.")
+    found = (
+        [title for title in filled if by_header(path, tops[title], wanted)]
+        or [title for title in filled if _has_english_beside_another(tops[title])]
+        or filled
+    )
+    if len(found) > 1:
+        raise NsmtError(
+            f"{path} has a table on each of the sheets {found}. Keep one, or name it in the "
+            "study as `sheet`."
+        )
+    if others := [title for title in filled if title not in found]:
+        warn(f"Of {path.name}, the sheet '{found[0]}' was read, and {others} left.")
+    table = next(table for table in tables if table.title == found[0])
+    return table._replace(rows=chain(tops[table.title], table.rows))
+
+
+def _has_english_beside_another(rows: list[Row]) -> bool:
+    """Whether two columns hold sentences, and only one of them English ones."""
+    columns = [
+        [cell_at(c, place) for _, c in rows] for place in range(max(len(c) for _, c in rows))
+    ]
+    counts = [
+        _english_words(cells)
+        for cells in columns
+        if 2 * sum(len(cell.split()) > 1 or not cell.isascii() for cell in cells) > len(cells)
+    ]
+    return len(counts) > 1 and max(counts) > 4 * min(counts)
+
+
+def _refuse_stray_cells(path: Path, rows: list[Row], width: int) -> None:
     for line, cells in rows:
-        if any(cell.strip() for cell in cells[width:]):
+        if len(cells) > width and any(cell.strip() for cell in cells[width:]):
             raise NsmtError(
                 f"{path}, line {line:,}: {len(cells)} cells, where the table has {width} columns. "
                 "Remove the stray separator, or quote the cell that holds it."
             )
-    columns = {
-        name: [cells[place] if place < len(cells) else "" for _, cells in rows]
-        for name, place in places.items()
-    }
+
+
+def _rows_frame(rows: list[Row], layout: Layout) -> pl.DataFrame:
+    columns = {}
+    for name, (first, *others) in layout.places.items():
+        columns[name] = [cells[first] if first < len(cells) else "" for _, cells in rows]
+        for place in others:
+            columns[name] = [
+                text.strip() or cell_at(cells, place)
+                for text, (_, cells) in zip(columns[name], rows, strict=True)
+            ]
     return pairs_frame([line for line, _ in rows], columns)
 
 
-def _role(cell: str, language: str, optional: Sequence[str]) -> str | None:
-    name = column_name(cell)
-    if code := language_code(cell):
-        return {language: "foreign", "en": "english"}.get(code, code)
-    if name in optional:
-        return name
-    return next((role for role, names in _ROLES.items() if name in names), None)
-
-
-def _find_columns(
-    path: Path, rows: list[Row], language: str, optional: Sequence[str], warn: Warn
-) -> tuple[dict[str, int], int, list[Row]]:
-    """Each column's place, the table's width, and the rows below the header."""
-    for index, (line, cells) in enumerate(rows[:_ROWS_ABOVE_A_HEADER]):
-        roles = [_role(cell, language, optional) for cell in cells]
-        if "english" not in roles or sum(role is not None for role in roles) < 2:
-            continue
-        if roles.count("foreign") != 1 or roles.count("english") != 1:
-            raise NsmtError(
-                f"{path}, line {line}: the header is {cells}, but it needs one column named "
-                f"'{language}' and one named 'en'."
-            )
-        wanted = [*_ROLES, *optional]
-        return {r: roles.index(r) for r in wanted if r in roles}, len(cells), rows[index + 1 :]
-    widths = Counter(len(cells) for _, cells in rows)
-    width = max(widths, key=widths.__getitem__, default=2)
-    filled = [p for p in range(width) if any(c[p:] and c[p].strip() for _, c in rows)]
-    texts = [
-        p for p in filled if any(re.search(r"[^\W\d]", "".join(c[p : p + 1])) for _, c in rows)
-    ]
-    if rows and len(texts) < 2:
-        raise NsmtError(f"{path} needs two columns of text: '{language}' and 'en'.")
-    if len(texts) > 2:
-        warn(
-            f"{path.name} has no header, so only its first two columns of text were read. To "
-            f"choose others, or a `doc` column, add a header that names '{language}' and 'en'."
-        )
-    return dict(zip(("foreign", "english"), texts, strict=False)), width, rows
+def _english_words(lines: Lines) -> int:
+    return sum(len(_ENGLISH_WORDS.findall(line)) for line in lines[:: len(lines) // 2000 + 1])
 
 
 def looks_swapped(foreign: Lines, english: Lines) -> bool:
-    def english_words(lines: Lines) -> int:
-        return sum(len(_ENGLISH_WORDS.findall(line)) for line in lines[:: len(lines) // 2000 + 1])
-
-    return english_words(foreign) >= 3 + 4 * english_words(english)
+    return _english_words(foreign) >= 3 + 4 * _english_words(english)

@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+Row = tuple[int, list[str]]
+"""A row's line number in the file, and its cells."""
+
 
 def tidy(text: str) -> str:
     """Composed accents and single spaces: what two savings of one sentence have in common."""

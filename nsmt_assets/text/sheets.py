@@ -3,13 +3,14 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
 from nsmt_assets.text.cells import column_name, tidy
-from nsmt_assets.text.tables import each_row
+from nsmt_assets.text.tables import tables_in
 
 SUFFIXES = (".xlsx", ".csv", ".tsv")
 
@@ -65,20 +66,17 @@ def _write_workbook(path: Path, rows: Sequence[Sequence[str]]) -> None:
 
 def read_sheet(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """Each row's line and its cells by column name. The columns may stand in any order."""
-    rows = list(each_row(path))
-    for index, (_, cells) in enumerate(rows[:10]):
-        names = list(map(column_name, cells))
-        if set(columns) <= set(names):
-            return [
-                (
-                    line,
-                    {
-                        name: _unguarded(tidy("".join(row[names.index(name) :][:1])))
-                        for name in columns
-                    },
-                )
-                for line, row in rows[index + 1 :]
-            ]
+    with tables_in(path) as tables:
+        for table in tables:
+            for _, header in islice(table.rows, 10):
+                names = list(map(column_name, header))
+                if set(columns) <= set(names):
+                    return [(line, _by_name(cells, names, columns)) for line, cells in table.rows]
     raise NsmtError(
         f"{path} has no header with the columns {', '.join(columns)}. Keep the header as exported."
     )
+
+
+def _by_name(cells: list[str], names: list[str], columns: Sequence[str]) -> dict[str, str]:
+    cells = cells + [""] * len(names)
+    return {name: _unguarded(tidy(cells[names.index(name)])) for name in columns}

@@ -1,22 +1,15 @@
-"""A user's file as text: the one place that unpacks, decodes and splits lines."""
+"""A user's file as text: the one place that decodes and splits lines."""
 
-import bz2
 import codecs
-import gzip
-import io
-import lzma
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.text import unpacking
 
-MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_LINE_BYTES = 100_000
 
-_CHUNK = 2**22
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -26,121 +19,100 @@ _MARKS = [
 ]
 
 
-def _open(path: Path, file: io.BufferedReader) -> io.BufferedIOBase:
-    """Go by the first bytes, since browsers unpack files and leave the name as it was."""
-    start = file.peek(10)
-    if start.startswith(b"\x1f\x8b"):
-        return gzip.GzipFile(fileobj=file)
-    if start.startswith(b"BZh") and start[4:10] == b"1AY&SY":
-        return bz2.BZ2File(file)
-    if start.startswith(b"\xfd7zXZ"):
-        return lzma.LZMAFile(file)
-    return _only_member(path) if start.startswith(b"PK\x03\x04") else file
-
-
-def _only_member(path: Path) -> io.BufferedIOBase:
-    with zipfile.ZipFile(path) as archive:
-        names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
-        if len(names) != 1:
-            raise NsmtError(
-                f"{path} is a workbook, or a zip of {len(names)} files. Give one text file here."
-            )
-        member = archive.open(names[0])
-        assert isinstance(member, io.BufferedIOBase)
-        return member
-
-
-def too_large(name: object) -> NsmtError:
-    return NsmtError(f"{name} unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Use a part of it.")
-
-
-def _chunks(path: Path) -> Iterator[bytes]:
-    size = lines = 0
-    try:
-        with path.open("rb") as packed, _open(path, packed) as file:
-            while chunk := file.read(_CHUNK):
-                if (size := size + len(chunk)) > MAX_UNPACKED_BYTES:
-                    raise too_large(path)
-                if len(chunk) == _CHUNK and b"\n" not in chunk and b"\r" not in chunk:
-                    raise _line_too_long(path, lines + 1)
-                lines += chunk.count(b"\n")
-                yield chunk
-    except FileNotFoundError:
-        raise NsmtError(f"{path} does not exist. Check the path.") from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-        raise NsmtError(f"{path} cannot be read: {cause}.") from None
-
-
 def read_bytes(path: Path) -> bytes:
-    return b"".join(_chunks(path))
+    with unpacking.opened(path) as source:
+        return b"".join(source.chunks())
 
 
 def first_bytes(path: Path) -> bytes:
-    return next(_chunks(path), b"")
+    with unpacking.opened(path) as source:
+        return source.head()
 
 
-def _blocks(chunks: Iterator[bytes], name: object, encoding: str | None) -> Iterator[str]:
-    """Whole lines, with "\\n" as their only end. A legacy encoding is named, never guessed."""
+def decoded(chunks: Iterator[bytes], name: object, encoding: str | None) -> Iterator[str]:
+    """A legacy encoding is named, never guessed."""
     chunk = next(chunks, b"")
     codec = next((c for mark, c in _MARKS if chunk.startswith(mark)), encoding or "utf-8")
-    decoder, text, lines = codecs.getincrementaldecoder(codec)(), "", 0
+    try:
+        b"a".decode(codec, "ignore")
+    except LookupError:
+        raise NsmtError(f"Unknown encoding '{codec}'. Name one such as cp1252.") from None
+    decoder, line = codecs.getincrementaldecoder(codec)(), 1
     while chunk:
         following = next(chunks, b"")
         try:
-            text += decoder.decode(chunk, final=not following)
+            text = decoder.decode(chunk, final=not following)
         except UnicodeError as error:
-            line = (
-                lines
-                + 1
-                + getattr(error, "object", b"").count(b"\n", 0, getattr(error, "start", 0))
-            )
+            line += getattr(error, "object", b"").count(b"\n", 0, getattr(error, "start", 0))
             raise NsmtError(
                 f"{name}, line {line:,}: not {codec} text. Save the file as UTF-8, or name its "
                 "encoding (`encoding: cp1252` in a study, --encoding on the command line)."
             ) from None
         if "\0" in text:
-            line = lines + text.count("\n", 0, text.index("\0")) + 1
+            line += text.count("\n", 0, text.index("\0"))
             raise NsmtError(
-                f"{name}, line {line:,}: holds a NUL byte, so it is binary or UTF-16 without a "
-                "byte order mark. Save it as UTF-8 text."
+                f"{name}, line {line:,}: holds a NUL byte, so it is binary, a tar archive, or "
+                "UTF-16 without a byte order mark. Save it as UTF-8 text."
             )
-        cut = text.rfind("\n") + 1 if following else len(text)
-        block, text, chunk = text[:cut], text[cut:], following
+        line, chunk = line + text.count("\n"), following
+        yield text
+
+
+def blocks(chunks: Iterator[bytes], name: object, encoding: str | None) -> Iterator[str]:
+    """Whole lines, with "\\n" as their only end."""
+    pieces, rest, lines = decoded(chunks, name, encoding), "", 0
+    piece = next(pieces, None)
+    # Old Macs end lines with a carriage return. In any other file it is part of a line.
+    only_returns = bool(piece and "\r" in piece and "\n" not in piece.rstrip("\r\n"))
+    while piece is not None:
+        text, piece = rest + piece, next(pieces, None)
+        cut = len(text) if piece is None else text.rfind("\r" if only_returns else "\n") + 1
+        block, rest = text[:cut], text[cut:]
+        if len(rest) > MAX_LINE_BYTES:
+            raise line_too_long(name, lines + block.count("\n") + 1)
+        block = block.replace("\r\r\n", "\n").replace("\r\n", "\n")
+        block = block.replace("\r", "\n") if only_returns else block
         # Files joined with `cat` keep a byte order mark at each seam.
         block = (block.removeprefix("\ufeff") if lines else block).replace("\n\ufeff", "\n")
-        block = block.replace("\r\r\n", "\n").replace("\r\n", "\n")
-        if not (lines or following or "\n" in block.rstrip("\n")):
-            block = block.replace("\r", "\n")
         lines += block.count("\n")
         yield block
 
 
 def decode(data: bytes, name: object, encoding: str | None = None) -> str:
-    return "".join(_blocks(iter([data]), name, encoding))
+    return "".join(blocks(iter([data]), name, encoding))
 
 
-def read_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """The file's text, some megabytes of whole lines at a time."""
-    return _blocks(_chunks(path), path, encoding)
+def lines_of(source: unpacking.Source, encoding: str | None) -> Iterator[str]:
+    first = 1
+    for block in blocks(source.chunks(), source.name, encoding):
+        yield from (lines := split_lines(block, source.name, first))
+        first += len(lines)
 
 
 def each_line(path: Path, encoding: str | None = None) -> Iterator[str]:
-    first = 1
-    for block in read_blocks(path, encoding):
-        yield from (lines := split_lines(block, path, first))
-        first += len(lines)
+    with unpacking.opened(path) as source:
+        yield from lines_of(source, encoding)
+
+
+def read_stream(stream: IO[bytes], name: str, encoding: str | None = None) -> list[str]:
+    with unpacking.from_stream(stream, name) as source:
+        return list(lines_of(source, encoding))
+
+
+def is_too_long(line: str) -> bool:
+    return len(line) > MAX_LINE_BYTES // 4 and len(line.encode()) > MAX_LINE_BYTES
 
 
 def split_lines(text: str, name: object, first: int = 1) -> list[str]:
     lines = text.removesuffix("\n").split("\n") if text else []
-    for number, line in enumerate(lines, start=first):
-        if len(line) > MAX_LINE_BYTES // 4 and len(line.encode()) > MAX_LINE_BYTES:
-            raise _line_too_long(name, number)
+    if max(map(len, lines), default=0) > MAX_LINE_BYTES // 4:
+        for number, line in enumerate(lines, start=first):
+            if is_too_long(line):
+                raise line_too_long(name, number)
     return lines
 
 
-def _line_too_long(name: object, number: int) -> NsmtError:
+def line_too_long(name: object, number: int) -> NsmtError:
     return NsmtError(
         f"{name}, line {number:,}: over {MAX_LINE_BYTES:,} bytes. Put one sentence on each line."
     )

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from nsmt_assets import NsmtError, locations
-from nsmt_assets.corpus import download
+from nsmt_assets.corpus import archives, download
 from nsmt_assets_tests.studies import Workspace
 
 NOISE = random.Random(1).randbytes(200_000).hex().encode()
@@ -60,15 +60,15 @@ def server(tmp_path, monkeypatch):
 
 def fetch(server, folder, sha256=None, language="it", report=print):
     return download.fetch(
-        download.locate("europarl-v7", language, server.url), sha256, folder / "out", report
+        archives.locate("europarl-v7", language, server.url), sha256, folder / "out", report
     )
 
 
 def test_addresses_follow_each_site_s_layout():
     assert (
-        download.locate("europarl-v7", "el").url == "https://www.statmt.org/europarl/v7/el-en.tgz"
+        archives.locate("europarl-v7", "el").url == "https://www.statmt.org/europarl/v7/el-en.tgz"
     )
-    assert download.locate("opus/Tatoeba/v2023-04-12", "it") == download.Archive(
+    assert archives.locate("opus/Tatoeba/v2023-04-12", "it") == archives.Archive(
         "https://object.pouta.csc.fi/OPUS-Tatoeba/v2023-04-12/moses/en-it.txt.zip",
         "Tatoeba.en-it.it",
         "Tatoeba.en-it.en",
@@ -136,3 +136,40 @@ def test_after_fetch_a_study_needs_no_server(server, tmp_path):
     server.files.clear()
     workspace.ok("run", "--asset", "raw_corpus")
     assert len(server.ranges) == 1
+
+
+def serve_opus(server, *codes):
+    for code in codes:
+        data = io.BytesIO()
+        with zipfile.ZipFile(data, "w") as archive:
+            archive.writestr(f"Films.en-{code}.{code}", f"{code} 走了。\n")
+            archive.writestr(f"Films.en-{code}.en", "He left.\n")
+        server.files[f"/OPUS-Films/v1/moses/en-{code}.txt.zip"] = data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("served", "variant", "fetched", "warns"),
+    [
+        (["zh", "zh_cn", "zh_tw"], None, "zh", False),
+        (["zh", "zh_cn", "zh_tw"], "zh-CN", "zh_cn", False),
+        (["zh", "zh_cn", "zh_tw"], "zh-TW", "zh_tw", False),
+        (["zh", "zh_CN", "zh_TW"], "zh-Hant", "zh_TW", False),
+        (["zh_CN", "zh_TW"], None, "zh_CN", False),
+        (["zh"], "zh-CN", "zh", True),
+    ],
+)
+def test_opus_s_name_for_chinese_is_found(server, tmp_path, served, variant, fetched, warns):
+    serve_opus(server, *served)
+    archive = download.find("opus/Films/v1", "zh", variant, server.url, print)
+    assert download.fetch(archive, None, tmp_path, print)[0].read_text().split()[0] == fetched
+    assert archive.lacks(variant) == warns
+    asked = len(server.ranges)
+    assert download.find("opus/Films/v1", "zh", variant, server.url, print) == archive
+    assert len(server.ranges) == asked
+
+
+def test_simplified_chinese_never_stands_in_for_traditional(server):
+    serve_opus(server, "zh", "zh_cn")
+    download.find("opus/Films/v1", "zh", None, server.url, print)
+    with pytest.raises(NsmtError, match="tried: zh_tw, zh_TW"):
+        download.find("opus/Films/v1", "zh", "zh-TW", server.url, print)

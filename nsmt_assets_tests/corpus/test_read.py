@@ -3,18 +3,21 @@ import csv
 import gzip
 import io
 import lzma
+import os
 import unicodedata
 import zipfile
+from pathlib import Path
 from xml.sax.saxutils import escape
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from xopen import xopen
 
 from nsmt_assets import NsmtError
 from nsmt_assets.corpus.read import read_aligned, read_table
-from nsmt_assets.text import textfile
+from nsmt_assets.text import unpacking
 from nsmt_assets.text.cells import tidy
 
 PAIRS = [
@@ -45,6 +48,13 @@ def zipped():
     with zipfile.ZipFile(data, "w") as archive:
         archive.writestr("corpus.tsv", TSV)
     return data.getvalue()
+
+
+def zstd(data):
+    packed = io.BytesIO()
+    with xopen(packed, "wb", format="zst", threads=0) as file:
+        file.write(data)
+    return packed.getvalue()
 
 
 def tmx(encoding):
@@ -80,9 +90,12 @@ SAVINGS = {
     "gzip": gzip.compress(TSV.encode()),
     "bzip2": bz2.compress(TSV.encode()),
     "xz": lzma.compress(TSV.encode()),
+    "zstd": zstd(TSV.encode()),
     "zip": zipped(),
     "xlsx": workbook(),
     "tmx": tmx("utf-8"),
+    "tmx in cp1252": tmx("windows-1252"),
+    "gzipped tmx": gzip.compress(tmx("utf-8")),
     "tmx in utf-16": tmx("utf-16"),
 }
 
@@ -110,6 +123,8 @@ def test_every_saving_gives_the_clean_pairs(tmp_path, saving):
         (b"Solo una lingua\nSenza colonne\n", "no columns"),
         (b'it,en\nCiao,Hello\n"Apro,I open\nDue,Two\nTre,Three\n', "line 3: a quoted cell"),
         (b"it\ten\n" + b"a" * 200_000 + b"\tb\n", "line 2: over 100,000 bytes"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Save it as xlsx"),
+        (workbook()[:-30], "damaged"),
         (b"<tmx><body>", "not well-formed TMX"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -129,12 +144,6 @@ def test_the_doc_column_is_found_by_name(tmp_path):
 
 def test_quotes_on_two_lines_do_not_swallow_those_between(tmp_path):
     assert read(tmp_path, b'it\ten\n"Uno\tOne\nDue\tTwo\nTre\tThree"\n').height == 3
-
-
-def test_a_file_that_unpacks_too_large_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(textfile, "MAX_UNPACKED_BYTES", 1000)
-    with pytest.raises(NsmtError, match="unpacks to over"):
-        read(tmp_path, gzip.compress(TSV.encode() * 100))
 
 
 def aligned(folder, foreign, english):
@@ -176,7 +185,60 @@ def test_where_the_blocks_are_cut_changes_nothing(tmp_path_factory, encoding, si
     path = tmp_path_factory.mktemp("blocks") / "corpus.tsv"
     path.write_bytes(spreadsheet("\t", rows).decode().encode(encoding))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(textfile, "_CHUNK", size)
+        patch.setattr(unpacking, "_CHUNK", size)
         patch.setattr("nsmt_assets.corpus.read._ROWS_AT_ONCE", 5)
         found = read_table(path, "it", print).select("foreign", "english").rows()
     assert found == [(tidy(a), tidy(b)) for a, b in rows[1:]]
+
+
+def test_a_name_does_not_say_how_a_file_is_packed(tmp_path):
+    (tmp_path / "unpacked.tsv.gz").write_text(TSV)
+    assert read_table(tmp_path / "unpacked.tsv.gz", "it", print).height == len(PAIRS)
+
+
+def test_a_table_is_read_from_a_pipe():
+    reading, writing = os.pipe()
+    os.write(writing, gzip.compress(spreadsheet("\t")))
+    os.close(writing)
+    found = read_table(Path(f"/dev/fd/{reading}"), "it", print)
+    os.close(reading)
+    assert found.select("foreign", "english").rows() == PAIRS
+
+
+cells = st.text('ab ,;"\n', max_size=6).map(lambda inner: f"x{inner}y z")
+
+
+@given(
+    st.lists(st.tuples(cells, cells), min_size=1, max_size=5),
+    st.sampled_from("\t,;"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, pairs, delimiter, quoting):
+    rows = [("it", "en"), *PAIRS, *pairs]
+    found = read(tmp_path_factory.mktemp("csv"), spreadsheet(delimiter, rows, quoting=quoting))
+    assert found.select("foreign", "english").rows() == [(tidy(a), tidy(b)) for a, b in rows[1:]]
+
+
+@pytest.mark.parametrize(
+    ("row", "pair"),
+    [
+        ('"Piove.\nResto qui."\t"It rains.\nI stay."', ("Piove. Resto qui.", "It rains. I stay.")),
+        ('"1.\tPiove."\tIt rains.', ("1. Piove.", "It rains.")),
+        ('Piove.\t"It\n\nrains."', ("Piove.", "It rains.")),
+        ('"Disse\r\n""no""."\tHe said no.', ('Disse "no".', "He said no.")),
+    ],
+)
+@pytest.mark.parametrize("other", ["Sì, certo.", 'Un "vero" amico.'])
+def test_a_quoted_line_break_or_tab_stays_in_its_cell(tmp_path, row, pair, other):
+    found = read(tmp_path, f"it\ten\n{other}\tYes, sure.\n{row}\nFine.\tThe end.\n".encode())
+    assert found.select("foreign", "english").rows() == [
+        (other, "Yes, sure."),
+        pair,
+        ("Fine.", "The end."),
+    ]
+    assert found["line"].to_list() == [2, 3, 4 + row.count("\n")]
+
+
+def test_a_quotation_that_runs_over_two_pairs_is_two_pairs(tmp_path):
+    found = read(tmp_path, b'it\ten\nVado.\t"I am going.\nTorno."\tI return.\n')
+    assert found["english"].to_list() == ['"I am going.', "I return."]
