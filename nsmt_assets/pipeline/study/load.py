@@ -1,6 +1,7 @@
 """Reading a study file, and naming the line of whatever is wrong with it."""
 
-from collections.abc import Iterator, Sequence
+import reprlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
@@ -13,23 +14,14 @@ from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.pipeline.study.references import faults_in
 from nsmt_assets.pipeline.study.schema import Study
 from nsmt_assets.pipeline.study.values import UnknownKeyError
-from nsmt_assets.text.textfile import decode, read_bytes
+from nsmt_assets.pipeline.study.yaml_file import read_yaml
 
+_MOST_FAULTS, _MOST_CHARACTERS = 10, 1000
 _MESSAGES = {
     "missing": "this key is required.",
     "model_type": "expected keys and values here, such as {key: value}.",
     "dict_type": "expected keys and values here, such as {key: value}.",
 }
-
-
-class _Loader(yaml.SafeLoader):
-    """YAML 1.1 reads 12:00:00 as a number in base 60. Here it is a time limit."""
-
-    def construct_yaml_int(self, node: yaml.ScalarNode) -> object:  # type: ignore[override]
-        return node.value if ":" in node.value else super().construct_yaml_int(node)
-
-
-_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_int)
 
 
 def find_study(name: str) -> Path:
@@ -46,35 +38,17 @@ def find_study(name: str) -> Path:
 
 def load_study(name: str) -> StudyPlan:
     path = find_study(name)
-    text = decode(read_bytes(path), path)
-    try:
-        tree, given = yaml.compose(text, _Loader), yaml.load(text, _Loader)
-    except (yaml.YAMLError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f"{path}, line {mark.line + 1}" if mark else path
-        problem = getattr(error, "problem", error)
-        raise NsmtError(f"{place}: not valid YAML ({problem}). Check indents and quotes.") from None
-    for key in _repeated_keys(tree, set()):
-        line = key.start_mark.line + 1
-        raise NsmtError(f"{path}, line {line}: the key '{key.value}' is given twice. Keep one.")
+    tree, given = read_yaml(path)
     try:
         plan = StudyPlan(Study.model_validate(given, context={"folder": path.parent}), path)
         faults = list(faults_in(plan))
     except ValidationError as error:
         faults = [_fault(details) for details in error.errors()]
     if faults:
-        raise NsmtError("\n".join(_located(path, tree, *fault) for fault in faults))
+        shown = [_located(path, tree, *fault) for fault in faults[:_MOST_FAULTS]]
+        more = [f"And {len(faults) - len(shown):,} more."] * (len(faults) > len(shown))
+        raise NsmtError("\n".join(shown + more))
     return plan
-
-
-def _repeated_keys(node: yaml.Node | None, visited: set[int]) -> Iterator[yaml.Node]:
-    if isinstance(node, yaml.MappingNode) and id(node) not in visited:
-        visited.add(id(node))
-        names = [key.value for key, _ in node.value]
-        for index, (key, value) in enumerate(node.value):
-            if key.value in names[:index]:
-                yield key
-            yield from _repeated_keys(value, visited)
 
 
 def _fault(details: ErrorDetails) -> tuple[Sequence[object], str]:
@@ -84,7 +58,8 @@ def _fault(details: ErrorDetails) -> tuple[Sequence[object], str]:
         keys.append(cause.key)
     if isinstance(cause, ValueError):
         return keys, str(cause)
-    return keys, _MESSAGES.get(details["type"], f"{details['msg']}, not {details['input']!r}.")
+    given = reprlib.repr(details["input"])[:100]
+    return keys, _MESSAGES.get(details["type"], f"{details['msg']}, not {given}.")
 
 
 def _located(path: Path, node: yaml.Node | None, keys: Sequence[object], message: str) -> str:
@@ -94,4 +69,7 @@ def _located(path: Path, node: yaml.Node | None, keys: Sequence[object], message
         for name, value in entries:
             if name.value == key:
                 line, node = name.start_mark.line + 1, value
-    return f"{path}, line {line}: {'.'.join(map(str, keys)) or 'the study'}: {message}"
+    fault = f"{'.'.join(map(str, keys)) or 'the study'}: {message}"
+    if len(fault) > _MOST_CHARACTERS:
+        fault = f"{fault[: _MOST_CHARACTERS // 2]} ... {fault[-_MOST_CHARACTERS // 2 :]}"
+    return f"{path}, line {line}: {fault}"
