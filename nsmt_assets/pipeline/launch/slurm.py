@@ -1,13 +1,10 @@
 """Submitting a task to Slurm through submitit, and following it to its end."""
 
-import getpass
-import os
 import shutil
-import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import submitit
 from submitit.core.utils import FailedJobError, UncompletedJobError
@@ -15,6 +12,7 @@ from submitit.core.utils import FailedJobError, UncompletedJobError
 from nsmt_assets.backends.fairseq import overlay
 from nsmt_assets.errors import Abandoned, NsmtError, is_a_stop
 from nsmt_assets.files import digest
+from nsmt_assets.pipeline.launch import sbatch
 from nsmt_assets.pipeline.launch.node import OnNode, ResumableOnNode
 from nsmt_assets.pipeline.launch.tasks import Task
 from nsmt_assets.pipeline.store.job import Job
@@ -39,57 +37,6 @@ _NOT_OUR_FAULT = ("PREEMPTED", "NODE_FAIL")
 _MENDS = {"OUT_OF_MEMORY": " Raise slurm.memory.", "TIMEOUT": " Raise slurm.time."}
 _MOST_SECONDS_BETWEEN_QUERIES = 30
 _SECONDS_FOR_FILES_TO_SHOW = 10
-_SECONDS_OF_WARNING = 180
-
-
-class _Queued(NamedTuple):
-    id: str
-    state: str
-    name: str
-    reason: str
-
-
-def _queue() -> list[_Queued] | None:
-    """The user's jobs, or None if the controller does not answer.
-
-    submitit asks sacct, which fails on a cluster without accounting.
-    """
-    command = ["squeue", "--noheader", "--states=all", f"--user={getpass.getuser()}"]
-    done = subprocess.run(
-        [*command, "--format=%i\t%T\t%j\t%r"],
-        env={name: value for name, value in os.environ.items() if not name.startswith("SQUEUE_")},
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
-    )
-    rows = (line.split("\t") for line in done.stdout.splitlines())
-    return None if done.returncode else [_Queued(*row) for row in rows if len(row) == 4]
-
-
-def _cancel(job_id: str) -> None:
-    subprocess.run(["scancel", job_id], capture_output=True, check=False)
-
-
-def _parameters(slurm: Slurm, name: str) -> dict[str, Any]:
-    given = {
-        "job_name": name,
-        "partition": slurm.partition,
-        "account": slurm.account,
-        "qos": slurm.qos,
-        "gres": f"gpu:{slurm.gpus}" if slurm.gpus else None,
-        "cpus_per_task": slurm.cpus,
-        "mem": slurm.memory,
-        "time": slurm.time,
-        "signal_delay_s": min(_SECONDS_OF_WARNING, slurm.time * 15),
-        "setup": slurm.setup,
-        "stderr_to_stdout": True,
-        # Since Slurm 22.05, srun does not inherit the job's number of cores.
-        "srun_args": [f"--cpus-per-task={slurm.cpus}"],
-        "additional_parameters": {"requeue": True}
-        | {key.replace("-", "_"): value for key, value in slurm.options.items() if value},
-    }
-    return {key: value for key, value in given.items() if value}
 
 
 class _Submission:
@@ -109,7 +56,7 @@ class _Submission:
 
     def pick_up(self) -> bool:
         """Whether an earlier run's job is still at work, or has finished it."""
-        if (queue := _queue()) is None:
+        if (queue := sbatch.queued_jobs()) is None:
             raise NsmtError("Slurm's controller does not answer `squeue`. Try again when it does.")
         for found in queue:
             if found.name.startswith(self.partition) and found.state not in _ENDED:
@@ -117,7 +64,7 @@ class _Submission:
                     self.id = found.id
                 elif found.name != self.name:
                     self.job.report(f"cancelling Slurm job {found.id}, whose inputs have changed")
-                    _cancel(found.id)
+                    sbatch.cancel(found.id)
                 else:
                     time.sleep(1)
                     self.job.watcher.poll()
@@ -142,8 +89,8 @@ class _Submission:
         slurm = self.slurm
         if not task.trains:
             slurm = slurm.model_copy(update={"gpus": min(slurm.gpus, 1)})
-        executor = submitit.SlurmExecutor(self.folder, max_num_timeout=slurm.max_requeues)
-        executor.update_parameters(**_parameters(slurm, self.name))
+        executor = sbatch.SlurmExecutor(self.folder, max_num_timeout=slurm.max_requeues)
+        executor.update_parameters(**sbatch.parameters(slurm, self.name))
         try:
             self.id = executor.submit(work).job_id
         except FailedJobError as error:
@@ -166,9 +113,11 @@ class _Submission:
             if has_result:
                 return None
             self.job.watcher.poll()
-            if (now := time.monotonic()) > due and (queue := _queue()) is not None:
+            if (now := time.monotonic()) > due and (queue := sbatch.queued_jobs()) is not None:
                 due = now + min(1 + (now - started) / 20, _MOST_SECONDS_BETWEEN_QUERIES)
-                found = next((q for q in queue if q.id == self.id), _Queued("", "GONE", "", ""))
+                found = next(
+                    (q for q in queue if q.id == self.id), sbatch.Queued("", "GONE", "", "")
+                )
                 waits = f" ({found.reason})" * (found.state == "PENDING" and found.reason != "None")
                 if found.state + waits != shown and found.state != "COMPLETING":
                     shown = found.state + waits
@@ -218,7 +167,7 @@ def run_on_slurm(job: Job, plan: StudyPlan, task: Task) -> Any:
         except BaseException as error:
             # Only a cancellation ends the job. After any other mishap the next run picks it up.
             if submission.id and is_a_stop(error) and not isinstance(error, Abandoned):
-                _cancel(submission.id)
+                sbatch.cancel(submission.id)
             raise
 
 

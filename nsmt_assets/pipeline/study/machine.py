@@ -3,10 +3,7 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-)
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from nsmt_assets.pipeline.study.values import Block, Count, Note, matching, one_of
 
@@ -34,6 +31,17 @@ def _minutes(value: Any) -> Any:
 _Word = Annotated[Note, matching(r"[\w.,:@&|*+/\[\]-]+", "one word, as sbatch takes it")]
 
 
+def _one_line(value: bool | str) -> bool | str:
+    """An option is a comment in the batch script, so a second line of it would be a command."""
+    if isinstance(value, bool):
+        return value
+    if not value.strip().isprintable():
+        raise ValueError(
+            "a value must be one line, with no control characters. Commands go in `setup`."
+        )
+    return value.strip()
+
+
 class Slurm(Block):
     partition: _Word | None = None
     account: _Word | None = None
@@ -48,7 +56,8 @@ class Slurm(Block):
     max_requeues: Annotated[int, Field(ge=0)] = 100
     setup: Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = []
     options: dict[
-        Annotated[str, matching("[a-z][a-z_-]*", "an option of sbatch")], bool | Note
+        Annotated[str, matching("[a-z][a-z_-]*", "an option of sbatch")],
+        Annotated[bool | Note, AfterValidator(_one_line)],
     ] = {}
 
 

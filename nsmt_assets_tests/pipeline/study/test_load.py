@@ -44,6 +44,11 @@ def load(folder, text):
         ("experiments: {a: {direction: from_english, annotate: pro}}", "only for translating into"),
         ("engine: fairseq\nslurm: {gpus: 2}", "fairseq trains on one device"),
         ('slurm: {partition: "a\\nrm x"}', "not one word"),
+        ('slurm: {options: {comment: "a\\ntouch x"}}', "line 4: .*comment: .*must be one line"),
+        ('slurm: {options: {comment: "a\\rb"}}', "must be one line"),
+        ("size: &loop [*loop]", "line 4: the values nest"),
+        ("? [a]\n: b", "line 4: a key must be a word"),
+        ("size: !!bool maybe", "not valid YAML"),
         ("  ja: {starter: 100}", "the starter grammar has only"),
         ("automation: {schedule: nightly}", "not a cron line"),
     ],
@@ -106,3 +111,29 @@ def test_the_thesis_study_has_the_thesis_s_settings():
         )
         == 20
     )
+
+
+@pytest.mark.parametrize("written", ["4.10", "4.1", "007", "1_000", "1.0e+3", "2026-05-01"])
+def test_a_version_stays_as_it_was_written(tmp_path, written):
+    study = load(
+        tmp_path,
+        START + f"systems: {{mt: {{command: cat, version: {written}}}}}\n"
+        f"slurm: {{account: {written}, options: {{comment: {written}, exclusive: true}}}}",
+    ).study
+    assert study.systems["mt"].version == study.slurm.account == written
+    assert study.slurm.options == {"comment": written, "exclusive": True}
+
+
+def test_aliases_and_merges_work(tmp_path):
+    experiments = load(
+        tmp_path,
+        START + "experiments:\n  a: &a {size: tiny, seeds: [1, 2]}\n  b: {<<: *a, size: small}",
+    ).study.experiments
+    assert (experiments["b"].size, experiments["b"].seeds) == ("small", [1, 2])
+
+
+def test_a_refusal_is_short_whatever_the_study_holds(tmp_path):
+    wrong = ", ".join(f"e{n}: {{size: *long, seeds: [*long]}}" for n in range(200))
+    with pytest.raises(NsmtError, match="And 390 more") as refusal:
+        load(tmp_path, START + f"reviews: &long {'x' * 2000}\nexperiments: {{{wrong}}}")
+    assert len(str(refusal.value)) < 12_000
