@@ -1,24 +1,40 @@
-"""first_release.tar.xz is a synthetic study that the first release built, less its pictures."""
+"""What users wrote against a release, and what they stored with it, keeps working.
+
+Each archive is a synthetic study that a release built, less its pictures and Dagster's history.
+public_surface.txt was listed by commit 5123d19. Lines may be added to it, but never removed.
+"""
 
 import tarfile
 from pathlib import Path
 
+import pytest
+
+from nsmt_assets.pipeline.study.schema import Study
+from nsmt_assets.subjects.analysis import Parsers
+from nsmt_assets_tests import public_surface
 from nsmt_assets_tests.studies import Workspace
 
-SCORES = "SELECT * EXCLUDE (stale) FROM scores ORDER BY ALL"
+HERE = Path(__file__).parent
+OUTPUTS = "SELECT experiment, architecture, test_set, line, output FROM sentences ORDER BY ALL"
+BLEU = """SELECT experiment, architecture, test_set, value FROM scores
+    WHERE metric = 'bleu' ORDER BY ALL"""
+KINDS = "baseline balanced control counterfactual placeholder labelled marked reconstructor fairseq"
+
+
+def unpacked(name, folder):
+    with tarfile.open(HERE / name) as archive:
+        archive.extractall(folder, filter="data")
+    return Workspace(folder)
+
+
+def trained(partitions):
+    return {key for key in partitions if "/checkpoint/" in key or "/training_set/" in key}
 
 
 def test_a_study_of_the_first_release_opens_whole_and_retrains_nothing(tmp_path):
-    with tarfile.open(Path(__file__).with_name("first_release.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    study = Workspace(tmp_path)
-    before, scores = study.generations(), study.sql(SCORES)
+    study = unpacked("first_release.tar.xz", tmp_path)
+    before, outputs, bleu = study.generations(), study.sql(OUTPUTS), study.sql(BLEU)
     assert len(study.ok("sql", "FROM thesis_table_8", "--csv").stdout.splitlines()) == 4
-    assert {key[0] for key in study.not_fresh()} == {
-        "baseline/attention",
-        "results_database",
-        "report",
-    }
     for architecture in ("lstm", "lstm_attention", "transformer"):
         rows = study.sql(
             f"SELECT source, output FROM sentences WHERE architecture = '{architecture}'"
@@ -27,6 +43,58 @@ def test_a_study_of_the_first_release_opens_whole_and_retrains_nothing(tmp_path)
         printed = study.ok("translate", "--architecture", architecture, stdin=text).stdout
         assert printed.splitlines() == [output for _, output in rows]
     study.ok("run")
-    assert not study.rebuilt_since(before) & before.keys()
-    assert study.sql(SCORES) == scores
+    assert trained(before)
+    assert not trained(study.rebuilt_since(before))
+    assert (study.sql(OUTPUTS), study.sql(BLEU)) == (outputs, bleu)
     assert study.sql("SELECT count(*) FROM wang_table_5") == [(3,)]
+
+
+@pytest.mark.parametrize("kind", KINDS.split())
+def test_each_kind_of_released_checkpoint_translates_as_it_did(kind, tmp_path):
+    study = unpacked("release_5123d19.tar.xz", tmp_path)
+    printed = study.ok("translate", tmp_path / "source.txt", "--experiment", kind).stdout
+    assert printed == (tmp_path / f"{kind}.txt").read_text()
+
+
+@pytest.fixture(scope="module")
+def upgraded(tmp_path_factory):
+    """The released study, run again by a release whose detector is yet another."""
+    study = unpacked("release_5123d19.tar.xz", tmp_path_factory.mktemp("released"))
+    study.before, study.bleu = study.generations(), study.sql(BLEU)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Parsers, "analyser", "a later detector")
+        study.stale_at_first = {key[0].rpartition("/")[2] for key in study.not_fresh()}
+        study.ok("run")
+        study.stale_at_last = study.not_fresh()
+    return study
+
+
+def test_a_new_detector_rescores_a_released_study_and_trains_nothing(upgraded):
+    rebuilt = upgraded.rebuilt_since(upgraded.before)
+    assert {"sites", "sentence_scores", "metrics"} <= upgraded.stale_at_first
+    assert not upgraded.stale_at_first & {"checkpoint", "training_set"}
+    assert len(trained(upgraded.before)) == 2 * len(KINDS.split())
+    assert not trained(rebuilt)
+    assert sum("/sentence_scores/" in key for key in rebuilt) == len(KINDS.split())
+    assert not upgraded.stale_at_last
+    unlabelled = [row for row in upgraded.bleu if row[0] in ("baseline", "balanced", "fairseq")]
+    assert set(unlabelled) <= set(upgraded.sql(BLEU))
+
+
+def test_released_review_sheets_still_count(upgraded):
+    """Of the 25 sentences, the sheet drops the first and says that the second has no site."""
+    sentences = "FROM test_sentences WHERE test_set = 'null_subject'"
+    assert upgraded.sql(f"SELECT count(*), min(line) {sentences}") == [(24, 2)]
+    assert upgraded.sql(f"SELECT sites, gold {sentences} AND line = 2") == [("none", True)]
+    assert upgraded.sql("SELECT sites FROM scorer_agreement") == [(12,)]
+
+
+def test_the_released_public_surface_is_all_there(upgraded, tmp_path):
+    today = {
+        *public_surface.python_names(),
+        *public_surface.commands(),
+        *public_surface.study_keys(Study),
+        *public_surface.json_keys(tmp_path),
+        *public_surface.study_names(upgraded),
+    }
+    assert set((HERE / "public_surface.txt").read_text().splitlines()) - today == set()
