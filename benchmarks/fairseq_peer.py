@@ -12,9 +12,9 @@ from pathlib import Path
 
 import torch
 
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.fairseq import worker
 from nsmt_assets.backends.native.decoding.search import padded
-from nsmt_assets.backends.native.engine import Device
 from nsmt_assets.backends.native.models.seq2seq import shifted
 from nsmt_assets.backends.native.models.weights import load_model
 from nsmt_assets.backends.native.torch_engine import TorchEngine

@@ -16,8 +16,9 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native.config import EOS, PAD, ModelConfig, TrainConfig
-from nsmt_assets.backends.native.engine import Device, TrainingJob
+from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
 from nsmt_assets.backends.native.models.seq2seq import shifted
 from nsmt_assets.backends.native.models.transformer import positions

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.fairseq.convert import converted_config, converted_weights
 from nsmt_assets.backends.native.decoding import ctranslate
-from nsmt_assets.backends.native.engine import Device, TrainingJob
+from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.models.architectures import build_model
 from nsmt_assets.backends.native.models.weights import load_model
 from nsmt_assets.backends.native.torch_engine import best_translations, configure

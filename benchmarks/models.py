@@ -11,9 +11,10 @@ import yaml
 from benchmarks.places import OUT, ROOT, data
 from benchmarks.timing import seconds_of
 from nsmt_assets.backends import subprocesses
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.fairseq import overlay
 from nsmt_assets.backends.native.config import ModelConfig, TrainConfig
-from nsmt_assets.backends.native.engine import Device, TrainingJob
+from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.vocabulary import Vocabulary
 from nsmt_assets.pipeline.assets.graph import study_graph
 from nsmt_assets.pipeline.store.graph import Ref
@@ -62,7 +63,8 @@ def preset(size: str) -> StudyPlan:
 
 def job_of(plan: StudyPlan, architecture: str, numbered: Path) -> TrainingJob:
     """A job that is never saved."""
-    model, training = plan.recipe("baseline", "es", architecture)
+    backend = plan.backend("baseline", "es", architecture)
+    model, training = backend.model, backend.training
     vocabulary = Vocabulary.load(numbered / "codec")
     config = ModelConfig(architecture, len(vocabulary.symbols), vocabulary.target_size, **model)
     return TrainingJob(config, TrainConfig(1, **training), numbered, OUT / "none", OUT / "none")

@@ -1,10 +1,12 @@
 """Translating a user's text with one of a study's checkpoints."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from nsmt_assets.backends.native.engine import DECODERS
+from nsmt_assets.backends.backend import Source
+from nsmt_assets.backends.registry import DECODING_ENGINES
 from nsmt_assets.cli.options import (
     PATH,
     as_code,
@@ -28,7 +30,7 @@ from nsmt_assets.recovery.empties import Empty
 @click.option("--seed", help="By default the first.")
 @click.option(
     "--engine",
-    type=click.Choice(list(DECODERS)),
+    type=click.Choice(DECODING_ENGINES),
     help="By default the one that trained the model.",
 )
 @click.option("--beam", type=click.IntRange(1, 100), help="By default the study's.")
@@ -52,12 +54,12 @@ def translate(
     encoding: str | None,
 ) -> None:
     """Translate FILE, or standard input, line by line. A blank line ends a document."""
-    from nsmt_assets.backends.native.translator import Source, Translator
     from nsmt_assets.pipeline.assets.annotation import annotator_of
     from nsmt_assets.pipeline.assets.checkpoints import checkpoint_key, prefix
     from nsmt_assets.pipeline.launch.devices import free_device
     from nsmt_assets.pipeline.store.graph import Ref
     from nsmt_assets.subjects.placeholders import resolve_placeholders
+    from nsmt_assets.text.moses import detokenise, is_tokenised
 
     plan, planner = open_study(study)
     experiment = choose("experiment", experiment, list(plan.study.experiments), "baseline")
@@ -72,15 +74,18 @@ def translate(
     checkpoint = require(
         planner, Ref(checkpoint_key(plan, experiment, number), language, architecture)
     )
-    lines, decoding = read_input(file, encoding), plan.decoding_of(experiment)
-    translator = Translator(
-        checkpoint.folder, free_device(plan.study.compute), engine or decoding.engine
-    )
-    if pronoun and not translator.codec.whole_words:
+    lines, backend = read_input(file, encoding), plan.backend(experiment, language, architecture)
+    if engine:
+        backend = replace(backend, request=replace(backend.request, decoder=engine))
+    translator = backend.translator(checkpoint.folder, free_device(plan.study.compute), say)
+    if pronoun and not translator.form.placeholders:
         raise click.UsageError("--pronoun needs an experiment that has `placeholder: true`.")
     if plan.is_synthetic(language):
         say("This model was trained on synthetic data, and knows only the starter grammar's words.")
-    texts, weight = translator.restored(lines), 0.0
+    texts, weight = lines, 0.0
+    if is_tokenised(lines):
+        read = "en" if translator.form.from_english else language
+        texts = [detokenise(line.split(), read) for line in lines]
     labels: list[list[Empty]] = [[] for _ in texts]
     if own.reads_labels:
         models = require(planner, Ref("recovery_models", language)).folder
@@ -92,8 +97,10 @@ def translate(
         Source(text, "text" if text.strip() else None, found)
         for text, found in zip(texts, labels, strict=True)
     ]
-    outputs = translator.translate(sources, beam or decoding.beam, decoding.length_penalty, weight)
-    if translator.codec.whole_words:
+    search = plan.search_of(experiment)
+    search = replace(search, beam=beam or search.beam, rerank_weight=weight)
+    outputs = translator.translate(sources, search)
+    if translator.form.placeholders:
         outputs = resolve_placeholders(lines, outputs, pronoun or "he/she", plan.parsers(language))
     for output in outputs:
         click.echo(output)

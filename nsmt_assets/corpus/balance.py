@@ -6,8 +6,10 @@ Each function takes the pairs and their gender labels: `line`, `gender` (he, she
 
 import polars as pl
 
+from nsmt_assets.corpus.rows import GenderCounts
 from nsmt_assets.corpus.split import shuffled
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.text.rows import frame_of
 
 CONTEXTS = ("overt", "cued", "ambiguous")
 _FEWEST_SHE = 50
@@ -57,10 +59,9 @@ def under_sample(
 
 def shares(labels: pl.DataFrame) -> pl.DataFrame:
     """One row per context, and one for all: the sentences with he and with she."""
-    rows = [(context, *counts(pool(labels, context))) for context in ("all", *CONTEXTS)]
-    table = pl.DataFrame(
-        rows, schema={"context": pl.String, "he": pl.Int64, "she": pl.Int64}, orient="row"
+    found = {context: counts(pool(labels, context)) for context in ("all", *CONTEXTS)}
+    rows = (
+        GenderCounts(context=name, he=he, she=she, she_share=she / (he + she) if he + she else None)
+        for name, (he, she) in found.items()
     )
-    return table.with_columns(
-        she_share=(pl.col("she") / (pl.col("he") + pl.col("she"))).fill_nan(None)
-    )
+    return frame_of(GenderCounts, rows)

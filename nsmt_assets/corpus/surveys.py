@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
+from nsmt_assets.corpus.rows import ClauseCounts, PronounSentences
 from nsmt_assets.corpus.split import shuffled
 from nsmt_assets.metrics.resampling import share_intervals, units_of
 from nsmt_assets.subjects import pronouns
 from nsmt_assets.subjects.analysis import Parsers
+from nsmt_assets.text.rows import frame_of
 
 Report = Callable[[str], None]
 
-KINDS = ("overt", "shared", "null", "impersonal", "imperative")
+_PERSONAL = ("overt", "shared", "null")
 _ROWS_AT_ONCE = 2000
 
 
@@ -41,25 +43,28 @@ def census(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFram
     groups = sorted({group for tally in tallies for group, _ in tally} | {"all"})
     dropped = [[tally[group, "null"] for group in groups] for tally in tallies]
     personal = [
-        [sum(tally[group, kind] for kind in KINDS[:3]) for group in groups] for tally in tallies
+        [sum(tally[group, kind] for kind in _PERSONAL) for group in groups] for tally in tallies
     ]
     intervals = share_intervals(dropped, personal, units_of(pairs["doc"].to_list()))
-    rows = [
-        (
-            group,
-            *(sum(tally[group, kind] for tally in tallies) for kind in KINDS),
-            *interval,
-            pairs.height,
+    totals = Counter[tuple[str, str]]()
+    for tally in tallies:
+        totals.update(tally)
+    rows = (
+        ClauseCounts(
+            agreement=group,
+            overt_clauses=totals[group, "overt"],
+            shared_clauses=totals[group, "shared"],
+            null_clauses=totals[group, "null"],
+            impersonal_clauses=totals[group, "impersonal"],
+            imperative_clauses=totals[group, "imperative"],
+            null_share=share,
+            ci_low=low,
+            ci_high=high,
+            sentences=pairs.height,
         )
-        for group, interval in zip(groups, intervals, strict=True)
-    ]
-    schema = {
-        "agreement": pl.String,
-        **{f"{kind}_clauses": pl.Int64 for kind in KINDS},
-        **dict.fromkeys(("null_share", "ci_low", "ci_high"), pl.Float64),
-        "sentences": pl.Int64,
-    }
-    return pl.DataFrame(rows, schema=schema, orient="row")
+        for group, (share, low, high) in zip(groups, intervals, strict=True)
+    )
+    return frame_of(ClauseCounts, rows)
 
 
 def pronoun_counts(
@@ -70,34 +75,38 @@ def pronoun_counts(
     He, she and they are subjects by their form. It and you are also objects, so their candidates
     are parsed: all of them, or a sample from which the count is estimated.
     """
-    rows: list[tuple[object, ...]] = []
+    rows = []
     for pronoun in ("he", "she", "it", "they", "you"):
         candidates = pairs.filter(pl.col("english").str.contains(rf"(?i)\b{pronoun}\b"))
-        total = candidates.height
-        if pronoun not in ("it", "you"):
-            rows.append((pronoun, total, total, total, total, 0))
-            continue
-        parsed = sample(candidates, most_parsed, seed)
-        hits = [
-            any(w.lower == pronoun and w.role in ("nsubj", "nsubjpass") for w in sentence.words)
-            for batch in in_batches(parsed, report)
-            for sentence in parsers.english.parse(batch["english"].to_list())
-        ]
-        estimate = [sum(hits)] * 3
-        if parsed.height < total:
-            (interval,) = share_intervals(
-                [[hit] for hit in hits], [[1]] * len(hits), units_of([None] * len(hits))
-            )
-            estimate = [
-                round((bound or 0) * total) if bound is not None else sum(hits)
-                for bound in interval
+        hits, estimate = [], [candidates.height] * 3
+        if pronoun in ("it", "you"):
+            hits = [
+                any(w.lower == pronoun and w.role in ("nsubj", "nsubjpass") for w in sentence.words)
+                for batch in in_batches(sample(candidates, most_parsed, seed), report)
+                for sentence in parsers.english.parse(batch["english"].to_list())
             ]
-        rows.append((pronoun, *estimate, total, parsed.height))
-    return pl.DataFrame(
-        rows,
-        schema=["pronoun", "sentences", "ci_low", "ci_high", "candidates", "parsed"],
-        orient="row",
+            estimate = _scaled(hits, candidates.height)
+        rows.append(
+            PronounSentences(
+                pronoun=pronoun,
+                sentences=estimate[0],
+                ci_low=estimate[1],
+                ci_high=estimate[2],
+                candidates=candidates.height,
+                parsed=len(hits),
+            )
+        )
+    return frame_of(PronounSentences, rows)
+
+
+def _scaled(hits: list[bool], total: int) -> list[int]:
+    """How many of `total` would be hits, with the interval, from a sample of them."""
+    if len(hits) == total:
+        return [sum(hits)] * 3
+    (interval,) = share_intervals(
+        [[hit] for hit in hits], [[1]] * len(hits), units_of([None] * len(hits))
     )
+    return [sum(hits) if bound is None else round(bound * total) for bound in interval]
 
 
 def with_genders(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -3,10 +3,12 @@
 import glob
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.files import digest
 from nsmt_assets.locations import BUNDLED
 from nsmt_assets.results.schema import tables
 
@@ -30,6 +32,12 @@ UPDATE comparisons c SET stale = is_stale('comparisons', c.language, NULL)
     OR is_stale(c.experiment || '/metrics', c.language, c.architecture)
     OR is_stale(c.other_experiment || '/metrics', c.language, c.other_architecture);
 """
+
+
+@cache
+def layout() -> str:
+    """Changes with any table, column or view, so that a database without it is built again."""
+    return digest([tables(), (BUNDLED / "views.sql").read_text(encoding="utf-8")])
 
 
 def _literal(text: str) -> str:

@@ -1,26 +1,45 @@
-"""The result tables' columns, with their types and comments."""
+"""The tables of results.duckdb, by name."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
 import polars as pl
-import yaml
 
-from nsmt_assets.locations import BUNDLED
+from nsmt_assets.results.tables import corpora, methods, models, scores, sentences, study
+from nsmt_assets.text.rows import Column, Row, columns_of, schema_of
 
-_POLARS_TYPES = {
-    "TEXT": pl.String,
-    "TIMESTAMP": pl.String,
-    "BIGINT": pl.Int64,
-    "DOUBLE": pl.Float64,
-    "BOOLEAN": pl.Boolean,
+ROWS: dict[str, type[Row]] = {
+    "scores": scores.Score,
+    "evaluations": scores.Evaluation,
+    "score_details": scores.ScoreDetail,
+    "comparisons": scores.Comparison,
+    "sentences": sentences.Sentence,
+    "verdicts": sentences.Verdict,
+    "test_sentences": sentences.TestSentence,
+    "person_mix": sentences.PersonMix,
+    "corpora": corpora.Corpus,
+    "corpus_statistics": corpora.CorpusStatistics,
+    "dropped_pairs": corpora.DroppedPair,
+    "split_sizes": corpora.SplitSize,
+    "census": corpora.Census,
+    "pronoun_counts": corpora.PronounCount,
+    "gender_balance": corpora.GenderBalance,
+    "experiments": models.Experiment,
+    "training_sets": models.TrainingSet,
+    "checkpoints": models.Checkpoint,
+    "learning_curves": models.LearningCurve,
+    "decodings": models.Decoding,
+    "recovery_scores": methods.RecoveryScore,
+    "attention": methods.Attention,
+    "attention_maps": methods.AttentionMap,
+    "interventions": methods.Intervention,
+    "systems": study.System,
+    "scorer_agreement": scores.ScorerAgreement,
+    "partitions": study.Partition,
+    "published": study.Published,
+    "about": study.About,
 }
-
-
-class Column(NamedTuple):
-    type: str
-    comment: str
 
 
 class Table(NamedTuple):
@@ -30,22 +49,16 @@ class Table(NamedTuple):
 
 @cache
 def tables() -> dict[str, Table]:
-    stored = yaml.safe_load((BUNDLED / "tables.yaml").read_text(encoding="utf-8"))
-    return {
-        name: Table(
-            table["comment"],
-            {
-                c: Column(*(own or stored["shared"][c]).split(" ", 1))
-                for c, own in table["columns"].items()
-            },
-        )
-        for name, table in stored["tables"].items()
-    }
+    return {name: Table(str(kind.__doc__), columns_of(kind)) for name, kind in ROWS.items()}
+
+
+def name_of(kind: type[Row]) -> str:
+    return next(name for name, own in ROWS.items() if own is kind)
 
 
 def frame(table: str, rows: Iterable[Mapping[str, object]]) -> pl.DataFrame:
-    """The rows in the table's shape. A column that a row lacks is null."""
-    types = {name: _POLARS_TYPES[column.type] for name, column in tables()[table].columns.items()}
+    """Until results/report.py has no more use for it."""
+    types = schema_of(ROWS[table])
     return pl.DataFrame(
         [[row.get(name) for name in types] for row in rows], schema=types, orient="row"
     )

@@ -3,8 +3,9 @@
 import random
 from dataclasses import replace
 
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native.config import EOS, ModelConfig, TrainConfig
-from nsmt_assets.backends.native.engine import Device, TrainingJob, load_engine
+from nsmt_assets.backends.native.engine import TrainingJob, load_engine
 
 CPU = Device("cpu", 1)
 CONFIG = TrainConfig(

@@ -2,8 +2,6 @@ import json
 
 import pytest
 
-from nsmt_assets.backends.native.engine import Device
-from nsmt_assets.backends.outside import systems
 from nsmt_assets_tests.studies import nsmt
 
 FILES = {
@@ -70,18 +68,3 @@ def test_mistakes_are_named(score, tmp_path):
         "Swap --src and --ref"
         in nsmt("score", "--lang", "it", "--src", "ref", "--ref", "src", "--hyp", "bad").stderr
     )
-
-
-def test_a_hugging_face_model_translates_in_order():
-    pytest.importorskip("transformers", reason="the huggingface extra is not installed")
-    prompt = "translate English to German: {source}"
-    outputs, _ = systems.from_huggingface(
-        "google-t5/t5-small",
-        prompt,
-        "it",
-        ["The house is small.", "Thank you."],
-        Device("cpu", 1),
-        print,
-    )
-    assert "Haus" in outputs[0]
-    assert "Dank" in outputs[1] or "danke" in outputs[1]

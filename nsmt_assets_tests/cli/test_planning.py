@@ -6,6 +6,8 @@ import dagster as dg
 import pytest
 
 from nsmt_assets import locations, score
+from nsmt_assets.backends.fairseq.backend import FairseqBackend
+from nsmt_assets.backends.native import cost
 from nsmt_assets.backends.native.config import ModelConfig
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.pipeline.launch import estimate
@@ -16,18 +18,18 @@ def test_the_arithmetic_of_the_thesis_s_transformer():
     d, f, symbols = 512, 1024, 24_000
     by_hand = 6 * (6 * (4 * d * d + 2 * d * f) + 6 * (8 * d * d + 2 * d * f) + symbols * d)
     config = ModelConfig("transformer", 32_000, symbols, 6, d, 0.3, False, f, 4, False)
-    assert estimate.flops_a_symbol(config) == pytest.approx(by_hand, rel=0.005)
+    assert cost.flops_a_symbol(config) == pytest.approx(by_hand, rel=0.005)
 
 
 def test_a_dry_run_of_the_thesis_gives_hours_and_warns_of_the_cpu(tmp_path, monkeypatch):
-    monkeypatch.setattr(estimate, "peak_flops", lambda device, engine: 1e11)
+    monkeypatch.setattr(cost, "peak_flops", lambda device, engine: 1e11)
     monkeypatch.setattr(estimate.devices, "cards", lambda compute: [])
     only = ("--lang", "it", "--experiment", "baseline", "--architecture", "transformer")
     result = nsmt("run", "thesis", "--dry-run", *only, env={"NSMT_HOME": str(tmp_path)})
     hours = int(re.search(r"at least ([\d,]+) hours", result.stdout)[1].replace(",", ""))
     # 26 epochs of about 59 million symbols, at about 255 MFLOP each.
     assert hours == pytest.approx(
-        26 * 59e6 * 255e6 / (1e11 * estimate._SHARE_OF_PEAK["fairseq"]) / 3600, rel=0.05
+        26 * 59e6 * 255e6 / (1e11 * FairseqBackend.share_of_peak) / 3600, rel=0.05
     )
     assert "1 model(s) of size `thesis` would train on a CPU" in result.stderr
 

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from nsmt_assets.backends import subprocesses
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.fairseq import overlay
-from nsmt_assets.backends.native.engine import Device, Trained, TrainingJob
+from nsmt_assets.backends.native.engine import TrainingJob
+from nsmt_assets.backends.trainable import Trained
 
 _WORKER = "nsmt_assets.backends.fairseq.worker"
 

@@ -17,9 +17,10 @@ from fairseq.tasks.translation import TranslationTask
 from fairseq.trainer import Trainer
 from torch import Tensor
 
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.fairseq.arguments import model_flags, training_flags
 from nsmt_assets.backends.native.config import ModelConfig
-from nsmt_assets.backends.native.engine import Device, TrainingJob
+from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.training import state_file
 from nsmt_assets.backends.native.training.dataset import Pairs
 from nsmt_assets.backends.native.training.loop import Learner

@@ -15,11 +15,13 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from nsmt_assets.backends import interruption
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.fairseq.convert import converted_config, converted_weights
 from nsmt_assets.backends.fairseq.learner import FairseqLearner, Shifted, build
-from nsmt_assets.backends.native.engine import Device, Trained, TrainingJob
+from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.models.weights import load_config, save_model
 from nsmt_assets.backends.native.torch_engine import configure
+from nsmt_assets.backends.trainable import Point, Trained
 
 WEIGHTS = "fairseq.safetensors"
 _SYMBOLS_IN_A_SEARCH = 12_000
@@ -30,7 +32,7 @@ Sentences = Sequence[Sequence[int]]
 
 
 @contextmanager
-def _pipes() -> Iterator[Callable[[dict[str, float]], None]]:
+def _pipes() -> Iterator[Callable[[Point], None]]:
     """Under Dagster, fairseq's log goes to the run. Yields what sends it a point of the curve."""
     if DAGSTER_PIPES_CONTEXT_ENV_VAR not in os.environ:
         yield lambda point: None

@@ -19,8 +19,6 @@ from nsmt_assets.files import read_stamped, write_json
 from nsmt_assets.parsing.tokens import tokenised
 from nsmt_assets.text.moses import detokenise
 
-SEPARATOR = "*sep*"
-"""Ends each earlier sentence of a source that has context."""
 _FORMAT = 2
 """Format 2 added the keys that are read with a default, and words for Chinese and Japanese."""
 _MARKER = re.compile(r"\*.+\*")

@@ -1,4 +1,4 @@
-"""What an engine does, and the registry of engines. Listing them does not import torch."""
+"""What trains and searches on numbered sentences. Listing them does not import torch."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Protocol
 
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native.config import ModelConfig, TrainConfig
+from nsmt_assets.backends.trainable import Trained
 
 ENGINES = {
     "torch": "nsmt_assets.backends.native.torch_engine:TorchEngine",
@@ -18,17 +20,6 @@ DECODERS = {
     "ctranslate2": "nsmt_assets.backends.native.decoding.ctranslate:CTranslateEngine",
 }
 """What can search with a checkpoint that another engine trained."""
-
-
-@dataclass(frozen=True)
-class Device:
-    name: str
-    threads: int
-    processes: int = 1
-    """How many share each batch of a training: one for each GPU, or for a share of the threads."""
-    mixed_precision: bool = False
-    prefetch: bool = False
-    compile: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,13 +35,6 @@ class TrainingJob:
     """A checkpoint whose weights the model begins with."""
     environment: Mapping[str, str] = field(default_factory=dict)
     """For a process that the engine starts, such as where Dagster Pipes listens."""
-
-
-@dataclass(frozen=True)
-class Trained:
-    parameters: int
-    stopped_by: str
-    curve: list[dict[str, float]]
 
 
 class Engine(Protocol):

@@ -13,12 +13,14 @@ import torch
 from torch import distributed as ranks
 
 from nsmt_assets.backends import interruption, subprocesses
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native.decoding.search import Hypothesis, beam_search, forced_scores
-from nsmt_assets.backends.native.engine import Device, Trained, TrainingJob
+from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.models.seq2seq import Seq2Seq
 from nsmt_assets.backends.native.models.weights import load_model, save_model
 from nsmt_assets.backends.native.training.dataset import cuts_by_tokens
 from nsmt_assets.backends.native.training.trainer import Trainer
+from nsmt_assets.backends.trainable import Trained
 
 _SYMBOLS_IN_A_SEARCH = 7_000
 _PAIRS_IN_A_SCORING = 32

@@ -1,25 +1,22 @@
 """Translating raw text with a checkpoint."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from nsmt_assets.backends.native.codec import SEPARATOR, Codec
-from nsmt_assets.backends.native.engine import Device, load_engine
+from nsmt_assets.backends.attention import AttentionMap
+from nsmt_assets.backends.backend import Form, Search, Source, Translator
+from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.native.codec import Codec
+from nsmt_assets.backends.native.engine import load_engine
+from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
+from nsmt_assets.backends.trainable import CHECKPOINT_FORMAT, SEPARATOR
 from nsmt_assets.files import read_stamped
-from nsmt_assets.recovery.empties import Empty, inserted
-from nsmt_assets.text.moses import detokenise, is_tokenised
+from nsmt_assets.recovery.empties import inserted
 
-CHECKPOINT_FORMAT = 1
 _MOST_TOKENS = 250
 _RERANKING_WEIGHTS = (0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3)
-
-
-class Source(NamedTuple):
-    text: str
-    doc: str | None = None
-    empties: Sequence[Empty] = ()
 
 
 class Reading(NamedTuple):
@@ -31,24 +28,24 @@ class Reading(NamedTuple):
     labelled: list[str]
 
 
-class Translator:
+class NativeTranslator(Translator):
     def __init__(self, checkpoint: Path, device: Device, engine: str | None = None) -> None:
         """Any checkpoint can be read by the torch engine, whichever trained it."""
         self.checkpoint, self.device = checkpoint, device
-        self.codec = Codec(checkpoint / "codec")
+        self.codec = codec = Codec(checkpoint / "codec")
         stamped = read_stamped(checkpoint / "checkpoint.json", CHECKPOINT_FORMAT)
-        self.engine = load_engine(engine or stamped["engine"])
-
-    def restored(self, lines: Sequence[str]) -> list[str]:
-        """Text that was already tokenised, as ordinary text."""
-        language = self.codec.language_of(self.codec.source)
-        return (
-            [detokenise(s.split(), language) for s in lines] if is_tokenised(lines) else list(lines)
+        self.engine = engine or stamped["engine"]
+        self.form = Form(
+            codec.source == "english",
+            codec.context,
+            codec.labels,
+            codec.labels_go,
+            codec.whole_words,
         )
 
     def readings(self, sources: Sequence[Source], in_parts: bool = True) -> list[Reading]:
         codec, found, history = self.codec, list[Reading](), list[list[str]]()
-        for row, (text, doc, empties) in enumerate(sources):
+        for row, (text, doc, empties, _) in enumerate(sources):
             plain = codec.tokens(text, codec.source)
             labelled = inserted(text, " ".join(plain), empties, codec.labels).split()
             tokens = labelled if codec.labels_go == "in_source" else plain
@@ -75,19 +72,19 @@ class Translator:
             parts[reading.row].append(self.codec.decode(symbols))
         return [" ".join(pieces) for pieces in parts]
 
-    def translate(
-        self, sources: Sequence[Source], beam: int, length_penalty: float, rerank_weight: float = 0
-    ) -> list[str]:
-        """One output for each source, in order. An overlong one is translated in parts."""
-        if rerank_weight:
-            return self._reranked(sources, beam, length_penalty, [rerank_weight])[0]
-        readings = self.readings(sources)
+    def translate(self, sources: Sequence[Source], search: Search) -> list[str]:
+        """An overlong source is translated in parts."""
+        if search.rerank_weight:
+            return self._reranked(sources, search, [search.rerank_weight])[0]
+        readings, engine = self.readings(sources), load_engine(self.engine)
         numbers = list(map(self.numbers, readings))
-        found = self.engine.search(self.checkpoint, numbers, beam, length_penalty, self.device)
+        found = engine.search(
+            self.checkpoint, numbers, search.beam, search.length_penalty, self.device
+        )
         return self._joined(len(sources), readings, found)
 
     def _reranked(
-        self, sources: Sequence[Source], beam: int, length_penalty: float, weights: Sequence[float]
+        self, sources: Sequence[Source], search: Search, weights: Sequence[float]
     ) -> list[list[str]]:
         """The translations under each weight of the decoder's reconstructor."""
         from nsmt_assets.backends.native import torch_engine
@@ -98,7 +95,7 @@ class Translator:
         model, readings = load_model(self.checkpoint, self.device.name), self.readings(sources)
         numbers = list(map(self.numbers, readings))
         labelled = [self.codec.encode_tokens(r.labelled, self.codec.source) for r in readings]
-        found = torch_engine.best_translations(model, numbers, beam, length_penalty)
+        found = torch_engine.best_translations(model, numbers, search.beam, search.length_penalty)
         options = reconstruction.candidates(model, numbers, labelled, found)
         return [
             self._joined(len(sources), readings, reconstruction.reranked(options, w))
@@ -106,22 +103,21 @@ class Translator:
         ]
 
     def tuned_weight(
-        self, sources: Sequence[Source], references: Sequence[str], beam: int, length_penalty: float
+        self, sources: Sequence[Source], references: Sequence[str], search: Search
     ) -> float:
         """The least reranking weight that gives the highest BLEU."""
         from sacrebleu.metrics import BLEU
 
         bleu = BLEU(self.codec.lowercased["english"], force=True, references=[references])
-        outputs = self._reranked(sources, beam, length_penalty, _RERANKING_WEIGHTS)
+        outputs = self._reranked(sources, search, _RERANKING_WEIGHTS)
         scores = [bleu.corpus_score(lines, None).score for lines in outputs]
         return _RERANKING_WEIGHTS[scores.index(max(scores))]
 
     def log_probabilities(
         self, sources: Sequence[Source], targets: Sequence[tuple[int, str]]
     ) -> list[float]:
-        """Of each target, given the source in the row that it names."""
         codec, readings = self.codec, self.readings(sources, in_parts=False)
-        return self.engine.score(
+        return load_engine(self.engine).score(
             self.checkpoint,
             [self.numbers(readings[row]) for row, _ in targets],
             [
@@ -130,3 +126,12 @@ class Translator:
             ],
             self.device,
         )
+
+    def attention(
+        self, sources: Sequence[Source], outputs: Mapping[int, str]
+    ) -> Iterator[tuple[int, AttentionMap]]:
+        from nsmt_assets.backends.native.attention import attention_maps
+        from nsmt_assets.backends.native.models.weights import load_config
+
+        if ARCHITECTURES[load_config(self.checkpoint).architecture].attends:
+            yield from attention_maps(self, sources, outputs)

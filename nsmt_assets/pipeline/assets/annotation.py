@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from nsmt_assets.corpus import clean
-from nsmt_assets.pipeline.assets.corpus import parsing
+from nsmt_assets.pipeline.assets.analysers import labelling, parsing
 from nsmt_assets.pipeline.assets.recovery import projection_inputs, projector
 from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Job
@@ -19,8 +19,10 @@ def annotator_of(plan: StudyPlan, name: str, language: str, built: Path) -> Anno
     return Annotator(built / "models", plan.parsers(language).source, chosen)
 
 
-def _recovering(plan: StudyPlan, name: str, ref: Ref) -> tuple[dict[str, Ref], dict[str, object]]:
-    settings = {"recover": plan.study.experiments[name].recover, **parsing(plan, ref)}
+def _recovering(
+    plan: StudyPlan, name: str, ref: Ref, analyser: dict[str, object]
+) -> tuple[dict[str, Ref], dict[str, object]]:
+    settings = {"recover": plan.study.experiments[name].recover, **analyser}
     return {"recovery": Ref("recovery_models", ref.language)}, settings
 
 
@@ -30,7 +32,7 @@ def training_needs(
     """The inputs and settings of `labelled_tokens`."""
     if plan.trains_on_projected(name, str(ref.language)):
         return {"projected": Ref("projected_labels", ref.language)}, {}
-    return _recovering(plan, name, ref)
+    return _recovering(plan, name, ref, labelling(plan, ref))
 
 
 def _recovered(plan: StudyPlan, name: str, job: Job, lines: pl.Series) -> pl.Series:
@@ -72,7 +74,7 @@ def test_needs(plan: StudyPlan, name: str, ref: Ref) -> tuple[dict[str, Ref], di
     """The inputs and settings of `test_labels`."""
     if plan.study.experiments[name].oracle:
         return projection_inputs(ref), {"oracle": True, **parsing(plan, ref)}
-    return _recovering(plan, name, ref)
+    return _recovering(plan, name, ref, parsing(plan, ref))
 
 
 def test_labels(plan: StudyPlan, name: str, job: Job, pairs: pl.DataFrame) -> pl.Series:

@@ -2,27 +2,23 @@
 
 import shutil
 from contextlib import ExitStack
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import asdict, replace
 
 import numpy as np
 import polars as pl
 
-from nsmt_assets.backends.native.codec import Codec
-from nsmt_assets.backends.native.config import ModelConfig, TrainConfig
-from nsmt_assets.backends.native.engine import TrainingJob
-from nsmt_assets.backends.native.translator import CHECKPOINT_FORMAT
-from nsmt_assets.backends.native.vocabulary import Vocabulary
-from nsmt_assets.errors import NsmtError
+from nsmt_assets.backends.trainable import CHECKPOINT_FORMAT, Trainable, Training
 from nsmt_assets.files import write_json
-from nsmt_assets.pipeline.assets.corpus import labelled
+from nsmt_assets.pipeline.assets.writing import run_of, write_rows
 from nsmt_assets.pipeline.launch.launcher import launch
 from nsmt_assets.pipeline.launch.tasks import Task
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results import figures
+from nsmt_assets.results.tables.models import Checkpoint, LearningCurve
 from nsmt_assets.subjects import pronouns
+from nsmt_assets.text.rows import frame_of
 
 UP_TO_DATE = {"up_to_date": "The checkpoint was trained on today's training data and settings."}
 
@@ -37,70 +33,64 @@ def checkpoint_key(plan: StudyPlan, experiment: str, seed: int) -> str:
     return f"{prefix(trained_by, seed)}/checkpoint"
 
 
-def _start(job: Job, vocabulary: Vocabulary) -> Path | None:
-    start = job.inputs.get("start")
-    if start and Vocabulary.load(start.folder / "codec").symbols != vocabulary.symbols:
-        raise NsmtError(
-            "The model named by start_from has another vocabulary. Give both experiments the same "
-            "training pairs and segmentation, and label with `pronouns`, which adds no symbol."
-        )
-    return start.folder if start else None
+def backend_of(plan: StudyPlan, name: str, ref: Ref) -> Trainable:
+    return plan.backend(name, str(ref.language), str(ref.architecture))
 
 
 def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
-    engine = plan.engine_of(name)
-
     def build(job: Job) -> None:
-        architecture, data = str(job.ref.architecture), job.inputs["training_set"].folder / "input"
-        model, training = plan.recipe(name, job.language, architecture)
-        shutil.copytree(data / "codec", job.folder / "codec")
-        vocabulary = Vocabulary.load(data / "codec")
-        task = TrainingJob(
-            ModelConfig(architecture, len(vocabulary.symbols), vocabulary.target_size, **model),
-            TrainConfig(seed, **training),
-            data,
+        backend, start = backend_of(plan, name, job.ref), job.inputs.get("start")
+        task = Training(
+            job.inputs["training_set"].folder / backend.data_folder,
             job.scratch,
             job.scratch / "output",
-            _start(job, vocabulary),
+            seed,
+            start.folder if start else None,
         )
         task.output.mkdir(exist_ok=True)
         with ExitStack() as stack:
             # A Slurm job may outlive this run, and so cannot speak to it.
-            if engine == "fairseq" and not plan.study.slurm:
+            if backend.logs_through_pipes and not plan.study.slurm:
                 task = replace(task, environment=stack.enter_context(job.watcher.pipes()))
-            trained, device = launch(job, plan, Task("train", (engine, task)))
+            trained, device = launch(job, plan, Task("train", (backend, task)))
         shutil.copytree(task.output, job.folder, dirs_exist_ok=True)
-        write_json(job.folder / "checkpoint.json", {"format": CHECKPOINT_FORMAT, "engine": engine})
-        curve = pl.DataFrame(trained.curve)
-        summary = {
-            "engine": engine,
-            "parameters": trained.parameters,
-            **{key: trained.curve[-1][key] for key in ("epoch", "updates", "seconds")},
-            "best_valid_loss": curve["valid_loss"].min(),
-            "stopped_by": trained.stopped_by,
-            "device": device.name,
-            "threads": device.threads,
-            "training_data": job.manifest.fingerprint["inputs"]["training_set"],
-        }
-        labels = {"experiment": name, "architecture": architecture, "seed": seed}
-        job.note(**summary)
-        job.write("learning_curves", labelled(job, curve, **labels))
-        job.write("checkpoints", labelled(job, pl.DataFrame([summary]), **labels))
+        stamp = {"format": CHECKPOINT_FORMAT, "engine": backend.engine}
+        write_json(job.folder / "checkpoint.json", stamp)
+        run = run_of(job, name, seed)
+        curve = frame_of(LearningCurve, (LearningCurve(**run, **point) for point in trained.curve))
+        last = trained.curve[-1]
+        row = Checkpoint(
+            **run,
+            engine=backend.engine,
+            parameters=trained.parameters,
+            epoch=last["epoch"],
+            updates=last["updates"],
+            seconds=last["seconds"],
+            best_valid_loss=min(point["valid_loss"] for point in trained.curve),
+            stopped_by=trained.stopped_by,
+            device=device.name,
+            threads=device.threads,
+            training_data=job.manifest.fingerprint["inputs"]["training_set"],
+        )
+        job.note(**{key: value for key, value in asdict(row).items() if key not in run})
+        job.write("learning_curves", curve)
+        write_rows(job, Checkpoint, [row])
         figures.save(
             figures.learning_curve(curve, plan.is_synthetic(job.language)),
             job.figure_path("learning_curve"),
         )
 
     def recipe(ref: Ref) -> Recipe:
-        model, training = plan.recipe(name, str(ref.language), str(ref.architecture))
+        backend = backend_of(plan, name, ref)
         inputs = {"training_set": Ref(f"{name}/training_set", ref.language)}
         if start := plan.study.experiments[name].start_from:
             inputs["start"] = ref._replace(asset=checkpoint_key(plan, start, seed))
         return Recipe(
             build,
             inputs,
-            {"engine": engine, "seed": seed, **model, **training},
-            reads_only={"training_set": "input/", "start": "model.safetensors"},
+            {"seed": seed, **backend.settings},
+            backend.files,
+            {"training_set": f"{backend.data_folder}/", "start": backend.weights_file},
         )
 
     return Asset(
@@ -125,15 +115,16 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
         model, sources = job.inputs["checkpoint"], job.inputs["sources"].table("sources")
         reranks = plan.study.experiments[name].tunes_reranking
         tuning = job.inputs["sources"].table("sources_for_tuning") if reranks else None
-        task = Task("translate", (model.folder, sources, tuning, decoding))
-        outputs, preferences, seconds, weight = launch(job, plan, task)
+        backend = backend_of(plan, name, job.ref)
+        task = Task("translate", (backend, model.folder, sources, tuning, plan.search_of(name)))
+        outputs, preferences, seconds, weight, form = launch(job, plan, task)
         job.note(sentences=sources.height, decoding_seconds=seconds, rerank_weight=weight)
-        if Codec(model.folder / "codec").whole_words:
+        if form.placeholders:
             outputs = [
                 pronouns.fill(output, "he/she", plan.parsers(job.language).english)
                 for output in outputs
             ]
-        seen = np.load(model.folder / "codec" / "seen.npy")
+        seen = np.load(model.folder / backend.seen_file)
         in_training = np.isin(
             [sources["foreign_key"].to_numpy(), sources["english_key"].to_numpy()], seen
         ).any(axis=0)
@@ -154,7 +145,7 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
             )
         job.write("translations", table)
         origin = {
-            "checkpoint": model.manifest.files["model.safetensors"],
+            "checkpoint": model.manifest.files[backend.weights_file],
             "training_data": model.manifest.facts["training_data"],
         }
         write_json(job.folder / "origin.json", origin)

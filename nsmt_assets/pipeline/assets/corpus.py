@@ -8,28 +8,17 @@ import polars as pl
 from nsmt_assets.corpus import clean, download, surveys
 from nsmt_assets.corpus.read import read_aligned, read_table
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.pipeline.assets.analysers import parsing
+from nsmt_assets.pipeline.assets.writing import write_frame
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.pipeline.study.schema import Text
 from nsmt_assets.results import figures
+from nsmt_assets.results.tables.corpora import Census, CorpusStatistics, DroppedPair, PronounCount
 from nsmt_assets.starter import generate
-from nsmt_assets.subjects.languages.registry import VALIDATED, rules_for
+from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.text import scripts
-
-DETECTOR_VERSION = 1
-"""Raise it when a change to the subject rules changes what they find."""
-
-
-def parsing(plan: StudyPlan, ref: Ref) -> dict[str, object]:
-    """The settings of a step that parses."""
-    assert ref.language
-    own_rules = {} if rules_for(ref.language).verbs_agree else {"rules": "discourse"}
-    return {
-        "parsers": plan.parsers(ref.language).identity,
-        "detector": DETECTOR_VERSION,
-        **own_rules,
-    }
 
 
 def text_settings(text: Text) -> dict[str, object]:
@@ -51,18 +40,6 @@ def warn_of_drift(job: Job, pairs: pl.DataFrame, name: str) -> None:
             f"The two sides of {name} may be out of step: their lengths stop fitting at line "
             f"{places}."
         )
-
-
-def labelled(job: Job, table: pl.DataFrame, **labels: object) -> pl.DataFrame:
-    """With the language, and any other labels, as its first columns."""
-    columns = {"language": job.language, **labels}
-    kinds = {
-        name: pl.Int64 if name == "seed" else None if isinstance(value, bool) else pl.String
-        for name, value in columns.items()
-    }
-    return table.with_columns(
-        pl.lit(value, kinds[name]).alias(name) for name, value in columns.items()
-    ).select(*columns, *table.columns)
 
 
 def raw_corpus(plan: StudyPlan) -> Asset:
@@ -121,7 +98,7 @@ def clean_corpus(plan: StudyPlan) -> Asset:
             )
         job.note(forms={side: asdict(form) for side, form in forms.items()}, dropped=reasons)
         job.write("pairs", kept)
-        job.write("dropped_pairs", labelled(job, dropped))
+        write_frame(job, DroppedPair, dropped)
 
     return Asset(
         "clean_corpus",
@@ -149,7 +126,7 @@ def corpus_statistics(plan: StudyPlan) -> Asset:
         table = clean.statistics(built.table("pairs")).with_columns(
             pairs_read=pl.col("pairs") + dropped
         )
-        job.write("corpus_statistics", labelled(job, table))
+        write_frame(job, CorpusStatistics, table)
 
     description = "One row: pairs and mean sentence lengths (the thesis's Tables 4 and 5)."
     return Asset(
@@ -182,8 +159,8 @@ def null_subject_census(plan: StudyPlan) -> Asset:
         )
         if job.language not in VALIDATED:
             job.warn(f"'{job.language}' has no rules of its own. The generic rule is unvalidated.")
-        table = labelled(job, surveys.census(pairs, plan.parsers(job.language), job.report))
-        job.write("census", table)
+        counts = surveys.census(pairs, plan.parsers(job.language), job.report)
+        table = write_frame(job, Census, counts)
         figures.save(
             figures.census(table, plan.is_synthetic(job.language)), job.figure_path("census")
         )
@@ -201,7 +178,7 @@ def pronoun_counts(plan: StudyPlan) -> Asset:
         table = surveys.pronoun_counts(
             pairs, plan.parsers(job.language), study.census_size, study.splits.seed, job.report
         )
-        job.write("pronoun_counts", labelled(job, table))
+        write_frame(job, PronounCount, table)
 
     description = (
         "One row per English subject pronoun: the sentences that have it (the thesis's Table 6)."

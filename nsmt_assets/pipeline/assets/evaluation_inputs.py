@@ -3,6 +3,7 @@
 import polars as pl
 
 from nsmt_assets.pipeline.assets import annotation
+from nsmt_assets.pipeline.assets.analysers import require_current
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
@@ -21,6 +22,7 @@ def test_inputs(plan: StudyPlan, name: str) -> Asset:
         return columns
 
     def build(job: Job) -> None:
+        require_current(plan, job, "sites")
         sources, analyses = (job.inputs["sites"].table(table) for table in ("sources", "analyses"))
         pairs = analyses.select("doc", foreign="source", english="reference")
         sources = sources.with_columns(for_the_model(job, pairs))
@@ -44,6 +46,8 @@ def test_inputs(plan: StudyPlan, name: str) -> Asset:
         )
         inputs |= {"valid": ref._replace(asset="valid_split")} if experiment.tunes_reranking else {}
         settings |= {key: True for key in ("context", "from_english") if getattr(experiment, key)}
+        # It passes the sites' analyses on, and so must say whose they are.
+        settings["detector"] = plan.parsers(str(ref.language)).analyser
         return Recipe(build, {"sites": ref._replace(asset="sites"), **inputs}, settings)
 
     return Asset(

@@ -5,18 +5,19 @@ from pydantic import TypeAdapter
 
 from nsmt_assets.corpus import clean, split
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.pipeline.assets.analysers import parsing
 from nsmt_assets.pipeline.assets.corpus import (
     from_clean,
-    labelled,
-    parsing,
     read_text,
     text_settings,
     warn_of_drift,
 )
+from nsmt_assets.pipeline.assets.writing import write_frame
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.pipeline.study.schema import Text
+from nsmt_assets.results.tables.sentences import PersonMix, TestSentence
 from nsmt_assets.review import reviews
 from nsmt_assets.starter import generate
 from nsmt_assets.subjects import pronouns
@@ -159,7 +160,7 @@ def sites(plan: StudyPlan) -> Asset:
                 [site and (site.cue or "ambiguous") for site in gendered], dtype=pl.String
             ),
         )
-        job.write("test_sentences", labelled(job, sentences))
+        write_frame(job, TestSentence, sentences)
         stored = pl.Series(
             [ANALYSIS.dump_json(analysis).decode() for analysis in analyses], dtype=pl.String
         )
@@ -189,13 +190,8 @@ def sites(plan: StudyPlan) -> Asset:
             .len("sites")
             .sort(pl.all())
         )
-        job.write(
-            "person_mix",
-            labelled(
-                job,
-                mix.with_columns(share=pl.col("sites") / pl.col("sites").sum().over("test_set")),
-            ),
-        )
+        share = pl.col("sites") / pl.col("sites").sum().over("test_set")
+        write_frame(job, PersonMix, mix.with_columns(share=share))
         _write_model_inputs(plan, job, sentences)
 
     return Asset(

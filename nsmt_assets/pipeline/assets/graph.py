@@ -6,8 +6,10 @@ from nsmt_assets.pipeline.assets import (
     attention,
     checkpoints,
     corpus,
+    database,
     evaluation_inputs,
     evaluation_sets,
+    metrics,
     recovery,
     scores,
     splits,
@@ -22,7 +24,7 @@ from nsmt_assets.pipeline.study.plan import StudyPlan
 def study_graph(plan: StudyPlan) -> Graph:
     assets = list(_assets(plan))
     assets += [summaries.comparisons(plan, assets), summaries.scorer_agreement(plan, assets)]
-    return Graph([*assets, summaries.results_database(plan, assets), summaries.study_report(plan)])
+    return Graph([*assets, database.results_database(plan, assets), database.study_report(plan)])
 
 
 def _assets(plan: StudyPlan) -> Iterator[Asset]:
@@ -49,14 +51,14 @@ def _assets(plan: StudyPlan) -> Iterator[Asset]:
     for name in study.systems:
         yield systems.outside_translations(plan, name)
         yield scores.sentence_scores(plan, name, None)
-        yield scores.metrics(plan, name)
+        yield metrics.metrics(plan, name)
     for name, experiment in study.experiments.items():
         for seed in plan.seeds_of(name):
             if not experiment.checkpoint_of:
                 yield checkpoints.checkpoint(plan, name, seed)
             yield checkpoints.translations(plan, name, seed)
             yield scores.sentence_scores(plan, name, seed)
-        yield scores.metrics(plan, name)
+        yield metrics.metrics(plan, name)
         # A placeholder is filled in afterwards, so the model cannot be made to write its output.
         if not (experiment.from_english or experiment.placeholder):
             yield attention.attention(plan, name)

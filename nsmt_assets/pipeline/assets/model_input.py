@@ -1,17 +1,13 @@
-"""An experiment's pairs as the numbers that its models read, write and rebuild."""
-
-from typing import Any
+"""An experiment's pairs as the lines that its models read, write and rebuild."""
 
 import numpy as np
 import polars as pl
 
-from nsmt_assets.backends.native.codec import SEPARATOR, Codec
-from nsmt_assets.backends.native.training.dataset import write_sentences
+from nsmt_assets.backends.trainable import SEPARATOR, Prepared, Trainable, TrainingText
 from nsmt_assets.corpus import clean, split
 from nsmt_assets.pipeline.assets import annotation
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
-from nsmt_assets.subjects import pronouns
 from nsmt_assets.text.moses import SAMPLE, is_lowercased
 
 
@@ -46,42 +42,29 @@ def _streams(plan: StudyPlan, name: str, job: Job, pairs: pl.DataFrame) -> dict[
     )
 
 
+def preparers(plan: StudyPlan, name: str, language: str) -> dict[str, Trainable]:
+    """By folder of the training set, a backend that writes it."""
+    backends = (plan.backend(name, language, a) for a in plan.architectures_of(name))
+    return {backend.data_folder: backend for backend in backends}
+
+
 def write_input(
     plan: StudyPlan, name: str, job: Job, pairs: pl.DataFrame, valid: pl.DataFrame
-) -> tuple[Codec, dict[str, int]]:
-    """The codec and the numbered splits. Also gives how many symbols each side has in training."""
-    experiment, folder = plan.study.experiments[name], job.folder / "input"
-    streams = {"valid": _streams(plan, name, job, valid), "train": _streams(plan, name, job, pairs)}
-    sample = pairs.gather_every(pairs.height // SAMPLE + 1)
-    read = [lines for role, lines in streams["train"].items() if role != "target"]
-    codec = Codec.create(
-        folder / "codec",
-        job.inputs["segmentation"].folder / "model",
+) -> Prepared:
+    """Each backend's input. Gives the first one's sizes."""
+    sample, segmentation = (
+        pairs.gather_every(pairs.height // SAMPLE + 1),
+        job.inputs.get("segmentation"),
+    )
+    text = TrainingText(
         pairs,
-        job.language,
+        {"valid": _streams(plan, name, job, valid), "train": _streams(plan, name, job, pairs)},
         {side: is_lowercased(sample[side].to_list()) for side in clean.SIDES},
-        pronouns.PLACEHOLDERS if experiment.placeholder else (),
-        pl.concat(read) if experiment.labels or experiment.context else None,
-        **reading(plan, name),
-    )
-    symbols = {
-        f"{role}_symbols": write_sentences(
-            folder,
-            f"{part}.{role}",
-            codec.encode_lines(lines, codec.target if role == "target" else codec.source),
-        )
-        for part, own in streams.items()
-        for role, lines in own.items()
-    }
-    np.save(
-        folder / "codec" / "seen.npy",
         np.unique([split.key_hashes(pairs, side) for side in clean.SIDES]),
+        segmentation.folder / "model" if segmentation else None,
     )
-    return codec, {key: symbols[key] for key in ("source_symbols", "target_symbols")}
-
-
-def reading(plan: StudyPlan, name: str) -> dict[str, Any]:
-    """How the experiment's input differs from a plain source. Empty if it does not."""
-    experiment = plan.study.experiments[name]
-    keys = ("from_english", "context", "labels", "labels_go")
-    return {key: getattr(experiment, key) for key in keys if getattr(experiment, key)}
+    sizes = [
+        backend.prepare(text, job.folder / folder)
+        for folder, backend in preparers(plan, name, job.language).items()
+    ]
+    return sizes[0]

@@ -3,12 +3,14 @@
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, cast
 
 import polars as pl
 
 from nsmt_assets.corpus import split
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.pipeline.assets.corpus import parsing
+from nsmt_assets.pipeline.assets.analysers import KEPT, labelling
+from nsmt_assets.pipeline.assets.writing import write_rows
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
@@ -17,7 +19,7 @@ from nsmt_assets.recovery.empties import Empty
 from nsmt_assets.recovery.methods import Example, load_method
 from nsmt_assets.recovery.projector import MAY_HAVE_LABELS, TOKENS, Projector, learned_from
 from nsmt_assets.recovery.treebanks import read_treebank
-from nsmt_assets.results.schema import frame
+from nsmt_assets.results.tables.methods import RecoveryScore
 from nsmt_assets.starter import generate
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.languages.registry import rules_for
@@ -87,7 +89,7 @@ def _projected_labels(plan: StudyPlan, languages: tuple[str, ...]) -> Asset:
 
     def recipe(ref: Ref) -> Recipe:
         inputs = projection_inputs(ref) | {"valid": Ref("valid_split", ref.language)}
-        return Recipe(build, inputs, parsing(plan, ref), reads_only={"train": "pairs"})
+        return Recipe(build, inputs, labelling(plan, ref), reads_only={"train": "pairs"}, kept=KEPT)
 
     description = "One row per pair whose English shows an empty category in the source."
     return Asset("projected_labels", description, "recovery", "spacy", recipe, languages)
@@ -160,14 +162,18 @@ def _recovery_models(plan: StudyPlan, languages: tuple[str, ...]) -> Asset:
         rows, found = _cross_validated(plan, job, examples)
         if origin == "synthetic":
             found["projection"] = [examples[row][1] for row in rows]
-        labels = {"language": job.language, "gold": origin, "folds": plan.recovery.folds}
-        scores = [
-            labels | {"method": name, **score}
+        scores = (
+            RecoveryScore(
+                language=job.language,
+                method=name,
+                gold=origin,
+                folds=plan.recovery.folds,
+                **cast(Any, score),
+            )
             for name, own in found.items()
             for score in evaluation.scores([gold[row] for row in rows], own)
-        ]
-        table = frame("recovery_scores", scores)
-        job.write("recovery_scores", table)
+        )
+        table = write_rows(job, RecoveryScore, scores)
         ranked = table.filter(pl.col("method") != "projection").sort("f1", maintain_order=True)
         best = dict(ranked.select("category", "method").rows())
         categories = sorted({empty.category for _, own in examples for empty in own})
@@ -176,12 +182,14 @@ def _recovery_models(plan: StudyPlan, languages: tuple[str, ...]) -> Asset:
         job.note(best=best)
 
     def recipe(ref: Ref) -> Recipe:
-        settings = plan.recovery.model_dump(include={"sample", "folds", "methods"}) | parsing(
+        settings = plan.recovery.model_dump(include={"sample", "folds", "methods"}) | labelling(
             plan, ref
         )
         if path := plan.recovery.treebanks.get(str(ref.language)):
-            return Recipe(build, settings=settings, files={"treebank": path})
-        return Recipe(build, projection_inputs(ref), settings, reads_only={"train": "pairs"})
+            return Recipe(build, settings=settings, files={"treebank": path}, kept=KEPT)
+        return Recipe(
+            build, projection_inputs(ref), settings, reads_only={"train": "pairs"}, kept=KEPT
+        )
 
     description = (
         "One row per method and category: precision, recall and F1; beside it, the models."

@@ -8,10 +8,12 @@ import polars as pl
 from nsmt_assets.corpus import split
 from nsmt_assets.corpus.surveys import with_genders
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.pipeline.assets.corpus import from_clean, labelled
+from nsmt_assets.pipeline.assets.corpus import from_clean
+from nsmt_assets.pipeline.assets.writing import write_rows
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.results.tables.corpora import SplitSize
 from nsmt_assets.subjects.analysis import Analysis
 
 NO_LEAK = {"no_leak": "No source or English sentence of a held-out split is in the training data."}
@@ -252,11 +254,9 @@ def _train_split(plan: StudyPlan) -> Asset:
             )
         check_no_leak(job, pairs, held)
         job.write("pairs", pairs)
-        sizes = {
-            "split": [*held_out_keys(plan), "train_split"],
-            "pairs": [frame.height for frame in [*held, pairs]],
-        }
-        job.write("split_sizes", labelled(job, pl.DataFrame(sizes)))
+        splits = zip([*held_out_keys(plan), "train_split"], [*held, pairs], strict=True)
+        sizes = (SplitSize(language=job.language, split=k, pairs=own.height) for k, own in splits)
+        write_rows(job, SplitSize, sizes)
 
     return Asset(
         "train_split",

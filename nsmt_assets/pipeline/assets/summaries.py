@@ -1,33 +1,23 @@
 """Assets over all systems. Each uses the inputs that exist, so one failure does not stop it."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
-from itertools import combinations, product
-from pathlib import Path
+from collections.abc import Iterable
+from itertools import combinations
 
-import polars as pl
-
-from nsmt_assets.errors import NsmtError
-from nsmt_assets.files import written_aside
 from nsmt_assets.metrics import aggregate, resampling
-from nsmt_assets.pipeline.assets.checkpoints import prefix
-from nsmt_assets.pipeline.assets.published_names import published_name
 from nsmt_assets.pipeline.assets.scores import sites_version, statistics_by_test_set
-from nsmt_assets.pipeline.assets.systems import PUBLIC_DATA_WARNING
+from nsmt_assets.pipeline.assets.writing import write_rows
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Built, Job
-from nsmt_assets.pipeline.store.planner import MANIFEST
 from nsmt_assets.pipeline.study.plan import StudyPlan
-from nsmt_assets.results import database, figures, report, schema
+from nsmt_assets.results.tables.scores import Comparison, ScorerAgreement
 from nsmt_assets.review import reviews
-from nsmt_assets.subjects.languages.registry import VALIDATED
 
-REPORT, FIGURES = "report.html", "figures"
+REPORT = "report.html"
 
 _System = tuple[str, str | None]
 
 
-def _named(refs: Iterable[Ref]) -> dict[str, Ref]:
+def named(refs: Iterable[Ref]) -> dict[str, Ref]:
     return {str(ref): ref for ref in refs}
 
 
@@ -45,9 +35,7 @@ def _are_compared(a: _System, b: _System) -> bool:
     return a[0] == b[0] or a[1] == b[1] or None in (a[1], b[1])
 
 
-def _compared(
-    runs: dict[_System, list[Built]], language: str, direction: str
-) -> list[dict[str, object]]:
+def _compared(runs: dict[_System, list[Built]], language: str, direction: str) -> list[Comparison]:
     newest = max(
         (run for own in runs.values() for run in own),
         key=lambda run: run.manifest.built_at,
@@ -67,21 +55,22 @@ def _compared(
         for found in aggregate.compare(
             {s: [run[test_set][0] for run in own] for s, own in present.items()}, pairs, units
         ):
-            names = dict(
-                zip(
-                    ("experiment", "architecture", "other_experiment", "other_architecture"),
-                    (*found.first, *found.second),
-                    strict=True,
-                )
-            )
             rows.append(
-                {
-                    "language": language,
-                    "direction": direction,
-                    "test_set": test_set,
-                    **names,
-                    **asdict(found),
-                }
+                Comparison(
+                    language=language,
+                    direction=direction,
+                    test_set=test_set,
+                    metric=found.metric,
+                    experiment=found.first[0],
+                    architecture=found.first[1],
+                    other_experiment=found.second[0],
+                    other_architecture=found.second[1],
+                    difference=found.difference,
+                    ci_low=found.ci_low,
+                    ci_high=found.ci_high,
+                    p=found.p,
+                    p_holm=found.p_holm,
+                )
             )
     return rows
 
@@ -98,11 +87,11 @@ def comparisons(plan: StudyPlan, assets: list[Asset]) -> Asset:
             for direction, own in runs.items()
             for row in _compared(own, job.language, direction)
         ]
-        job.write("comparisons", schema.frame("comparisons", rows))
+        write_rows(job, Comparison, rows)
 
     def recipe(ref: Ref) -> Recipe:
         refs = (r for own in _sentence_scores(assets, ref.language).values() for r in own)
-        return Recipe(build, _named(refs), {"trials": resampling.TRIALS})
+        return Recipe(build, named(refs), {"trials": resampling.TRIALS})
 
     description = "One row per test set, metric and pair of systems: a paired test, Holm-corrected."
     return Asset(
@@ -125,20 +114,18 @@ def scorer_agreement(plan: StudyPlan, assets: list[Asset]) -> Asset:
         if pairs:
             ours, theirs = zip(*pairs, strict=True)
             agreed = sum(a == b for a, b in pairs) / len(pairs)
+            kappa = reviews.cohens_kappa(ours, theirs)
             rows.append(
-                {
-                    "language": job.language,
-                    "sites": len(pairs),
-                    "agreement": agreed,
-                    "kappa": reviews.cohens_kappa(ours, theirs),
-                }
+                ScorerAgreement(
+                    language=job.language, sites=len(pairs), agreement=agreed, kappa=kappa
+                )
             )
-        job.write("scorer_agreement", schema.frame("scorer_agreement", rows))
+        write_rows(job, ScorerAgreement, rows)
 
     def recipe(ref: Ref) -> Recipe:
         sheet = reviews.find_sheet(plan.reviews, str(ref.language), "verdicts")
         refs = (r for own in _sentence_scores(assets, ref.language).values() for r in own if sheet)
-        return Recipe(build, _named(refs), files={"judgements": sheet} if sheet else {})
+        return Recipe(build, named(refs), files={"judgements": sheet} if sheet else {})
 
     description = "One row once verdicts are judged blind: the scorer's agreement with the user."
     return Asset(
@@ -149,144 +136,4 @@ def scorer_agreement(plan: StudyPlan, assets: list[Asset]) -> Asset:
         recipe,
         plan.languages,
         summarises=True,
-    )
-
-
-def _partition_rows(job: Job, refs: dict[str, Ref]) -> Iterator[dict[str, object]]:
-    for name, ref in refs.items():
-        manifest = job.inputs[name].manifest if name in job.inputs else None
-        built = manifest and {
-            "version": manifest.version(),
-            "built_at": manifest.built_at,
-            "run_id": manifest.run_id,
-            "seconds": manifest.seconds,
-            "warnings": " ".join(manifest.warnings) or None,
-        }
-        yield ref._asdict() | asdict(job.statuses[name]) | (built or {})
-
-
-def _decodings(plan: StudyPlan, job: Job) -> Iterator[dict[str, object]]:
-    """From the manifests, since a time in a table would make every rebuild a change."""
-    for name in plan.study.experiments:
-        for seed, language, architecture in product(
-            plan.seeds_of(name), plan.languages_of(name), plan.architectures_of(name)
-        ):
-            ref = Ref(f"{prefix(name, seed)}/translations", language, architecture)
-            if str(ref) in job.inputs and "decoding_seconds" in (
-                facts := job.inputs[str(ref)].manifest.facts
-            ):
-                yield (
-                    ref._asdict()
-                    | facts
-                    | {"experiment": name, "seed": seed, "seconds": facts["decoding_seconds"]}
-                )
-
-
-def _history(root: Path) -> list[Path]:
-    """Every evaluation that was ever finished, also of experiments since removed."""
-    return sorted(
-        path.with_name("scores.parquet") for path in root.glob(f"assets/*/metrics/@*/*/{MANIFEST}")
-    )
-
-
-def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
-    refs = _named(ref for asset in assets for ref in asset.refs)
-    systems = [
-        {
-            "system": name,
-            "kind": "file" if system.outputs else "command" if system.command else "huggingface",
-            "origin": system.command or system.huggingface,
-            **system.model_dump(include={"version", "date", "prompt"}),
-            "warning": PUBLIC_DATA_WARNING,
-        }
-        for name, system in plan.study.systems.items()
-    ]
-    experiments = [
-        {
-            "experiment": name,
-            "remedy": next(iter(e.remedies), None),
-            "she_share": e.she_share,
-            "balance_on": e.she_share and e.balance_on,
-            "control_for": e.control_for,
-            "method": next(iter(e.methods), None),
-            "labels": " ".join(e.labels) or None,
-            "oracle": e.oracle,
-            "trained_by": e.checkpoint_of or name,
-            "published_as": published_name(e),
-        }
-        for name, e in plan.study.experiments.items()
-    ]
-    corpora = [
-        {"language": code, "synthetic": plan.is_synthetic(code), "validated": code in VALIDATED}
-        for code in plan.languages
-    ]
-
-    def build(job: Job) -> None:
-        files = {
-            table: [
-                built.path(table) for built in job.inputs.values() if table in built.manifest.tables
-            ]
-            for table in schema.tables()
-        }
-        files["evaluations"] = _history(plan.folder)
-        given = {
-            "about": [
-                {
-                    "study": plan.study.name,
-                    "format": database.FORMAT,
-                    "built_at": job.manifest.built_at,
-                }
-            ],
-            "partitions": list(_partition_rows(job, refs)),
-            "decodings": list(_decodings(plan, job)),
-            "systems": systems,
-            "experiments": experiments,
-            "corpora": corpora,
-        }
-        for table, rows in given.items():
-            files[table] = [job.scratch / f"{table}.parquet"]
-            schema.frame(table, rows).write_parquet(files[table][0])
-        with written_aside(plan.folder / database.FILE) as aside:
-            counts = database.build(aside, files)
-        job.manifest.exports.append(database.FILE)
-        job.note(path=str(plan.folder / database.FILE))
-        job.write("tables", pl.DataFrame({"table": list(counts), "rows": list(counts.values())}))
-
-    settings = {"format": database.FORMAT, "systems": systems, "experiments": experiments}
-    description = "One row per table of results.duckdb, which holds every result that exists."
-    return Asset(
-        "results_database",
-        description,
-        "results",
-        "duckdb",
-        lambda ref: Recipe(build, refs, settings),
-        summarises=True,
-    )
-
-
-def study_report(plan: StudyPlan) -> Asset:
-    def build(job: Job) -> None:
-        if "database" not in job.inputs:
-            raise NsmtError("The report needs results_database. Materialise that first.")
-        page, drawn = report.study_report(plan.folder / database.FILE)
-        for name, figure in drawn.items():
-            figures.save(figure, job.figure_path(name))
-            for path in (f"{FIGURES}/{name}.svg", f"{FIGURES}/{name}.pdf"):
-                with written_aside(plan.folder / path) as aside:
-                    figures.save(figure, aside, path[-3:])
-                job.manifest.exports.append(path)
-        for path in set(job.previous.manifest.exports if job.previous else ()) - {
-            REPORT,
-            *job.manifest.exports,
-        }:
-            (plan.folder / path).unlink(missing_ok=True)
-        with written_aside(plan.folder / REPORT) as aside:
-            aside.write_text(page, encoding="utf-8")
-        job.manifest.exports.append(REPORT)
-        job.note(path=str(plan.folder / REPORT))
-
-    description = "One HTML file that works offline, with its figures beside it as SVG and PDF."
-    inputs = {"database": Ref("results_database")}
-    return Asset(
-        "report", description, "results", "html", lambda ref: Recipe(build, inputs), summarises=True
     )

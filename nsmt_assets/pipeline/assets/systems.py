@@ -1,15 +1,18 @@
 """Outside systems' translations, as assets beside the trained models'."""
 
-import shlex
+from contextlib import ExitStack
 from pathlib import Path
 
 import polars as pl
 
-from nsmt_assets.backends.outside import systems
+from nsmt_assets.backends.backend import Search
+from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import digest
 from nsmt_assets.pipeline.assets.corpus import warn_of_drift
+from nsmt_assets.pipeline.assets.writing import note_fetched
 from nsmt_assets.pipeline.launch.devices import queued_device
+from nsmt_assets.pipeline.launch.tasks import sources_in
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
@@ -35,59 +38,32 @@ def _refuse_outdated_file(job: Job, test_set: str, path: Path, sources: str) -> 
         )
 
 
-def _scripts(command: str | None, folder: Path) -> dict[str, Path]:
-    """The files beside the study that a command names. Editing one runs the command again."""
-    try:
-        words = shlex.split(command or "")
-    except ValueError:
-        return {}
-    return {
-        word: folder / word
-        for word in words
-        if len(word) < 200 and not Path(word).is_absolute() and (folder / word).is_file()
-    }
-
-
 def outside_translations(plan: StudyPlan, name: str) -> Asset:
-    system, compute = plan.study.systems[name], plan.study.compute
-
-    def translate(job: Job, test_set: str, sources: list[str]) -> list[str]:
-        if system.outputs:
-            path = system.outputs[job.language][test_set]
-            _refuse_outdated_file(job, test_set, path, digest(sources))
-            return systems.from_file(path, system.encoding, test_set, sources)
-        job.report(f"translating {len(sources):,} sentences of {test_set}")
-        if system.command:
-            return systems.from_command(system.command, plan.path.parent, job.language, sources)
-        with queued_device(compute, 1, job.report, job.watcher.poll) as (device, _):
-            model = plan.beside(str(system.huggingface))
-            outputs, revision = systems.from_huggingface(
-                model, system.prompt, job.language, sources, device, job.report
-            )
-        job.note(revision=revision)
-        return outputs
-
     def build(job: Job) -> None:
-        parts, digests = [], {}
-        for (test_set,), rows in (
-            job.inputs["test_sets"].table("sources").group_by("test_set", maintain_order=True)
-        ):
-            if not system.outputs or test_set in system.outputs[job.language]:
-                sources = rows["foreign"].to_list()
-                digests[test_set] = digest(sources)
-                parts.append(
-                    rows.with_columns(
-                        output=pl.Series(
-                            map(tidy, translate(job, str(test_set), sources)), dtype=pl.String
-                        )
-                    )
-                )
-                warn_of_drift(
-                    job, parts[-1].rename({"output": "english"}), f"{name}'s output for {test_set}"
-                )
+        backend, parts, digests = plan.outside_backend(name, job.language), [], {}
+        sources, stored = job.inputs["test_sets"].table("sources"), backend.stored
+        with ExitStack() as stack:
+            device = Device("cpu", 1)
+            if backend.uses_device:
+                queue = queued_device(plan.study.compute, 1, job.report, job.watcher.poll)
+                device, _ = stack.enter_context(queue)
+            translator = backend.translator(None, device, job.report)
+            note_fetched(job, backend)
+            for (test_set,), rows in sources.group_by("test_set", maintain_order=True):
+                if stored is not None and test_set not in stored:
+                    continue
+                digests[test_set] = digest(rows["foreign"].to_list())
+                if stored:
+                    _refuse_outdated_file(job, test_set, stored[test_set], digests[test_set])
+                else:
+                    job.report(f"translating {rows.height:,} sentences of {test_set}")
+                outputs = map(tidy, translator.translate(sources_in(rows), Search()))
+                parts.append(rows.with_columns(output=pl.Series(outputs, dtype=pl.String)))
+                pairs = parts[-1].rename({"output": "english"})
+                warn_of_drift(job, pairs, f"{name}'s output for {test_set}")
         if not parts:
             raise NsmtError(f"{name} has no output for any test set that holds sentences.")
-        job.note(sources=digests)
+        job.note(sources=digests, **translator.facts)
         if not plan.is_synthetic(job.language):
             job.warn(PUBLIC_DATA_WARNING)
         job.write(
@@ -98,24 +74,9 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
         )
 
     def recipe(ref: Ref) -> Recipe:
-        files = (
-            system.outputs[str(ref.language)]
-            if system.outputs
-            else _scripts(system.command, plan.path.parent)
-        )
-        # A new version of a command's system is a new system; a note on a file is only a note.
-        settings = system.model_dump(
-            include={"encoding"}
-            if system.outputs
-            else {"command", "huggingface", "prompt", "version"}
-        )
-        return Recipe(
-            build,
-            {"test_sets": ref._replace(asset="test_sets")},
-            settings,
-            files,
-            {"test_sets": "sources"},
-        )
+        backend = plan.outside_backend(name, str(ref.language))
+        inputs = {"test_sets": ref._replace(asset="test_sets")}
+        return Recipe(build, inputs, backend.settings, backend.files, {"test_sets": "sources"})
 
     description = "One row per test sentence: the outside system's translation."
     return Asset(

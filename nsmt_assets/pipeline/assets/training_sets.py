@@ -2,15 +2,19 @@
 
 import polars as pl
 
+from nsmt_assets.backends.registry import DEFAULT_ARCHITECTURES
 from nsmt_assets.corpus import balance, clean, split, surveys
 from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter
 from nsmt_assets.pipeline.assets import annotation
-from nsmt_assets.pipeline.assets.corpus import labelled, parsing
-from nsmt_assets.pipeline.assets.model_input import reading, write_input
+from nsmt_assets.pipeline.assets.analysers import KEPT, detector_of, labelling
+from nsmt_assets.pipeline.assets.model_input import preparers, write_input
 from nsmt_assets.pipeline.assets.splits import NO_LEAK, check_no_leak, held_out, held_out_inputs
+from nsmt_assets.pipeline.assets.writing import write_frame, write_rows
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.results.tables.corpora import GenderBalance
+from nsmt_assets.results.tables.models import TrainingSet
 
 _SHARE_REACHED = {
     "she_share_reached": "The training set has the share of 'she' that was asked for."
@@ -21,15 +25,20 @@ _SHARE_TOLERANCE = 0.01
 def segmentation_key(plan: StudyPlan, experiment: str) -> str:
     """Experiments share the segmentation model unless they set their own."""
     shares = all(
-        plan.segmentation(experiment, code) == plan.segmentation(None, code)
+        plan.segmentation(experiment, code) in (None, plan.segmentation(None, code))
         for code in plan.languages_of(experiment)
     )
     return "segmentation_model" if shares else f"{experiment}/segmentation_model"
 
 
 def segmentation_model(plan: StudyPlan, experiment: str | None = None) -> Asset:
+    def wanted(ref: Ref) -> tuple[str, int]:
+        found = plan.segmentation(experiment, str(ref.language))
+        assert found
+        return found
+
     def build(job: Job) -> None:
-        method, size = plan.segmentation(experiment, job.language)
+        method, size = wanted(job.ref)
         lesson = Lesson(clean.word_counts(job.inputs["train"].table("pairs")), size, 1, job.report)
         folder = job.folder / "model"
         folder.mkdir()
@@ -40,7 +49,7 @@ def segmentation_model(plan: StudyPlan, experiment: str | None = None) -> Asset:
         job.write("segmentation", pl.DataFrame([{"method": method, **facts}]))
 
     def recipe(ref: Ref) -> Recipe:
-        method, size = plan.segmentation(experiment, str(ref.language))
+        method, size = wanted(ref)
         settings = {
             "segmentation": method,
             "vocabulary_size": None if method == "characters" else size,
@@ -69,7 +78,7 @@ def gendered_pairs(plan: StudyPlan) -> Asset:
             job.inputs["train"].table("pairs"), plan.parsers(job.language), job.report
         )
         job.write("labels", labels)
-        job.write("gender_balance", labelled(job, balance.shares(labels), experiment=None))
+        write_frame(job, GenderBalance, balance.shares(labels), experiment=None)
 
     wanted = {
         code
@@ -85,8 +94,9 @@ def gendered_pairs(plan: StudyPlan) -> Asset:
         lambda ref: Recipe(
             build,
             {"train": Ref("train_split", ref.language)},
-            parsing(plan, ref),
+            labelling(plan, ref),
             reads_only={"train": "pairs"},
+            kept=KEPT,
         ),
         tuple(code for code in plan.languages if code in wanted),
     )
@@ -129,7 +139,7 @@ def _apply_remedy(
         labels.select("line", "context"), on="line"
     )
     table = balance.shares(final.with_columns(gender=pl.col("found").list.first()))
-    job.write("gender_balance", labelled(job, table, experiment=name))
+    write_frame(job, GenderBalance, table, experiment=name)
     if experiment.she_share:
         reached = table.filter(context=experiment.balance_on)["she_share"].item()
         finding = (
@@ -140,6 +150,13 @@ def _apply_remedy(
             "she_share_reached", abs(reached - experiment.she_share) <= _SHARE_TOLERANCE, finding
         )
     return pairs
+
+
+def _labelled_by(job: Job) -> str | None:
+    """The detectors whose labels it holds, its own and those that it took from its inputs."""
+    taken = [job.inputs[key] for key in ("labels", "projected", "recovery") if key in job.inputs]
+    found = (detector_of(m) for m in [*(built.manifest for built in taken), job.manifest])
+    return " ".join(dict.fromkeys(filter(None, found))) or None
 
 
 def training_set(plan: StudyPlan, name: str) -> Asset:
@@ -155,17 +172,26 @@ def training_set(plan: StudyPlan, name: str) -> Asset:
             labels = surveys.gender_labels(valid, plan.parsers(job.language), job.report)
             valid = _with_placeholders(job, valid, labels)
         check_no_leak(job, pairs, held)
-        codec, symbols = write_input(plan, name, job, pairs, valid)
-        summary = {"pairs": pairs.height, **symbols, "vocabulary": len(codec.vocabulary.symbols)}
+        sizes = write_input(plan, name, job, pairs, valid)
         job.write("pairs", pairs.select("line", "foreign", "english"))
-        job.write("training_sets", labelled(job, pl.DataFrame([summary]), experiment=name))
+        row = TrainingSet(
+            language=job.language,
+            experiment=name,
+            pairs=pairs.height,
+            source_symbols=sizes.source_symbols,
+            target_symbols=sizes.target_symbols,
+            vocabulary=sizes.vocabulary,
+            detector=_labelled_by(job),
+        )
+        write_rows(job, TrainingSet, [row])
 
     def recipe(ref: Ref) -> Recipe:
         inputs = {
             "train": Ref("train_split", ref.language),
-            "segmentation": Ref(segmentation_key(plan, name), ref.language),
             **held_out_inputs(plan, ref),
         }
+        if plan.segmentation(name, str(ref.language)):
+            inputs["segmentation"] = Ref(segmentation_key(plan, name), ref.language)
         settings: dict[str, object] = {}
         if experiment.remedies:
             inputs["labels"] = Ref("gendered_pairs", ref.language)
@@ -176,10 +202,13 @@ def training_set(plan: StudyPlan, name: str) -> Asset:
                 "balance_on": balanced.balance_on,
                 "seed": plan.study.splits.seed,
             }
-        more, labelling = (
-            annotation.training_needs(plan, name, ref) if experiment.labels else ({}, {})
-        )
-        return Recipe(build, inputs | more, settings | labelling | reading(plan, name))
+        more, labels = annotation.training_needs(plan, name, ref) if experiment.labels else ({}, {})
+        if experiment.placeholder:
+            settings["detector"] = plan.parsers(str(ref.language)).analyser
+        usual = plan.backend(None, str(ref.language), DEFAULT_ARCHITECTURES[0]).data_folder
+        if (folders := list(preparers(plan, name, str(ref.language)))) != [usual]:
+            settings["inputs"] = folders
+        return Recipe(build, inputs | more, settings | labels | experiment.form.reading, kept=KEPT)
 
     return Asset(
         f"{name}/training_set",

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nsmt_assets.backends.native.engine import Device
+from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.store.locks import holding_some, saying
 from nsmt_assets.pipeline.study.machine import Compute

@@ -1,63 +1,27 @@
 """How long a run's trainings will take, from their arithmetic and this machine's speed."""
 
 import csv
-import time
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from nsmt_assets.backends.native.config import ModelConfig
-from nsmt_assets.backends.native.engine import Device
-from nsmt_assets.backends.native.models.architectures import build_model
 from nsmt_assets.locations import BUNDLED
 from nsmt_assets.pipeline.launch import devices
 from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
-_SHARE_OF_PEAK = {"torch": 0.5, "fairseq": 0.3}
-"""As `make bench` measures on a CPU."""
-_SHARE_OF_A_GPU = 0.2
-_SYMBOLS_A_PAIR = {"starter": 12, "europarl": 31, "file": 20}
+_WORDS_A_PAIR = {"starter": 12, "europarl": 31, "file": 20}
 _ASSUMED_PAIRS = 100_000
-_BYTES_A_SYMBOL, _PACKING = 5, 3
+_BYTES_A_WORD, _PACKING = 5, 3
 
 
 class _Data(NamedTuple):
     pairs: float
-    symbols: float
+    words: float
     """On one side."""
-
-
-@cache
-def peak_flops(device: Device, engine: str = "torch") -> float:
-    """The best rate of the engine's matrix product, over a fraction of a second."""
-    import torch
-
-    from nsmt_assets.backends.native.models.matmul import linear
-
-    multiply = linear if engine == "torch" else torch.matmul
-    torch.set_num_threads(device.threads)
-    size, best = 1024 if device.name == "cpu" else 4096, float("inf")
-    matrix = torch.randn(size, size, device=device.name)
-    for _ in range(12):
-        started = time.perf_counter()
-        multiply(matrix, matrix)[0, 0].item()
-        best = min(best, time.perf_counter() - started)
-    return 2 * size**3 / best
-
-
-def flops_a_symbol(config: ModelConfig) -> float:
-    """Forward and backward, for one symbol on each side: six for each weight that multiplies."""
-    import torch
-
-    with torch.device("meta"):
-        model = build_model(config)
-    tables = sum(m.weight.numel() for m in model.modules() if isinstance(m, torch.nn.Embedding))
-    outputs = model.output_weight.numel()
-    outputs += len(model.reconstructors) * config.vocabulary_size * config.width
-    return 6.0 * (sum(p.numel() for p in model.parameters()) - tables + outputs)
+    symbols: float | None = None
+    """The same after segmenting, once that is known."""
 
 
 def _text_bytes(path: Path) -> int:
@@ -69,31 +33,18 @@ def _data(plan: StudyPlan, planner: Planner, experiment: str, language: str) -> 
     ref = Ref(f"{experiment}/training_set", language)
     if (built := planner.built(ref)) and planner.status(ref).state == "fresh":
         row = built.table("training_sets").row(0, named=True)
-        return _Data(row["pairs"], (row["source_symbols"] + row["target_symbols"]) / 2)
+        symbols = (row["source_symbols"] + row["target_symbols"]) / 2
+        return _Data(row["pairs"], symbols, symbols)
     corpus = plan.study.corpora[language]
-    stretch = 4 if plan.segmentation(experiment, language)[0] == "characters" else 1
     if corpus.starter:
-        return _Data(corpus.starter, corpus.starter * _SYMBOLS_A_PAIR["starter"] * stretch)
+        return _Data(corpus.starter, corpus.starter * _WORDS_A_PAIR["starter"])
     if corpus.download == "europarl-v7":
         with (BUNDLED / "published.csv").open(encoding="utf-8") as file:
             rows = [r for r in csv.DictReader(file) if r["source_table"] == "4"]
         pairs = next((float(r["value"]) for r in rows if r["language"] == language), None)
-        return _Data(pairs, pairs * _SYMBOLS_A_PAIR["europarl"] * stretch) if pairs else None
-    symbols = sum(map(_text_bytes, corpus.files.values())) / 2 / _BYTES_A_SYMBOL
-    return _Data(symbols / _SYMBOLS_A_PAIR["file"], symbols * stretch) if symbols else None
-
-
-def _symbols_to_train(training: dict[str, Any], data: _Data) -> tuple[float, bool]:
-    """Also says whether a budget bounds it. If none does, it is the least that patience allows."""
-    a_batch = training["batch_size"]
-    a_batch *= data.symbols / data.pairs if training["batch_unit"] == "sentences" else 0.9
-    budgets = [
-        training.get("max_epochs", 0) * data.symbols,
-        training.get("max_updates", 0) * a_batch,
-    ]
-    if any(budgets):
-        return min(filter(None, budgets)), True
-    return (training["patience"] + 1) * data.symbols, "max_minutes" in training
+        return _Data(pairs, pairs * _WORDS_A_PAIR["europarl"]) if pairs else None
+    words = sum(map(_text_bytes, corpus.files.values())) / 2 / _BYTES_A_WORD
+    return _Data(words / _WORDS_A_PAIR["file"], words) if words else None
 
 
 def _trainings(planner: Planner, pending: Sequence[Ref]) -> Iterator[tuple[str, str, str]]:
@@ -110,18 +61,12 @@ def describe(plan: StudyPlan, planner: Planner, pending: Sequence[Ref]) -> Itera
     )
     seconds, unbounded, unknown = 0.0, False, set[str]()
     for experiment, language, architecture in _trainings(planner, pending):
-        model, training = plan.recipe(experiment, language, architecture)
-        limit = 60 * training.get("max_minutes", float("inf"))
         if not (data := _data(plan, planner, experiment, language)):
-            data = _Data(_ASSUMED_PAIRS, _ASSUMED_PAIRS * _SYMBOLS_A_PAIR["file"])
+            data = _Data(_ASSUMED_PAIRS, _ASSUMED_PAIRS * _WORDS_A_PAIR["file"])
             unknown.add(language)
-        size = plan.segmentation(experiment, language)[1]
-        flops = flops_a_symbol(ModelConfig(architecture, size, size * 2 // 3, **model))
-        engine = plan.engine_of(experiment)
-        share = _SHARE_OF_PEAK[engine] if device.name == "cpu" else _SHARE_OF_A_GPU
-        symbols, bounded = _symbols_to_train(training, data)
-        seconds += min(symbols * flops / (share * peak_flops(device, engine)), limit)
-        unbounded |= not bounded
+        cost = plan.backend(experiment, language, architecture).cost(*data, device)
+        seconds += cost.seconds
+        unbounded |= not cost.bounded
     hours = seconds / 3600
     where = (
         "GPU (a guess: none has been measured)"

@@ -1,39 +1,45 @@
 """The work that needs a device. It is sent to wherever that is, so it is plain data."""
 
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from nsmt_assets.backends.native.engine import Device, Trained, TrainingJob, load_engine
-from nsmt_assets.backends.native.translator import Source, Translator
+from nsmt_assets.backends.backend import Backend, Form, Report, Search, Source
+from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.trainable import Trainable, Trained, Training
 from nsmt_assets.recovery.empties import from_json
-
-Report = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class Task:
     name: str
     arguments: tuple[Any, ...]
+    """The first is the backend."""
 
     @property
     def trains(self) -> bool:
         """Only a training uses several devices, and carries on after a time limit."""
         return self.name == "train"
 
+    def prepare(self, report: Report) -> None:
+        """Download beforehand what it needs, since a compute node may have no network."""
+        self.arguments[0].fetch(report)
+
 
 def perform(task: Task, device: Device, report: Report) -> Any:
     return _TASKS[task.name](*task.arguments, device, report)
 
 
-def _train(engine: str, job: TrainingJob, device: Device, report: Report) -> tuple[Trained, Device]:
+def _train(
+    backend: Trainable, training: Training, device: Device, report: Report
+) -> tuple[Trained, Device]:
     shared = f", in {device.processes} processes" * (device.processes > 1)
     report(f"training on {device.name} with {device.threads} thread(s){shared}")
-    return load_engine(engine).train(job, device, report), device
+    return backend.train(training, device, report), device
 
 
 class Translated(NamedTuple):
@@ -41,6 +47,7 @@ class Translated(NamedTuple):
     she_log_odds: list[float | None]
     seconds: float
     rerank_weight: float | None
+    form: Form
 
 
 def sources_in(table: pl.DataFrame) -> list[Source]:
@@ -50,33 +57,37 @@ def sources_in(table: pl.DataFrame) -> list[Source]:
             row["foreign"],
             row.get("doc") and f"{row.get('test_set')} {row['doc']}",
             from_json(row.get("empties")),
+            row.get("test_set"),
         )
         for row in table.to_dicts()
     ]
 
 
 def _translate(
+    backend: Backend,
     checkpoint: Path,
     table: pl.DataFrame,
     tuning: pl.DataFrame | None,
-    decoding: Mapping[str, Any],
+    search: Search,
     device: Device,
     report: Report,
 ) -> Translated:
     """`tuning` holds the validation pairs, for a model that reranks."""
-    translator, sources = Translator(checkpoint, device, decoding.get("engine")), sources_in(table)
-    search, weight = (decoding["beam"], decoding["length_penalty"]), None
+    translator, sources = backend.translator(checkpoint, device, report), sources_in(table)
+    weight = None
     if tuning is not None:
-        weight = translator.tuned_weight(sources_in(tuning), tuning["english"].to_list(), *search)
+        weight = translator.tuned_weight(sources_in(tuning), tuning["english"].to_list(), search)
         report(f"the reranking weight, tuned on {tuning.height:,} validation pairs, is {weight}")
     report(f"translating {len(sources):,} sentences")
     started = time.monotonic()
-    outputs = translator.translate(sources, *search, weight or 0)
+    outputs = translator.translate(sources, replace(search, rerank_weight=weight or 0))
     seconds, variants = time.monotonic() - started, table.select("with_she", "with_he").rows()
     paired = [(row, text) for row, both in enumerate(variants) if all(both) for text in both]
-    logs = iter(translator.log_probabilities(sources, paired))
-    odds = [round(next(logs) - next(logs), 4) if all(both) else None for both in variants]
-    return Translated(outputs, odds, seconds, weight)
+    odds: list[float | None] = [None] * len(sources)
+    if logs := translator.log_probabilities(sources, paired):
+        for (row, _), she, he in zip(paired[::2], logs[::2], logs[1::2], strict=True):
+            odds[row] = round(she - he, 4)
+    return Translated(outputs, odds, seconds, weight, translator.form)
 
 
 _TASKS: dict[str, Callable[..., Any]] = {"train": _train, "translate": _translate}

@@ -10,7 +10,8 @@ from pydantic import (
     model_validator,
 )
 
-from nsmt_assets.backends.native.engine import DECODERS, ENGINES
+from nsmt_assets.backends.backend import Form
+from nsmt_assets.backends.registry import DECODING_ENGINES, ENGINES
 from nsmt_assets.errors import unknown
 from nsmt_assets.pipeline.study.values import (
     ArchitectureName,
@@ -30,6 +31,7 @@ from nsmt_assets.pipeline.study.values import (
 from nsmt_assets.recovery.empties import ALL, PRONOUNS
 from nsmt_assets.recovery.methods import ANY, BEST
 from nsmt_assets.recovery.methods import METHODS as RECOVERY_METHODS
+from nsmt_assets.subjects.pronouns import PLACEHOLDERS
 
 
 def _fraction(value: Any) -> Any:
@@ -66,7 +68,7 @@ class Training(Block):
 class Decoding(Block):
     beam: Annotated[int, Field(gt=0, le=100)] = 5
     length_penalty: Annotated[float, Field(ge=0)] = 1.0
-    engine: Annotated[str, one_of("decoding engine", *DECODERS)] | None = None
+    engine: Annotated[str, one_of("decoding engine", *DECODING_ENGINES)] | None = None
 
 
 class Overrides(Block):
@@ -161,6 +163,11 @@ class Experiment(Settings):
         if self.reconstruct or self.second_encoder:
             return "to_reconstructor" if self.reconstruct else "to_second_encoder"
         return "in_source" if self.annotate else None
+
+    @property
+    def form(self) -> Form:
+        placeholders = PLACEHOLDERS if self.placeholder else ()
+        return Form(self.from_english, self.context, self.labels, self.labels_go, placeholders)
 
     @property
     def tunes_reranking(self) -> bool:

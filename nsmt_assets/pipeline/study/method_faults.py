@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
 from nsmt_assets.errors import unknown
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
@@ -28,15 +27,6 @@ def method_faults(plan: StudyPlan, name: str) -> Iterator[tuple[str, str]]:
         yield "recover", f"'{method}' is not among recovery.methods. Add it there."
     if own.context and not plan.study.splits.documents:
         yield "context", "test sets must then be whole documents. Set `splits: {documents: true}`."
-    for key in ("reconstruct", "second_encoder", "start_from"):
-        if getattr(own, key) and plan.engine_of(name) != "torch":
-            yield key, "only the torch engine has this. Set `engine: torch`."
-        plain = [a for a in plan.architectures_of(name) if not ARCHITECTURES[a].attends]
-        if getattr(own, key) and plain and key != "start_from":
-            yield (
-                key,
-                f"{plain[0]} has no attention. Set `architectures: [lstm_attention, transformer]`.",
-            )
     if own.start_from and not own.checkpoint_of:
         yield from (("start_from", fault) for fault in _start_faults(plan, name, own.start_from))
 
@@ -51,8 +41,8 @@ def _start_faults(plan: StudyPlan, name: str, start: str) -> Iterator[str]:
     if start not in earlier:
         yield unknown("earlier experiment", start, earlier)
         return
-    if plan.engine_of(start) != "torch":
-        yield f"{start} is trained by fairseq, and only the torch engine's models can be taken up."
+    for reason in {backend.why_no_start() for backend in plan.backends_of(start)} - {None}:
+        yield f"{start} {reason}"
     for what, of in (
         ("language", plan.languages_of),
         ("architecture", plan.architectures_of),

@@ -1,25 +1,20 @@
 """A study with its defaults and overrides worked out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from nsmt_assets import locations
-from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
+from nsmt_assets.backends import registry
+from nsmt_assets.backends.backend import Backend, Search
+from nsmt_assets.backends.trainable import Request, Trainable
 from nsmt_assets.parsing.parsers import Parser
-from nsmt_assets.pipeline.study.experiment import Decoding, Overrides, Recovery
+from nsmt_assets.pipeline.study.experiment import Decoding, Experiment, Overrides, Recovery
 from nsmt_assets.pipeline.study.schema import ParserChoice, Study
 from nsmt_assets.subjects.analysis import Parsers
 
 DRAWN_TEST_SETS = ("general", "null_subject", "gender", "shared_null_subject")
-
-
-@cache
-def _sizes() -> dict[str, Any]:
-    return yaml.safe_load((locations.BUNDLED / "sizes.yaml").read_text(encoding="utf-8"))
 
 
 @dataclass(frozen=True)
@@ -77,8 +72,8 @@ class StudyPlan:
         )
 
     def architectures_of(self, experiment: str) -> tuple[str, ...]:
-        chosen = self._inherited(experiment, "architectures", ARCHITECTURES)
-        return tuple(name for name in ARCHITECTURES if name in chosen)
+        chosen = self._inherited(experiment, "architectures", registry.DEFAULT_ARCHITECTURES)
+        return tuple(name for name in registry.architectures() if name in chosen)
 
     def seeds_of(self, experiment: str) -> list[int]:
         return sorted(self._inherited(experiment, "seeds", [1]))
@@ -93,39 +88,72 @@ class StudyPlan:
         own = self.study.experiments[experiment].decoding.model_dump(exclude_unset=True)
         return self.study.decoding.model_copy(update=own)
 
-    def segmentation(self, experiment: str | None, language: str) -> tuple[str, int]:
-        """The method and the number of merges or morphs. Without an experiment, the shared one."""
-        own = self.study.experiments[experiment].segmentation if experiment else None
-        method = own or self.study.corpora[language].segmentation or self.study.segmentation
-        preset = _sizes()[self.size_of(experiment)]["vocabulary_size"]
-        return method or "bpe", self._inherited(experiment, "vocabulary_size", preset)
+    def search_of(self, experiment: str) -> Search:
+        decoding = self.decoding_of(experiment)
+        return Search(decoding.beam, decoding.length_penalty)
 
-    def recipe(
-        self, experiment: str, language: str, architecture: str
-    ) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The model's and the training's settings. A later layer overrides an earlier one."""
-        size = _sizes()[self.size_of(experiment)]
-        preset = size[ARCHITECTURES[architecture].family]
-        model, training = dict(preset["model"]), size["training"] | preset.get("training", {})
-        for settings in (self.study, self.study.experiments[experiment]):
-            by_architecture = settings.per_architecture.get(architecture, Overrides())
+    def segmentation(self, experiment: str | None, language: str) -> tuple[str, int] | None:
+        """The method and the number of merges or morphs. Without an experiment, the shared one.
+
+        None if the experiment's backends all have their own.
+        """
+        names = self.architectures_of(experiment) if experiment else registry.DEFAULT_ARCHITECTURES
+        wanted = (self.backend(experiment, language, name).segmentation for name in names)
+        return next(filter(None, wanted), None)
+
+    def backend(self, experiment: str | None, language: str, architecture: str) -> Trainable:
+        """Without an experiment, as the study's own settings have it."""
+        own = self.study.experiments[experiment] if experiment else Experiment()
+        model, training = dict[str, Any](), dict[str, Any]()
+        # A later layer overrides an earlier one.
+        for settings in (self.study, own):
             for layer in (
                 settings,
-                by_architecture,
+                settings.per_architecture.get(architecture, Overrides()),
                 settings.per_language.get(language, Overrides()),
             ):
-                given = layer.model.model_dump(exclude_none=True)
-                # An LSTM has no heads, so setting them must not retrain it.
-                model |= {key: value for key, value in given.items() if key in model}
+                model |= layer.model.model_dump(exclude_none=True)
                 for key, value in layer.training.model_dump(exclude_unset=True).items():
                     if value is not None or key.startswith("max_"):
                         training[key] = value
-        own = self.study.experiments[experiment]
-        if own.reconstruct:
-            model["reconstruct"] = own.reconstruct.states
-            training["reconstruction_weight"] = own.reconstruct.weight
-        model |= {"second_encoder": True} if own.second_encoder else {}
-        return model, {key: value for key, value in training.items() if value is not None}
+        method = own.segmentation or self.study.corpora[language].segmentation
+        request = Request(
+            language,
+            architecture,
+            self._inherited(experiment, "engine", registry.ENGINES[0]),
+            self.size_of(experiment),
+            model,
+            training,
+            method or self.study.segmentation or "bpe",
+            self._inherited(experiment, "vocabulary_size", None),
+            own.form,
+            (own.reconstruct.states, own.reconstruct.weight) if own.reconstruct else None,
+            bool(own.start_from),
+            self.processes,
+            self.decoding_of(experiment).engine if experiment else None,
+        )
+        return registry.trainable(request)
+
+    def backends_of(self, experiment: str) -> Iterator[Trainable]:
+        for language in self.languages_of(experiment):
+            for architecture in self.architectures_of(experiment):
+                yield self.backend(experiment, language, architecture)
+
+    def outside_backend(self, name: str, language: str) -> Backend:
+        system = self.study.systems[name]
+        return registry.outside(
+            language,
+            self.path.parent,
+            outputs=system.outputs[language] if system.outputs else None,
+            **system.model_dump(exclude={"outputs", "languages", "date"}),
+        )
+
+    def backends(self) -> Iterator[Backend]:
+        """Of every experiment and outside system."""
+        for name in self.study.experiments:
+            yield from self.backends_of(name)
+        for name in self.study.systems:
+            yield from (self.outside_backend(name, code) for code in self.languages_of(name))
 
     def drawn_test_sets(self) -> list[str]:
         return [name for name in DRAWN_TEST_SETS if getattr(self.study.splits, name)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
 from nsmt_assets.errors import unknown
 from nsmt_assets.pipeline.study.method_faults import method_faults
 from nsmt_assets.pipeline.study.plan import DRAWN_TEST_SETS, StudyPlan
@@ -84,24 +83,7 @@ def _experiment_faults(plan: StudyPlan) -> Iterator[Fault]:
                 [*keys, "control_for"],
                 unknown("balanced experiment", experiment.control_for, balanced),
             )
-        if plan.engine_of(name) == "fairseq" and plan.processes > 1:
-            yield keys, "fairseq trains on one device here. Use `engine: torch` for several."
         yield from (([*keys, key], message) for key, message in method_faults(plan, name))
-        for message in dict.fromkeys(_model_faults(plan, name)):
-            yield keys, message
-
-
-def _model_faults(plan: StudyPlan, experiment: str) -> Iterator[str]:
-    for language in plan.languages_of(experiment):
-        for architecture in plan.architectures_of(experiment):
-            model, training = plan.recipe(experiment, language, architecture)
-            if (
-                plan.engine_of(experiment) == "fairseq"
-                and not ARCHITECTURES[architecture].like_fairseq
-            ):
-                yield f"fairseq has no {architecture}. Name the others under `architectures`."
-            if model["width"] % model.get("heads", 1):
-                yield f"the width {model['width']} is no multiple of the {model['heads']} heads."
-            budgets = [training.get(f"max_{unit}") for unit in ("epochs", "updates", "minutes")]
-            if training["schedule"] == "linear" and not any(budgets):
-                yield "the linear schedule needs max_epochs, max_updates or max_minutes."
+        refusals = (fault for backend in plan.backends_of(name) for fault in backend.faults())
+        for key, message in dict.fromkeys(refusals):
+            yield [*keys, key] if key else keys, message

@@ -22,11 +22,14 @@ from nsmt_assets.pipeline.study.values import (
     Language,
     Languages,
     Method,
+    Minutes,
     Name,
     Note,
     matching,
 )
 from nsmt_assets.text.languages import STARTER_LANGUAGES, language_code
+
+_A_DAY = 24 * 60
 
 
 def _known_encoding(name: str) -> str:
@@ -106,6 +109,8 @@ class System(Block):
     outputs: dict[Language, dict[str, File]] | None = None
     command: Annotated[str, Field(min_length=1)] | None = None
     huggingface: str | None = None
+    revision: Note | None = None
+    max_minutes: Minutes = _A_DAY
     languages: Languages | None = None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     version: Note | None = None
@@ -116,6 +121,9 @@ class System(Block):
     def _has_one_origin(self) -> Self:
         if [self.outputs, self.command, self.huggingface].count(None) != 2:
             raise ValueError("give exactly one of `outputs`, `command`, `huggingface`.")
+        for key, origin in (("revision", "huggingface"), ("max_minutes", "command")):
+            if key in self.model_fields_set and not getattr(self, origin):
+                raise ValueError(f"`{key}` is only for a system given by `{origin}`.")
         return self
 
 
@@ -138,6 +146,7 @@ def _once_each(by_language: Any) -> Any:
 class ParserChoice(Block):
     pipeline: str | None = None
     command: str | None = None
+    max_minutes: Minutes = _A_DAY
 
 
 class Study(Settings):

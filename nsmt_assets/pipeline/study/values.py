@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
+from nsmt_assets.backends.registry import architectures
 from nsmt_assets.corpus.segmentation.base import METHODS
 from nsmt_assets.errors import unknown
 from nsmt_assets.text.languages import language_code
@@ -49,6 +49,7 @@ def listed(value: Any) -> Any:
 
 
 Count = Annotated[int, Field(gt=0, strict=True)]
+Minutes = Annotated[float, Field(gt=0, le=30_000)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 File = Annotated[Path, AfterValidator(_beside_study)]
 # YAML reads a bare 2026-05-01 or 42 as a date or a number.
@@ -61,7 +62,7 @@ Language = Annotated[
     AfterValidator(lambda name: language_code(name) or name.lower()),
     matching("[a-z]{2,3}", "a language code such as it, es, el or fi"),
 ]
-ArchitectureName = Annotated[str, one_of("architecture", *ARCHITECTURES)]
+ArchitectureName = Annotated[str, one_of("architecture", *architectures())]
 Method = Annotated[str, one_of("segmentation", *METHODS)]
 Languages = Annotated[list[Language], BeforeValidator(listed), Field(min_length=1)]
 Architectures = Annotated[list[ArchitectureName], BeforeValidator(listed), Field(min_length=1)]

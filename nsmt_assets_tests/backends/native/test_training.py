@@ -8,7 +8,8 @@ from types import ModuleType
 import pytest
 import torch
 
-from nsmt_assets.backends.native.engine import Device, load_engine
+from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.native.engine import load_engine
 from nsmt_assets.backends.native.models import seq2seq
 from nsmt_assets.backends.native.models.architectures import ARCHITECTURES, Architecture
 from nsmt_assets.backends.native.training import loop, loss, trainer

@@ -74,20 +74,21 @@ def test_later_layers_override_earlier_ones(tmp_path):
         "{max_minutes: null}}",
     )
     widths = [
-        plan.recipe(e, "it", a)[0]["width"]
+        plan.backend(e, "it", a).model["width"]
         for e in ("plain", "wide")
         for a in ("lstm", "transformer")
     ]
     assert widths == [32, 64, 96, 96]
-    assert "heads" not in plan.recipe("plain", "it", "lstm")[0]
-    assert "max_minutes" not in plan.recipe("wide", "it", "lstm")[1]
+    assert "heads" not in plan.backend("plain", "it", "lstm").model
+    assert "max_minutes" not in plan.backend("wide", "it", "lstm").training
     assert plan.study.experiments["wide"].she_share == 2 / 3
     assert plan.study.corpora["it"].path == tmp_path / "a.tsv"
 
 
 def test_the_thesis_study_has_the_thesis_s_settings():
     plan = load_study("thesis")
-    model, training = plan.recipe("baseline", "it", "transformer")
+    backend = plan.backend("baseline", "it", "transformer")
+    model, training = backend.model, backend.training
     assert [model[key] for key in ("layers", "width", "feed_forward", "heads", "dropout")] == [
         6,
         512,

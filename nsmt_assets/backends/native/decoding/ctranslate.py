@@ -8,8 +8,8 @@ from typing import Any
 
 import torch
 
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native.config import PAD
-from nsmt_assets.backends.native.engine import Device
 from nsmt_assets.backends.native.models.transformer import positions
 from nsmt_assets.backends.native.models.weights import load_config, load_model
 from nsmt_assets.backends.native.torch_engine import TorchEngine

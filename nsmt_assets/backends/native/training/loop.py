@@ -10,6 +10,7 @@ import numpy as np
 from nsmt_assets.backends import interruption
 from nsmt_assets.backends.native.config import TrainConfig
 from nsmt_assets.backends.native.training.schedule import Progress, learning_rate, reason_to_stop
+from nsmt_assets.backends.trainable import Point
 from nsmt_assets.errors import Cancelled, NsmtError
 
 _SECONDS_BETWEEN_REPORTS = 15
@@ -118,7 +119,7 @@ class Learner(ABC):
         at.loss_sum, at.loss_tokens = 0.0, 0
 
 
-def _describe(point: dict[str, float]) -> str:
+def _describe(point: Point) -> str:
     return (
         f"epoch {point['epoch']:.2f}, update {point['updates']:,}, {point['seconds']:.0f} s: "
         f"loss {point['train_loss']:.3f}, validation loss {point['valid_loss']:.3f}"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from nsmt_assets.backends.native.config import TrainConfig
+from nsmt_assets.backends.trainable import Point
 
 _DECAYING_SHARE = 0.7
 
@@ -19,7 +20,7 @@ class Progress:
     loss_tokens: int = 0
     best_loss: float | None = None
     epochs_since_best: int = 0
-    curve: list[dict[str, float]] = field(default_factory=list)
+    curve: list[Point] = field(default_factory=list)
 
 
 def budgets_spent(config: TrainConfig, at: Progress, batches_an_epoch: int) -> dict[str, float]:

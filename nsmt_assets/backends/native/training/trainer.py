@@ -10,7 +10,8 @@ from torch import Tensor
 from torch import distributed as ranks
 from torch.nn.parallel import DistributedDataParallel
 
-from nsmt_assets.backends.native.engine import Device, TrainingJob
+from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.models.architectures import build_model
 from nsmt_assets.backends.native.models.weights import take_up
 from nsmt_assets.backends.native.training import state_file

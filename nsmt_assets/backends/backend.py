@@ -1,0 +1,121 @@
+"""The seam between a study and whatever translates for it.
+
+Every backend gives a `Translator`. One that a study trains is also `Trainable`. Backends are sent
+to other processes and to Slurm jobs, so they are plain data, and load nothing until asked.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from nsmt_assets.backends.device import Device
+
+if TYPE_CHECKING:
+    from nsmt_assets.backends.attention import AttentionMap
+    from nsmt_assets.recovery.empties import Empty
+
+Report = Callable[[str], None]
+
+
+class Source(NamedTuple):
+    text: str
+    doc: str | None = None
+    empties: Sequence["Empty"] = ()
+    test_set: str | None = None
+
+
+@dataclass(frozen=True)
+class Search:
+    """How a trained model looks for its translation."""
+
+    beam: int = 5
+    length_penalty: float = 1.0
+    rerank_weight: float = 0.0
+
+
+@dataclass(frozen=True)
+class Form:
+    """How a model's text differs from a plain source and its English."""
+
+    from_english: bool = False
+    context: int = 0
+    """How many earlier sentences it reads."""
+    labels: Sequence[str] = ()
+    labels_go: str | None = None
+    """in_source, to_second_encoder or to_reconstructor."""
+    placeholders: Sequence[str] = ()
+    """The words that it writes where the source tells no gender."""
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """How its input differs from a plain source. Empty if it does not."""
+        keys = ("from_english", "context", "labels", "labels_go")
+        return {key: getattr(self, key) for key in keys if getattr(self, key)}
+
+
+class Translator(ABC):
+    """A loaded system. All but `translate` are optional, and by default give nothing."""
+
+    form = Form()
+
+    @abstractmethod
+    def translate(self, sources: Sequence[Source], search: Search) -> list[str]:
+        """One output for each source, in order."""
+
+    def log_probabilities(
+        self, sources: Sequence[Source], targets: Sequence[tuple[int, str]]
+    ) -> list[float] | None:
+        """Of each target, given the source in the row that it names."""
+        return None
+
+    def tuned_weight(
+        self, sources: Sequence[Source], references: Sequence[str], search: Search
+    ) -> float | None:
+        """The `rerank_weight` that translates these pairs best."""
+        return None
+
+    def attention(
+        self, sources: Sequence[Source], outputs: Mapping[int, str]
+    ) -> Iterator[tuple[int, "AttentionMap"]]:
+        """For each row that has an output, where the model looks as it writes that."""
+        return iter(())
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """To be noted beside its translations."""
+        return {}
+
+
+class Backend(ABC):
+    """One system for one language."""
+
+    uses_device = True
+
+    @property
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """With `files`, all that decides what it writes. They go into its fingerprint."""
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return {}
+
+    @property
+    def fetched(self) -> dict[str, Path]:
+        """Those of `files` that loading it may download anew."""
+        return {}
+
+    @property
+    def stored(self) -> Mapping[str, Path] | None:
+        """By test set, the translations that were made beforehand, if it can give no others."""
+        return None
+
+    def fetch(self, report: Report) -> str | None:
+        """Get what it would otherwise download on first use, and name that."""
+        return None
+
+    @abstractmethod
+    def translator(self, checkpoint: Path | None, device: Device, report: Report) -> Translator:
+        """`checkpoint` is None for a system that the study does not train."""

@@ -1,0 +1,33 @@
+"""fairseq as a backend. It takes the native backend's settings and numbers."""
+
+from collections.abc import Iterator
+
+from nsmt_assets.backends.backend import Report
+from nsmt_assets.backends.native.backend import NativeBackend
+from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
+
+
+class FairseqBackend(NativeBackend):
+    engine = "fairseq"
+    logs_through_pipes = True
+    share_of_peak = 0.3
+
+    def faults(self) -> Iterator[tuple[str | None, str]]:
+        request = self.request
+        if request.processes > 1:
+            yield None, "fairseq trains on one device here. Use `engine: torch` for several."
+        for key in [*self._needing_attention, *["start_from"] * request.continues]:
+            yield key, "only the torch engine has this. Set `engine: torch`."
+        if not ARCHITECTURES[request.architecture].like_fairseq:
+            mend = "Name the others under `architectures`."
+            yield None, f"fairseq has no {request.architecture}. {mend}"
+        yield from super().faults()
+
+    def why_no_start(self) -> str:
+        return "is trained by fairseq, and only the torch engine's models can be taken up."
+
+    def fetch(self, report: Report) -> str:
+        from nsmt_assets.backends.fairseq import overlay
+
+        overlay.locate(report)
+        return f"fairseq {overlay.VERSION}"

@@ -1,0 +1,39 @@
+"""A training set as the numbers that its models read, write and rebuild."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from nsmt_assets.backends.backend import Form
+from nsmt_assets.backends.native.codec import Codec
+from nsmt_assets.backends.native.training.dataset import write_sentences
+from nsmt_assets.backends.trainable import Prepared, TrainingText
+
+
+def write_numbers(text: TrainingText, language: str, form: Form, folder: Path) -> Prepared:
+    assert text.segmentation
+    read = [lines for role, lines in text.streams["train"].items() if role != "target"]
+    codec = Codec.create(
+        folder / "codec",
+        text.segmentation,
+        text.pairs,
+        language,
+        text.lowercased,
+        form.placeholders,
+        pl.concat(read) if form.labels or form.context else None,
+        **form.reading,
+    )
+    counts = {
+        (part, role): write_sentences(
+            folder,
+            f"{part}.{role}",
+            codec.encode_lines(lines, codec.target if role == "target" else codec.source),
+        )
+        for part, streams in text.streams.items()
+        for role, lines in streams.items()
+    }
+    np.save(folder / "codec" / "seen.npy", text.seen)
+    return Prepared(
+        counts["train", "source"], counts["train", "target"], len(codec.vocabulary.symbols)
+    )

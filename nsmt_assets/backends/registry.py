@@ -1,0 +1,52 @@
+"""The backends that there are. Listing them does not import torch."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from nsmt_assets.backends.backend import Backend
+from nsmt_assets.backends.fairseq.backend import FairseqBackend
+from nsmt_assets.backends.hub import Model
+from nsmt_assets.backends.native.backend import NativeBackend
+from nsmt_assets.backends.native.engine import DECODERS
+from nsmt_assets.backends.outside.command import Command
+from nsmt_assets.backends.outside.huggingface import HuggingFaceModel
+from nsmt_assets.backends.outside.stored import OutputFiles
+from nsmt_assets.backends.trainable import Request, Trainable
+
+TRAINABLE: list[type[Trainable]] = [NativeBackend, FairseqBackend]
+
+DEFAULT_ARCHITECTURES = ("lstm", "lstm_attention", "transformer")
+"""Frozen, so that no new architecture is trained by a study that does not name it."""
+ENGINES = (NativeBackend.engine, FairseqBackend.engine)
+"""What a study's `engine` chooses among, where several backends have an architecture."""
+DECODING_ENGINES = tuple(DECODERS)
+
+
+def architectures() -> list[str]:
+    return list(dict.fromkeys(name for backend in TRAINABLE for name in backend.architectures()))
+
+
+def trainable(request: Request) -> Trainable:
+    able = [backend for backend in TRAINABLE if request.architecture in backend.architectures()]
+    return next((backend for backend in able if backend.engine == request.engine), able[0])(request)
+
+
+def outside(
+    language: str,
+    folder: Path,
+    *,
+    outputs: Mapping[str, Path] | None = None,
+    encoding: str | None = None,
+    command: str | None = None,
+    huggingface: str | None = None,
+    revision: str | None = None,
+    prompt: str | None = None,
+    version: str | None = None,
+    max_minutes: float | None = None,
+) -> Backend:
+    """Someone else's system, by the keys of a study whose file lies in `folder`."""
+    if outputs:
+        return OutputFiles(outputs, encoding)
+    if command:
+        return Command(command, language, folder, prompt, version, max_minutes)
+    return HuggingFaceModel(Model(str(huggingface), folder, revision), language, prompt, version)

@@ -1,0 +1,146 @@
+"""A system's scores, summed over its sentences, with intervals."""
+
+from collections.abc import Iterator
+from typing import TypedDict
+
+import polars as pl
+
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.files import digest, read_json
+from nsmt_assets.metrics import aggregate, resampling
+from nsmt_assets.metrics.verdicts import VERDICTS
+from nsmt_assets.pipeline.assets.checkpoints import prefix
+from nsmt_assets.pipeline.assets.scores import (
+    seeds_of,
+    sites_version,
+    statistics_by_test_set,
+    system_asset,
+)
+from nsmt_assets.pipeline.assets.writing import write_rows
+from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.manifest import table_digest
+from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.results import figures
+from nsmt_assets.results.tables.scores import Evaluation, ScoreDetail
+from nsmt_assets.text.rows import Timestamp, frame_of
+
+
+class _Place(TypedDict):
+    language: str
+    direction: str
+    experiment: str
+    architecture: str | None
+    test_set: str
+
+
+def _evaluations(
+    plan: StudyPlan, job: Job, place: _Place, found: list[aggregate.Estimate], resampled: str
+) -> Iterator[Evaluation]:
+    """Each estimate, with what it was worked out from."""
+    runs, test_set = list(job.inputs.values()), place["test_set"]
+    origins = [read_json(run.folder / "origin.json") for run in runs]
+    sentences = [run.table("sentences").filter(test_set=test_set) for run in runs]
+    sites = runs[0].table("verdicts").filter(test_set=test_set)
+    test_data = [
+        table_digest(sentences[0].select("source", "reference", "doc")),
+        table_digest(sites.select("line", "verb_start", "admits")),
+    ]
+    outputs = [table_digest(rows.select("output")) for rows in sentences]
+    seen = sentences[0]["in_training"]
+    for estimate in found:
+        yield Evaluation(
+            **place,
+            metric=estimate.metric,
+            value=estimate.value,
+            ci_low=estimate.ci_low,
+            ci_high=estimate.ci_high,
+            n=estimate.n,
+            spread=estimate.spread,
+            seeds=len(runs),
+            resampled=resampled,
+            signature=origins[0]["signatures"][test_set].get(estimate.metric),
+            synthetic=plan.is_synthetic(job.language, test_set),
+            in_training=None if seen.has_nulls() else int(seen.sum()),
+            evaluated_at=Timestamp(job.manifest.built_at),
+            run_id=job.manifest.run_id,
+            checkpoint=" ".join(o["checkpoint"] for o in origins if "checkpoint" in o) or None,
+            training_data=origins[0].get("training_data"),
+            test_data=digest(test_data),
+            outputs=digest(outputs),
+            scorer=origins[0]["scorer"],
+        )
+
+
+def _detail(place: _Place, found: aggregate.Estimate, seed: int | None = None) -> ScoreDetail:
+    return ScoreDetail(
+        **place,
+        metric=found.metric,
+        slice=found.slice,
+        seed=seed,
+        value=found.value,
+        ci_low=found.ci_low,
+        ci_high=found.ci_high,
+        n=found.n,
+        spread=found.spread,
+    )
+
+
+def _show(plan: StudyPlan, job: Job, table: pl.DataFrame) -> None:
+    main = table.filter(pl.col("metric").is_in(["restored", "bleu", "correct"]))
+    job.note(**{f"{s} {m}": round(v, 4) for s, m, v in main["test_set", "metric", "value"].rows()})
+    shares = table.filter(pl.col("metric").is_in(VERDICTS)).with_columns(
+        panel=pl.lit(str(job.ref)), bar="test_set"
+    )
+    if shares.height:
+        synthetic = plan.is_synthetic(job.language)
+        drawn = figures.stacked_shares(shares, VERDICTS, "Verdicts", synthetic)
+        figures.save(drawn, job.figure_path("verdicts"))
+
+
+def metrics(plan: StudyPlan, name: str) -> Asset:
+    seeds = seeds_of(plan, name)
+
+    def build(job: Job) -> None:
+        if len(set(map(sites_version, job.inputs.values()))) > 1:
+            raise NsmtError(
+                "The seeds were scored on different test sets. Materialise their sentence scores "
+                "first."
+            )
+        by_run = [statistics_by_test_set(run) for run in job.inputs.values()]
+        scores, details = list[Evaluation](), list[ScoreDetail]()
+        for test_set, (statistics, units) in by_run[0].items():
+            place = _Place(
+                language=job.language,
+                direction=plan.direction(name, job.language),
+                experiment=name,
+                architecture=job.ref.architecture,
+                test_set=test_set,
+            )
+            found = aggregate.estimates([run[test_set][0] for run in by_run], units)
+            if "sites" in statistics.columns:
+                count = float(statistics["sites"].sum())
+                found.append(
+                    aggregate.Estimate("sites", None, count, count, count, statistics.height, None)
+                )
+            scores += _evaluations(plan, job, place, [e for e in found if not e.slice], units.name)
+            details += (_detail(place, estimate) for estimate in found if estimate.slice)
+            for seed, run in zip(seeds, by_run, strict=True) if len(seeds) > 1 else ():
+                own = aggregate.estimates([run[test_set][0]], units)
+                details += (_detail(place, estimate, seed) for estimate in own)
+        table = frame_of(Evaluation, scores)
+        job.write("scores", table)
+        write_rows(job, ScoreDetail, details)
+        _show(plan, job, table)
+
+    def recipe(ref: Ref) -> Recipe:
+        inputs = {
+            f"seed {seed}": ref._replace(asset=f"{prefix(name, seed)}/sentence_scores")
+            for seed in seeds
+        }
+        return Recipe(build, inputs, {"resamples": resampling.RESAMPLES})
+
+    description = "One row per test set and metric: the mean over seeds, with its 95% interval."
+    return system_asset(
+        plan, name, f"{name}/metrics", description, "polars", recipe, keeps_history=True
+    )

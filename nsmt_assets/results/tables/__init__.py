@@ -1,0 +1,1 @@
+"""The rows of results.duckdb. Columns may be added at the end, but never renamed or removed."""

@@ -1,0 +1,84 @@
+"""The test sentences, and what each system made of them."""
+
+from typing import Annotated
+
+from nsmt_assets.metrics import rows as scored
+from nsmt_assets.results.tables import shared
+from nsmt_assets.text.rows import Row
+
+
+class Sentence(Row):
+    """One row per system, seed and test sentence."""
+
+    language: shared.Language
+    experiment: shared.Experiment
+    architecture: shared.Architecture = None
+    seed: shared.Seed = None
+    test_set: shared.TestSet
+    line: shared.Line
+    doc: shared.Doc = None
+    source: shared.Source
+    reference: shared.Reference = None
+    output: shared.Output
+    bleu: Annotated[
+        float | None, "BLEU of this sentence alone. Its mean is not the corpus's BLEU."
+    ] = None
+    chrf: Annotated[float | None, "chrF of this sentence alone."] = None
+    stm: scored.Stm = None
+    sites: scored.SiteCount
+    hedged: scored.Hedged = None
+    commentary: scored.Commentary = None
+    in_training: Annotated[
+        bool | None, "Whether the checkpoint was trained on the source or the reference."
+    ] = None
+    reference_gender: scored.ReferenceGender = None
+    gender_cue: scored.GenderCue = None
+    gender_outcome: scored.GenderOutcome = None
+    she_log_odds: Annotated[
+        float | None, "log P(reference with she) minus log P(reference with he)."
+    ] = None
+    domain: shared.Domain = None
+
+
+class _Output(Row):
+    """One system's translation of one sentence."""
+
+    language: shared.Language
+    experiment: shared.Experiment
+    architecture: shared.Architecture = None
+    seed: shared.Seed = None
+    test_set: shared.TestSet
+    line: shared.Line
+    source: shared.Source
+    reference: shared.Reference = None
+    output: shared.Output
+
+
+class Verdict(scored.SiteVerdict, _Output):
+    """One row per system, seed and site."""
+
+
+class TestSentence(Row):
+    """One row per test sentence that is scored."""
+
+    language: shared.Language
+    test_set: shared.TestSet
+    line: shared.Line
+    doc: shared.Doc = None
+    source: shared.Source
+    reference: shared.Reference = None
+    sites: Annotated[str, "Its sites, such as abbiamo:1pl."]
+    gold: Annotated[bool, "Whether the sites were given and not detected."]
+    reference_gender: scored.ReferenceGender = None
+    gender_cue: scored.GenderCue = None
+    domain: shared.Domain = None
+
+
+class PersonMix(Row):
+    """One row per test set and agreement."""
+
+    language: shared.Language
+    test_set: shared.TestSet
+    agreement: Annotated[str, "Person and number, such as 1sg, or unknown."]
+    sites: Annotated[int, "Sites with this agreement."]
+    share: Annotated[float, "Their share of the set's sites."]
