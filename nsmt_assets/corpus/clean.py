@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
+from nsmt_assets.corpus.drift import drifting_lines as drifting_lines
 from nsmt_assets.parsing.tokens import tokenised
-from nsmt_assets.text import moses
+from nsmt_assets.text import moses, spacing
 
 SIDES = ("foreign", "english")
 ROWS_AT_ONCE = 50_000
 """Work on text goes by slices, so that memory holds the corpus only once."""
-_WINDOW, _BAD_IN_A_WINDOW = 20, 8
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ def _mapped(lines: pl.Series, change: Callable[[str, str], str], language: str) 
 
 
 def _detokenised(line: str, language: str) -> str:
-    return moses.detokenise(moses.unescape(line).split(), language)
+    return spacing.detokenise(moses.unescape(line).split(), language)
 
 
 def restore(pairs: pl.DataFrame, language: str) -> tuple[pl.DataFrame, dict[str, Form]]:
@@ -96,26 +95,6 @@ def clean(
         marked.filter(pl.col("reason").is_null()).drop("reason"),
         marked.drop_nulls("reason").select("line", "reason", *SIDES),
     )
-
-
-def drifting_lines(pairs: pl.DataFrame) -> list[int]:
-    """The first line of each run of pairs whose lengths do not fit each other."""
-    if pairs.height < _WINDOW:
-        return []
-    # A Chinese, Japanese or Korean letter takes three bytes, and says about as much as three.
-    is_dense = (
-        pairs["foreign"].head(moses.SAMPLE).str.contains(r"[\p{Han}\p{Hangul}]").sum()
-        > min(pairs.height, moses.SAMPLE) / 2
-    )
-    lengths = (
-        pairs[side].str.len_bytes() if is_dense else pairs[side].str.len_chars() for side in SIDES
-    )
-    foreign, english = (length.to_numpy() + 10.0 for length in lengths)
-    ratios = np.log(foreign / english)
-    bad = np.abs(ratios - np.median(ratios)) > 0.5
-    drifting = np.flatnonzero(np.convolve(bad, np.ones(_WINDOW), "valid") >= _BAD_IN_A_WINDOW)
-    starts = drifting[np.diff(drifting, prepend=-np.inf) > 5 * _WINDOW]
-    return [pairs["line"][int(start + bad[start:].argmax())] for start in starts]
 
 
 def statistics(pairs: pl.DataFrame) -> pl.DataFrame:

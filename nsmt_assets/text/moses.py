@@ -86,8 +86,8 @@ def _sample(lines: Sequence[str]) -> Sequence[str]:
 def is_tokenised(lines: Sequence[str]) -> bool:
     """Whether most commas and full stops stand apart from their word."""
     text = "\n".join(_sample(lines))
-    apart = len(re.findall(r"\w [,.](?!\S)", text))
-    return apart > len(re.findall(r"\w[,.](?!\S)", text))
+    apart = len(re.findall(r"[\w”»] [,.](?!\S)", text))
+    return apart > len(re.findall(r"[\w”»][,.](?!\S)", text))
 
 
 def is_lowercased(lines: Sequence[str]) -> bool:

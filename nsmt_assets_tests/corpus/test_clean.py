@@ -6,7 +6,7 @@ from sacremoses import MosesTokenizer
 from nsmt_assets.corpus import clean
 from nsmt_assets.corpus.read import pairs_frame
 from nsmt_assets.parsing.tokens import tokenise
-from nsmt_assets.text.moses import detokenise
+from nsmt_assets.text.spacing import detokenise
 from nsmt_assets.text.moses_cache import CachedMoses
 
 
@@ -68,14 +68,6 @@ def test_each_dropped_pair_has_its_reason_and_statistics_count_the_rest():
         row["foreign_mean_words"],
         row["english_types"],
     ) == (2, 2.5, 1.5, 4)
-
-
-def test_two_slips_that_cancel_are_reported_at_the_first():
-    draw = random.Random(1)
-    lines = ["x" * draw.randint(10, 300) for _ in range(300)]
-    slipped = [*lines[:100], "", *lines[100:160], *lines[161:]]
-    assert clean.drifting_lines(frame(*zip(lines, lines, strict=True))) == []
-    assert clean.drifting_lines(frame(*zip(lines, slipped, strict=True))) == [101]
 
 
 PIECES = [*"aB1é,,..'' ' \"-?:(\t\x01²", "No.", "Mr.", "Art.", " ", " ", "s", "...", "DOTDOTMULTI"]
