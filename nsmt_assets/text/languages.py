@@ -11,6 +11,7 @@ STUDY_LANGUAGES = {**STARTER_LANGUAGES, "zh": "Chinese", "ja": "Japanese", "ko":
 FAMILIAR = frozenset({*STUDY_LANGUAGES, "en", "pt"})
 """Any code of these stands for the two-letter one. Another language keeps the code it is given."""
 
+_WRITTEN_ONE_WAY = {"it", "el", "fi", "ja", "ko"}
 _NAMES_THAT_LANGCODES_LACKS = {"espanol": "es", "castellano": "es"}
 _TAG = re.compile(r"[a-z]{2,3}([-_][a-z]{4})?([-_]([a-z]{2,3}|\d{3}))?", re.IGNORECASE)
 
@@ -51,9 +52,9 @@ def language_code(name: str) -> str | None:
 def variant_of(name: str) -> str | None:
     """The tag of a name such as "zh_tw" or "pt-BR", which says more than its language does."""
     found = language_of(name)
-    if not found or not (found.territory or (found.script and found.language == "zh")):
+    if not found or found.language in _WRITTEN_ONE_WAY:
         return None
-    return found.to_tag()
+    return found.to_tag() if found.territory or (found.script and found.language == "zh") else None
 
 
 def distance(wanted: Language, found: Language) -> int | None:

@@ -95,6 +95,7 @@ def test_the_study_can_name_the_columns(tmp_path):
     ("name", "code", "variant"),
     [
         ("ita_Latn", "it", None),
+        ("it-IT", "it", None),
         ("GRE", "el", None),
         ("englanti", "en", None),
         ("castellano", "es", None),

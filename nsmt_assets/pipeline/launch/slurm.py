@@ -9,7 +9,6 @@ from typing import Any
 import submitit
 from submitit.core.utils import FailedJobError, UncompletedJobError
 
-from nsmt_assets.backends.fairseq import overlay
 from nsmt_assets.errors import Abandoned, NsmtError, is_a_stop
 from nsmt_assets.files import digest
 from nsmt_assets.pipeline.launch import sbatch
@@ -154,9 +153,8 @@ def run_on_slurm(job: Job, plan: StudyPlan, task: Task) -> Any:
             "The study has a `slurm` block, but sbatch is not on PATH. Run it on the cluster's "
             "login node, or remove the block."
         )
-    if "fairseq" in map(plan.engine_of, plan.study.experiments):
-        # Here, since a compute node may have no network.
-        overlay.locate(job.report)
+    # Here, since a compute node may have no network.
+    task.prepare(job.report)
     folder, submission = plan.folder / "slurm", _Submission(job, plan, slurm)
     folder.mkdir(exist_ok=True)
     slots = {str(number): folder / f"{number}.lock" for number in range(slurm.max_jobs)}
