@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,11 @@ _DIRECTIONS = ("forward", "backward")
 
 
 def _models() -> list[Any]:
+    if not find_spec("thot"):
+        raise NsmtError(
+            "Word alignment needs sil-thot, which has no wheel for Linux on Arm. Build it with "
+            "`pip install '.[thot]'`, which needs CMake and g++, or run this step on x86."
+        )
     from thot.alignment import FastAlignModel
 
     return [FastAlignModel() for _ in _DIRECTIONS]
