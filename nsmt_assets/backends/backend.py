@@ -26,6 +26,16 @@ class Source(NamedTuple):
     test_set: str | None = None
 
 
+class Output(NamedTuple):
+    """A file that holds a system's translation of one test set."""
+
+    path: Path
+    author: str | None = None
+    """Which of the file's systems it is, if the file is a whole campaign's."""
+    source: tuple[Path, str | None] | None = None
+    """The test set's source and its encoding. In WMT's markup, it gives the segments' order."""
+
+
 @dataclass(frozen=True)
 class Search:
     """How a trained model looks for its translation."""
@@ -82,11 +92,6 @@ class Translator(ABC):
         """For each row that has an output, where the model looks as it writes that."""
         return iter(())
 
-    @property
-    def facts(self) -> dict[str, Any]:
-        """To be noted beside its translations."""
-        return {}
-
 
 class Backend(ABC):
     """One system for one language."""
@@ -105,6 +110,11 @@ class Backend(ABC):
     @property
     def fetched(self) -> dict[str, Path]:
         """Those of `files` that loading it may download anew."""
+        return {}
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """To be noted beside what it has made."""
         return {}
 
     @property

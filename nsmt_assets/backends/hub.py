@@ -34,6 +34,14 @@ class Model:
         cached = Path(HF_HUB_CACHE, f"models--{self.name.replace('/', '--')}")
         return {"revision": cached / "refs" / (self.revision or "main")}
 
+    @property
+    def commit(self) -> str | None:
+        """Of a model on the Hub, once it is in the cache."""
+        if self.folder:
+            return None
+        note = self.files.get("revision")
+        return note.read_text().strip() if note and note.exists() else self.revision
+
     def load(self) -> tuple[Any, Any]:
         """The tokeniser and the model."""
         try:

@@ -38,8 +38,10 @@ def set_direction(tokenizer: Any, source: str, target: str) -> Direction:
         return Direction({}, f"{_token_for(target, marian, name)} ")
     if not hasattr(tokenizer, "src_lang"):
         return Direction({})
-    numbers = getattr(tokenizer, "lang_token_to_id", None) or tokenizer.get_added_vocab()
+    numbers = getattr(tokenizer, "lang_token_to_id", None) or vocabulary
     known = {m[str(m.lastgroup)]: token for token in numbers if (m := _TAG.fullmatch(token))}
+    if not known:
+        return Direction({})
     tokens = [_token_for(language, known, name) for language in (source, target)]
     tokenizer.src_lang, tokenizer.tgt_lang = (token.strip("_") for token in tokens)
     # The first mBART ends a sentence with its language, and so begins to decode with it.

@@ -7,6 +7,10 @@ import torch
 
 from nsmt_assets.errors import NsmtError
 
+TOO_LARGE = (
+    "One sentence does not fit in the GPU's memory. Free the card, lower decoding.beam, or set "
+    "compute.mixed_precision or `compute: {device: cpu}`."
+)
 _Row = TypeVar("_Row")
 _Result = TypeVar("_Result")
 
@@ -19,10 +23,7 @@ def in_parts(
         return list(work(list(rows)))
     except torch.OutOfMemoryError:
         if len(rows) == 1:
-            raise NsmtError(
-                "One sentence does not fit in the GPU's memory. Free the card, lower "
-                "decoding.beam, or set compute.mixed_precision or `compute: {device: cpu}`."
-            ) from None
+            raise NsmtError(TOO_LARGE) from None
     # Out here, since the error's traceback holds the failed attempt's tensors.
     half = len(rows) // 2
     return in_parts(work, rows[:half]) + in_parts(work, rows[half:])

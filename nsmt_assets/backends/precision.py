@@ -7,7 +7,9 @@ from nsmt_assets.backends.device import Device
 
 def half_type(device: Device) -> torch.dtype:
     """Cards before Ampere, the thesis's V100 among them, have no bfloat16."""
-    is_old = device.name == "cuda" and not torch.cuda.is_bf16_supported(False)
+    is_old = (
+        device.mixed_precision and device.name == "cuda" and not torch.cuda.is_bf16_supported(False)
+    )
     return torch.float16 if is_old else torch.bfloat16
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from nsmt_assets.backends.backend import Backend
+from nsmt_assets.backends.backend import Backend, Output
 from nsmt_assets.backends.fairseq.backend import FairseqBackend
 from nsmt_assets.backends.hub import Model
 from nsmt_assets.backends.native.backend import NativeBackend
@@ -35,7 +35,7 @@ def outside(
     language: str,
     folder: Path,
     *,
-    outputs: Mapping[str, Path] | None = None,
+    outputs: Mapping[str, Output] | None = None,
     encoding: str | None = None,
     command: str | None = None,
     huggingface: str | None = None,

@@ -49,7 +49,7 @@ def _fetch_corpora(plan: "StudyPlan") -> None:
 
     for language, corpus in plan.study.corpora.items():
         if corpus.download:
-            archive = download.find(corpus.download, language, None, corpus.mirror, say)
+            archive = download.find(corpus.download, language, corpus.variant, corpus.mirror, say)
             checksum = download.cached(archive, corpus.sha256, say)[1]
             click.echo(f"corpus {archive.url}, SHA-256 {checksum}")
         for path in corpus.files.values():

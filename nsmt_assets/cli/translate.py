@@ -1,6 +1,8 @@
 """Translating a user's text with one of a study's checkpoints."""
 
+import re
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import click
@@ -19,6 +21,8 @@ from nsmt_assets.cli.options import (
 )
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.recovery.empties import Empty
+
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 @click.command()
@@ -59,7 +63,10 @@ def translate(
     from nsmt_assets.pipeline.launch.devices import free_device
     from nsmt_assets.pipeline.store.graph import Ref
     from nsmt_assets.subjects.placeholders import resolve_placeholders
-    from nsmt_assets.text.moses import detokenise, is_tokenised
+    from nsmt_assets.text.moses import is_tokenised
+    from nsmt_assets.text.scripts import UNSPACED
+    from nsmt_assets.text.sentence_ends import sentences_in
+    from nsmt_assets.text.spacing import detokenise
 
     plan, planner = open_study(study)
     experiment = choose("experiment", experiment, list(plan.study.experiments), "baseline")
@@ -82,10 +89,12 @@ def translate(
         raise click.UsageError("--pronoun needs an experiment that has `placeholder: true`.")
     if plan.is_synthetic(language):
         say("This model was trained on synthetic data, and knows only the starter grammar's words.")
-    texts, weight = lines, 0.0
+    read, written = ("en", language)[:: 1 if translator.form.from_english else -1]
     if is_tokenised(lines):
-        read = "en" if translator.form.from_english else language
-        texts = [detokenise(line.split(), read) for line in lines]
+        lines = [detokenise(line.split(), read) for line in lines]
+    # A model that learnt from single sentences drops all but one of several.
+    by_line = [sentences_in(_INVISIBLE.sub("", line), read) for line in lines]
+    texts, weight = [text for own in by_line for text in own], 0.0
     labels: list[list[Empty]] = [[] for _ in texts]
     if own.reads_labels:
         models = require(planner, Ref("recovery_models", language)).folder
@@ -100,7 +109,12 @@ def translate(
     search = plan.search_of(experiment)
     search = replace(search, beam=beam or search.beam, rerank_weight=weight)
     outputs = translator.translate(sources, search)
+    variants = [outputs]
     if translator.form.placeholders:
-        outputs = resolve_placeholders(lines, outputs, pronoun or "he/she", plan.parsers(language))
-    for output in outputs:
-        click.echo(output)
+        choices = ["he", "she"] if pronoun == "both" else [pronoun or "he/she"]
+        variants = [
+            resolve_placeholders(texts, outputs, c, plan.parsers(language)) for c in choices
+        ]
+    gap, ends = "" if written in UNSPACED else " ", accumulate(map(len, by_line), initial=0)
+    for start, end in pairwise(ends):
+        click.echo("\t".join(dict.fromkeys(gap.join(own[start:end]) for own in variants)))

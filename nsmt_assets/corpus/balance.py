@@ -7,7 +7,7 @@ Each function takes the pairs and their gender labels: `line`, `gender` (he, she
 import polars as pl
 
 from nsmt_assets.corpus.rows import GenderCounts
-from nsmt_assets.corpus.split import shuffled
+from nsmt_assets.corpus.split import shuffled_copies
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text.rows import frame_of
 
@@ -43,8 +43,7 @@ def surplus(labels: pl.DataFrame, she_share: float, balance_on: str) -> tuple[st
 def remove_at_random(pairs: pl.DataFrame, among: pl.Series, count: int, seed: int) -> pl.DataFrame:
     """Without `count` of the pairs whose line is in `among`."""
     candidates = pairs.filter(pl.col("line").is_in(among.implode()))
-    # The line is hashed too, or all copies of a repeated sentence would go or stay together.
-    removed = shuffled(candidates, f"balance {seed}", by=("line", "english")).head(count)
+    removed = shuffled_copies(candidates, f"balance {seed}").head(count)
     return pairs.join(removed, on="line", how="anti", maintain_order="left")
 
 

@@ -74,6 +74,25 @@ def shuffled(
     return ranked.filter(pl.col("rank") < (most or pairs.height)).sort("rank").drop("rank")
 
 
+def shuffled_copies(pairs: pl.DataFrame, seed: str, most: int | None = None) -> pl.DataFrame:
+    """As `shuffled`, but the copies of a repeated pair each get a place of their own."""
+    numbered = pairs.with_columns(copy=pl.int_range(pl.len()).over(SIDES))
+    return shuffled(numbered, seed, ("copy", *SIDES), most).drop("copy")
+
+
+def at_their_lines(drawn: pl.DataFrame, corpus: pl.DataFrame) -> pl.DataFrame:
+    """With the line that each pair has in the corpus now. One that is gone gets a negative one."""
+    keys = [*SIDES, "doc", "copy"]
+    drawn, corpus = (
+        pairs.with_columns(copy=pl.int_range(pl.len()).over(keys[:-1])) for pairs in (drawn, corpus)
+    )
+    now = drawn.select(keys).join(
+        corpus.select(*keys, "line"), on=keys, how="left", nulls_equal=True, maintain_order="left"
+    )
+    lines = now.select(pl.col("line").fill_null(-1 - pl.int_range(pl.len())))
+    return drawn.drop("copy").with_columns(lines)
+
+
 def distinct_candidates(
     pairs: pl.DataFrame, seed: str, taken: Iterable[pl.DataFrame], most: int | None = None
 ) -> pl.DataFrame:

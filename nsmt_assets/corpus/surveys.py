@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import polars as pl
 
 from nsmt_assets.corpus.rows import ClauseCounts, PronounSentences
-from nsmt_assets.corpus.split import shuffled
+from nsmt_assets.corpus.split import shuffled_copies
 from nsmt_assets.metrics.resampling import share_intervals, units_of
 from nsmt_assets.subjects import pronouns
 from nsmt_assets.subjects.analysis import Parsers
@@ -26,7 +26,7 @@ def in_batches(pairs: pl.DataFrame, report: Report) -> Iterator[pl.DataFrame]:
 
 
 def sample(pairs: pl.DataFrame, size: int, seed: int) -> pl.DataFrame:
-    return shuffled(pairs, f"sample {seed}", ("line", "english"), size)
+    return shuffled_copies(pairs, f"sample {seed}", size)
 
 
 def census(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFrame:

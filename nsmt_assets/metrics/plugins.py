@@ -42,11 +42,13 @@ def metrics_in(columns: Iterable[str]) -> dict[str, Metric]:
     }
 
 
-def _printed(command: str, texts: Mapping[str, Sequence[str]], folder: Path | None) -> str:
+def _printed(
+    command: str, texts: Mapping[str, Sequence[str]], folder: Path | None, minutes: float | None
+) -> str:
     flat = {part: [re.sub(r"[^\S ]", " ", line) for line in lines] for part, lines in texts.items()}
     if not (wanted := set(_FILE.findall(command))):
         rows = ["\t".join(row) for row in zip(*flat.values(), strict=True)]
-        return run_on_lines(command, rows, folder)
+        return run_on_lines(command, rows, folder, minutes)
     if wanted - set(flat):
         raise NsmtError(f"`{command}` asks for {{ref}}, and there is no reference.")
     with tempfile.TemporaryDirectory() as scratch:
@@ -58,7 +60,7 @@ def _printed(command: str, texts: Mapping[str, Sequence[str]], folder: Path | No
         except ValueError as error:
             raise NsmtError(f"`{command}` could not be started: {error}.") from None
         filled = [_FILE.sub(lambda part: str(Path(scratch, part[1])), word) for word in words]
-        return run_on_lines(shlex.join(filled), [], folder)
+        return run_on_lines(shlex.join(filled), [], folder, minutes)
 
 
 def line_scores(
@@ -67,13 +69,14 @@ def line_scores(
     outputs: Sequence[str],
     reference: Sequence[str] | None,
     folder: Path | None = None,
+    minutes: float | None = None,
 ) -> list[float]:
     """`{src}`, `{hyp}` and `{ref}` in the command stand for files.
 
     A command with none of them reads the three from standard input, parted by tabs.
     """
     texts = {"src": sources, "hyp": outputs, **({"ref": reference} if reference else {})}
-    printed = _printed(command, texts, folder)
+    printed = _printed(command, texts, folder, minutes)
     lines = _COMET_LINE.findall(printed) or printed.strip().splitlines()
     scores = []
     for number, line in enumerate(lines, start=1):

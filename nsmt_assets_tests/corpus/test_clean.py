@@ -6,8 +6,8 @@ from sacremoses import MosesTokenizer
 from nsmt_assets.corpus import clean
 from nsmt_assets.corpus.read import pairs_frame
 from nsmt_assets.parsing.tokens import tokenise
-from nsmt_assets.text.spacing import detokenise
 from nsmt_assets.text.moses_cache import CachedMoses
+from nsmt_assets.text.spacing import detokenise
 
 
 def frame(*pairs):

@@ -19,6 +19,7 @@ from torch import Tensor
 
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.fairseq.arguments import model_flags, training_flags
+from nsmt_assets.backends.memory import in_parts
 from nsmt_assets.backends.native.config import ModelConfig
 from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.training import state_file
@@ -131,11 +132,13 @@ class FairseqLearner(Learner):
         return float(losses[0]), sample["ntokens"]
 
     def validation_loss(self) -> float:
-        loss = 0.0
-        for rows in self._batched(self.valid_set):
+        def summed(rows: list[int]) -> list[float]:
             sample = self.valid_set.collater([self.valid_set[row] for row in rows])
             sample = utils.move_to_cuda(sample) if self.trainer.cuda else sample
-            loss += float(self.task.valid_step(sample, self.model, self.trainer.criterion)[0])
+            return [float(self.task.valid_step(sample, self.model, self.trainer.criterion)[0])]
+
+        batches = self._batched(self.valid_set)
+        loss = sum(part for rows in batches for part in in_parts(summed, list(rows)))
         return loss / int(self.valid_set.tgt_sizes.sum())
 
     def keep_as_best(self) -> None:

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -18,9 +18,11 @@ from nsmt_assets.backends import interruption
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.fairseq.convert import converted_config, converted_weights
 from nsmt_assets.backends.fairseq.learner import FairseqLearner, Shifted, build
+from nsmt_assets.backends.memory import in_parts
 from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.models.weights import load_config, save_model
 from nsmt_assets.backends.native.torch_engine import configure
+from nsmt_assets.backends.precision import autocast
 from nsmt_assets.backends.trainable import Point, Trained
 
 WEIGHTS = "fairseq.safetensors"
@@ -105,13 +107,17 @@ def search(
     generator = task.build_generator(
         [model], options, extra_gen_cls_kwargs={"tokens_to_suppress": ["<s>"]}
     )
-    outputs = {}
+
+    def best(rows: list[int]) -> list[list[int]]:
+        # fairseq's own mixed precision is for GPUs alone.
+        with autocast(device) if device.name == "cuda" else nullcontext():
+            sample = {"net_input": _input(sources, rows, device)}
+            found = task.inference_step(generator, [model], sample)
+        return [(hypotheses[0]["tokens"][:-1] - 1).tolist() for hypotheses in found]
+
+    outputs = dict[int, list[int]]()
     for rows in _of_one_length(sources, _SYMBOLS_IN_A_SEARCH // beam):
-        found = task.inference_step(
-            generator, [model], {"net_input": _input(sources, rows, device)}
-        )
-        for row, hypotheses in zip(rows, found, strict=True):
-            outputs[row] = (hypotheses[0]["tokens"][:-1] - 1).tolist()
+        outputs.update(zip(rows, in_parts(best, rows), strict=True))
     return [outputs[row] for row in range(len(sources))]
 
 

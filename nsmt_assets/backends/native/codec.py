@@ -14,10 +14,10 @@ import polars as pl
 from nsmt_assets.backends.native.config import EOS, UNK
 from nsmt_assets.backends.native.vocabulary import Vocabulary
 from nsmt_assets.corpus.clean import ROWS_AT_ONCE, SIDES, token_counts, word_counts
+from nsmt_assets.corpus.detokeniser import Detokeniser
 from nsmt_assets.corpus.segmentation.base import join, load_segmenter
 from nsmt_assets.files import read_stamped, write_json
 from nsmt_assets.parsing.tokens import tokenised
-from nsmt_assets.text.moses import detokenise
 
 _FORMAT = 2
 """Format 2 added the keys that are read with a default, and words for Chinese and Japanese."""
@@ -138,5 +138,9 @@ class Codec:
     def language_of(self, side: str) -> str:
         return self.language if side == "foreign" else "en"
 
+    @cached_property
+    def _detokenised(self) -> Detokeniser:
+        return Detokeniser(self.folder.parent, self.language_of(self.target))
+
     def decode(self, numbers: Iterable[int]) -> str:
-        return detokenise(join(self.vocabulary.decode(numbers)), self.language_of(self.target))
+        return self._detokenised(join(self.vocabulary.decode(numbers)))

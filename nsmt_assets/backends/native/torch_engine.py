@@ -6,6 +6,7 @@ import platform
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,14 @@ from torch import distributed as ranks
 
 from nsmt_assets.backends import interruption, subprocesses
 from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.memory import in_parts
 from nsmt_assets.backends.native.decoding.search import Hypothesis, beam_search, forced_scores
 from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.models.seq2seq import Seq2Seq
 from nsmt_assets.backends.native.models.weights import load_model, save_model
 from nsmt_assets.backends.native.training.dataset import cuts_by_tokens
 from nsmt_assets.backends.native.training.trainer import Trainer
+from nsmt_assets.backends.precision import autocast
 from nsmt_assets.backends.trainable import Trained
 
 _SYMBOLS_IN_A_SEARCH = 7_000
@@ -47,7 +50,7 @@ class TorchEngine:
     ) -> list[list[int]]:
         configure(device)
         found = best_translations(
-            load_model(checkpoint, device.name), sources, beam, length_penalty
+            load_model(checkpoint, device.name), sources, beam, length_penalty, device
         )
         return [own[0].symbols if own else [] for own in found]
 
@@ -60,11 +63,12 @@ class TorchEngine:
     ) -> list[float]:
         configure(device)
         model, size = load_model(checkpoint, device.name), _PAIRS_IN_A_SCORING
-        batches = (
-            (sources[at : at + size], targets[at : at + size])
-            for at in range(0, len(sources), size)
-        )
-        return [score for batch in batches for score in forced_scores(model, *batch)]
+
+        def score(rows: list[int]) -> list[float]:
+            return forced_scores(model, *([side[r] for r in rows] for side in (sources, targets)))
+
+        rows = range(len(sources))
+        return [s for at in rows[::size] for s in in_parts(score, rows[at : at + size])]
 
 
 def by_length(sources: Sequence[Sequence[int]], symbols: int) -> Iterator[list[int]]:
@@ -79,16 +83,23 @@ def by_length(sources: Sequence[Sequence[int]], symbols: int) -> Iterator[list[i
 
 
 def best_translations(
-    model: Seq2Seq, sources: Sequence[Sequence[int]], beam: int, length_penalty: float
+    model: Seq2Seq,
+    sources: Sequence[Sequence[int]],
+    beam: int,
+    length_penalty: float,
+    device: Device | None = None,
 ) -> list[list[Hypothesis]]:
     """On a CPU each thread takes whole batches, since a step is too small to share well."""
     threads, outputs = torch.get_num_threads(), dict[int, list[Hypothesis]]()
     batches = list(by_length(sources, _SYMBOLS_IN_A_SEARCH // beam))[::-1]
 
+    def search_part(rows: list[int]) -> list[list[Hypothesis]]:
+        with autocast(device) if device else nullcontext():
+            return beam_search(model, [sources[row] for row in rows], beam, length_penalty)
+
     def search(rows: list[int]) -> None:
         interruption.stop_if_asked()
-        found = beam_search(model, [sources[row] for row in rows], beam, length_penalty)
-        outputs.update(zip(rows, found, strict=True))
+        outputs.update(zip(rows, in_parts(search_part, rows), strict=True))
 
     is_shared = len(batches) >= threads > 1 and not model.output_weight.is_cuda
     pool = ThreadPoolExecutor(threads, initializer=configure, initargs=(Device("cpu", 1),))

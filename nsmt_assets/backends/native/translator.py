@@ -95,7 +95,9 @@ class NativeTranslator(Translator):
         model, readings = load_model(self.checkpoint, self.device.name), self.readings(sources)
         numbers = list(map(self.numbers, readings))
         labelled = [self.codec.encode_tokens(r.labelled, self.codec.source) for r in readings]
-        found = torch_engine.best_translations(model, numbers, search.beam, search.length_penalty)
+        found = torch_engine.best_translations(
+            model, numbers, search.beam, search.length_penalty, self.device
+        )
         options = reconstruction.candidates(model, numbers, labelled, found)
         return [
             self._joined(len(sources), readings, reconstruction.reranked(options, w))

@@ -54,10 +54,6 @@ class Generator(Translator):
         if ">>" not in template:
             self.template = self.direction.prefix + self.template
 
-    @property
-    def facts(self) -> dict[str, Any]:
-        return {"revision": getattr(self.model.config, "_commit_hash", None)}
-
     def translate(self, sources: Sequence[Source], search: Search) -> list[str]:
         """The model searches as its own generation settings say."""
         texts, outputs = [source.text for source in sources], list[str]()
@@ -84,7 +80,9 @@ class Generator(Translator):
             **batch, **self.direction.generation, max_new_tokens=2 * length + 10, do_sample=False
         )
         if not self.continues:
-            return tokenizer.batch_decode(generated, skip_special_tokens=True)
+            # The start symbol goes, and a language's tag, which not every tokeniser leaves out.
+            start = 1 + ("forced_bos_token_id" in self.direction.generation)
+            return tokenizer.batch_decode(generated[:, start:], skip_special_tokens=True)
         written = tokenizer.batch_decode(generated[:, length:], skip_special_tokens=True)
         return [without_run_on(*pair, self.template) for pair in zip(written, sources, strict=True)]
 

@@ -33,6 +33,10 @@ class HuggingFaceModel(Backend):
     def fetched(self) -> dict[str, Path]:
         return {} if self.model.folder else self.files
 
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {"revision": self.model.commit}
+
     def fetch(self, report: Report) -> str:
         self.model.load()
         return f"model {self.model.name}"

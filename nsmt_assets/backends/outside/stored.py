@@ -5,28 +5,30 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nsmt_assets.backends.backend import Backend, Report, Search, Source, Translator
+from nsmt_assets.backends.backend import Backend, Output, Report, Search, Source, Translator
 from nsmt_assets.backends.device import Device
-from nsmt_assets.text.textfile import read_lines, same_length
+from nsmt_assets.text.textfile import same_length
+from nsmt_assets.text.wmt_files import campaign_in, translation_in
 
 
 @dataclass(frozen=True)
 class OutputFiles(Backend, Translator):
-    paths: Mapping[str, Path]
+    outputs: Mapping[str, Output]
     encoding: str | None = None
     uses_device = False
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"encoding": self.encoding}
+        authors = {name: own.author for name, own in self.outputs.items() if own.author}
+        return {"encoding": self.encoding, "authors": authors or None}
 
     @property
     def files(self) -> dict[str, Path]:
-        return dict(self.paths)
+        return {name: own.path for name, own in self.outputs.items()}
 
     @property
     def stored(self) -> Mapping[str, Path]:
-        return self.paths
+        return self.files
 
     def translator(self, checkpoint: Path | None, device: Device, report: Report) -> Translator:
         return self
@@ -34,5 +36,8 @@ class OutputFiles(Backend, Translator):
     def translate(self, sources: Sequence[Source], search: Search) -> list[str]:
         """The sources are one whole test set."""
         name, texts = str(sources[0].test_set), [source.text for source in sources]
-        path = self.paths[name]
-        return same_length((f"The test set {name}", texts), (path, read_lines(path, self.encoding)))
+        own = self.outputs[name]
+        campaign = campaign_in(*own.source) if own.source else None
+        encoding = own.source[1] if own.author and own.source else self.encoding
+        lines = translation_in(own.path, encoding, "hyp", campaign, own.author)
+        return same_length((f"The test set {name}", texts), (own.path, lines))

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from nsmt_assets.backends.trainable import CHECKPOINT_FORMAT, Trainable, Training
+from nsmt_assets.corpus import detokeniser
 from nsmt_assets.files import write_json
 from nsmt_assets.pipeline.assets.writing import run_of, write_rows
 from nsmt_assets.pipeline.launch.launcher import launch
@@ -54,6 +55,12 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
                 task = replace(task, environment=stack.enter_context(job.watcher.pipes()))
             trained, device = launch(job, plan, Task("train", (backend, task)))
         shutil.copytree(task.output, job.folder, dirs_exist_ok=True)
+        reverse = plan.study.experiments[name].from_english
+        side, language = ("foreign", job.language) if reverse else ("english", "en")
+        targets = pl.read_parquet(
+            job.inputs["training_set"].path("pairs"), columns=[side], glob=False
+        )
+        detokeniser.learn(targets[side], language, job.folder)
         stamp = {"format": CHECKPOINT_FORMAT, "engine": backend.engine}
         write_json(job.folder / "checkpoint.json", stamp)
         run = run_of(job, name, seed)

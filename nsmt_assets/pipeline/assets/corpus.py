@@ -6,6 +6,7 @@ from dataclasses import asdict
 import polars as pl
 
 from nsmt_assets.corpus import clean, download, surveys
+from nsmt_assets.corpus.drift import drifting_lines
 from nsmt_assets.corpus.read import read_aligned, read_table
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.assets.analysers import parsing
@@ -13,7 +14,7 @@ from nsmt_assets.pipeline.assets.writing import write_frame
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
-from nsmt_assets.pipeline.study.schema import Text
+from nsmt_assets.pipeline.study.texts import Text
 from nsmt_assets.results import figures
 from nsmt_assets.results.tables.corpora import Census, CorpusStatistics, DroppedPair, PronounCount
 from nsmt_assets.starter import generate
@@ -23,18 +24,28 @@ from nsmt_assets.text import scripts
 
 def text_settings(text: Text) -> dict[str, object]:
     starter = {"starter": text.starter, "grammar": generate.VERSION} if text.starter else {}
-    return {"encoding": text.encoding, **starter}
+    chosen = text.model_dump(include={"variant", "sheet", "columns"}, exclude_none=True)
+    return {"encoding": text.encoding, **starter, **chosen}
 
 
 def read_text(job: Job, text: Text, optional: tuple[str, ...] = ()) -> pl.DataFrame:
     if text.path:
-        return read_table(text.path, job.language, job.warn, text.encoding, optional)
+        return read_table(
+            text.path,
+            job.language,
+            job.warn,
+            text.encoding,
+            optional,
+            variant=text.variant,
+            columns=text.columns,
+            sheet=text.sheet,
+        )
     assert text.source and text.target
     return read_aligned(text.source, text.target, text.encoding)
 
 
 def warn_of_drift(job: Job, pairs: pl.DataFrame, name: str) -> None:
-    if lines := clean.drifting_lines(pairs):
+    if lines := drifting_lines(pairs):
         places = ", ".join(f"{line:,}" for line in lines[:5]) + " and more" * (len(lines) > 5)
         job.warn(
             f"The two sides of {name} may be out of step: their lengths stop fitting at line "
@@ -48,7 +59,14 @@ def raw_corpus(plan: StudyPlan) -> Asset:
         if corpus.starter:
             pairs = generate.corpus(job.language, corpus.starter)
         elif corpus.download:
-            archive = download.locate(corpus.download, job.language, corpus.mirror)
+            archive = download.find(
+                corpus.download, job.language, corpus.variant, corpus.mirror, job.report
+            )
+            if archive.lacks(corpus.variant):
+                job.warn(
+                    f"{corpus.download} has no {corpus.variant}, so its {archive.language} was "
+                    "fetched, which may mix variants."
+                )
             foreign, english, checksum = download.fetch(
                 archive, corpus.sha256, job.scratch, job.report
             )
@@ -71,8 +89,21 @@ def raw_corpus(plan: StudyPlan) -> Asset:
         "corpus",
         "polars",
         recipe,
-        plan.languages,
+        plan.corpus_languages,
     )
+
+
+def _numbered_as_before(job: Job, pairs: pl.DataFrame) -> pl.DataFrame:
+    """A blank row or a title moves the pairs to other lines, which must make nothing stale."""
+    if not job.previous or job.previous.manifest.tables["pairs"]["rows"] != pairs.height:
+        return pairs
+    before = job.previous.path("pairs")
+
+    def column(name: str) -> pl.Series:
+        return pl.read_parquet(before, columns=[name], glob=False).to_series()
+
+    is_same = all(column(name).equals(pairs[name]) for name in ("foreign", "english", "doc"))
+    return pairs.with_columns(column("line")) if is_same else pairs
 
 
 def clean_corpus(plan: StudyPlan) -> Asset:
@@ -97,7 +128,7 @@ def clean_corpus(plan: StudyPlan) -> Asset:
                 f"{', '.join(lowercased)}."
             )
         job.note(forms={side: asdict(form) for side, form in forms.items()}, dropped=reasons)
-        job.write("pairs", kept)
+        job.write("pairs", _numbered_as_before(job, kept))
         write_frame(job, DroppedPair, dropped)
 
     return Asset(
@@ -111,7 +142,7 @@ def clean_corpus(plan: StudyPlan) -> Asset:
             {"raw": ref._replace(asset="raw_corpus")},
             rules | ({"words": "segmented"} if ref.language in scripts.UNSPACED else {}),
         ),
-        plan.languages,
+        plan.corpus_languages,
     )
 
 
@@ -135,7 +166,7 @@ def corpus_statistics(plan: StudyPlan) -> Asset:
         "corpus",
         "polars",
         lambda ref: Recipe(build, from_clean(ref)),
-        plan.languages,
+        plan.corpus_languages,
     )
 
 
@@ -147,7 +178,7 @@ def _survey(plan: StudyPlan, key: str, description: str, build: Callable[[Job], 
         "corpus",
         "spacy",
         lambda ref: Recipe(build, from_clean(ref), settings | parsing(plan, ref)),
-        plan.languages,
+        plan.corpus_languages,
         can_wait=True,
     )
 

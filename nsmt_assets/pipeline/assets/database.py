@@ -69,7 +69,7 @@ def _systems(plan: StudyPlan) -> Iterator[System]:
         yield System(
             system=name,
             kind="file" if system.outputs else "command" if system.command else "huggingface",
-            origin=system.command or system.huggingface,
+            origin=system.origin,
             version=system.version,
             date=system.date,
             prompt=system.prompt,

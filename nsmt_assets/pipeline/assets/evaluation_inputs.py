@@ -24,6 +24,10 @@ def test_inputs(plan: StudyPlan, name: str) -> Asset:
     def build(job: Job) -> None:
         require_current(plan, job, "sites")
         sources, analyses = (job.inputs["sites"].table(table) for table in ("sources", "analyses"))
+        if experiment.from_english or experiment.oracle:
+            # These read the English side, which a test set may lack.
+            has_english = analyses["reference"] != ""
+            sources, analyses = sources.filter(has_english), analyses.filter(has_english)
         pairs = analyses.select("doc", foreign="source", english="reference")
         sources = sources.with_columns(for_the_model(job, pairs))
         if experiment.from_english:

@@ -12,6 +12,7 @@ from nsmt_assets.pipeline.assets import (
     metrics,
     recovery,
     scores,
+    sites,
     splits,
     summaries,
     systems,
@@ -29,14 +30,15 @@ def study_graph(plan: StudyPlan) -> Graph:
 
 def _assets(plan: StudyPlan) -> Iterator[Asset]:
     study = plan.study
-    yield corpus.raw_corpus(plan)
-    yield corpus.clean_corpus(plan)
-    yield corpus.corpus_statistics(plan)
-    yield corpus.null_subject_census(plan)
-    yield corpus.pronoun_counts(plan)
-    yield from splits.split_assets(plan)
+    if study.corpora:
+        yield corpus.raw_corpus(plan)
+        yield corpus.clean_corpus(plan)
+        yield corpus.corpus_statistics(plan)
+        yield corpus.null_subject_census(plan)
+        yield corpus.pronoun_counts(plan)
+        yield from splits.split_assets(plan)
     yield evaluation_sets.test_sets(plan)
-    yield evaluation_sets.sites(plan)
+    yield sites.sites(plan)
     if study.experiments:
         yield training_sets.segmentation_model(plan)
     if any(experiment.remedies for experiment in study.experiments.values()):

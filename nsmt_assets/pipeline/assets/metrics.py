@@ -107,7 +107,7 @@ def metrics(plan: StudyPlan, name: str) -> Asset:
                 "The seeds were scored on different test sets. Materialise their sentence scores "
                 "first."
             )
-        by_run = [statistics_by_test_set(run) for run in job.inputs.values()]
+        by_run = [statistics_by_test_set(run, by_domain=True) for run in job.inputs.values()]
         scores, details = list[Evaluation](), list[ScoreDetail]()
         for test_set, (statistics, units) in by_run[0].items():
             place = _Place(

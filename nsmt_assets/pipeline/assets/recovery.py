@@ -199,7 +199,7 @@ def _recovery_models(plan: StudyPlan, languages: tuple[str, ...]) -> Asset:
 
 def recovery_assets(plan: StudyPlan) -> Iterator[Asset]:
     """Each for just the languages that need it."""
-    recovered = set(plan.recovery.languages or plan.languages if plan.study.recovery else ())
+    recovered = set(plan.recovery.languages or plan.corpus_languages if plan.study.recovery else ())
     projected, oracles = set[str](), set[str]()
     for name, experiment in plan.study.experiments.items():
         for code in plan.languages_of(name) if experiment.labels else ():
@@ -208,7 +208,7 @@ def recovery_assets(plan: StudyPlan) -> Iterator[Asset]:
             oracles |= {code} if experiment.oracle else set()
 
     def ordered(codes: set[str]) -> tuple[str, ...]:
-        return tuple(code for code in plan.languages if code in codes)
+        return tuple(code for code in plan.corpus_languages if code in codes)
 
     if aligned := projected | oracles | (recovered - plan.recovery.treebanks.keys()):
         yield _word_alignment(ordered(aligned))

@@ -1,22 +1,26 @@
 """A system's scores, sentence by sentence."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import polars as pl
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import digest, read_json, write_json
-from nsmt_assets.metrics import resampling
+from nsmt_assets.metrics import plugins, resampling
+from nsmt_assets.metrics.aggregate import with_domains
 from nsmt_assets.metrics.dropping import score_dropping
+from nsmt_assets.metrics.readiness import output_warnings
 from nsmt_assets.metrics.sentences import Scored, score_sentences
 from nsmt_assets.pipeline.assets.analysers import parsing, require_current
 from nsmt_assets.pipeline.assets.checkpoints import prefix
-from nsmt_assets.pipeline.assets.evaluation_sets import ANALYSIS
+from nsmt_assets.pipeline.assets.sites import ANALYSIS, references_in
 from nsmt_assets.pipeline.assets.writing import write_frame
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Built, Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.tables.sentences import Sentence, Verdict
+from nsmt_assets.text.commands import files_named
 
 SCORER_VERSION = 1
 """Raise it when a change to a metric or to the verdicts changes a score."""
@@ -74,7 +78,41 @@ def _scored(plan: StudyPlan, name: str, language: str, rows: pl.DataFrame) -> Sc
     if plan.direction(name, language).startswith("en-"):
         return score_dropping(analyses, sources, references, outputs, parsers, lowercase)
     odds = rows["she_log_odds"].to_list()
-    return score_sentences(analyses, outputs, [references], parsers, lowercase, odds)
+    return score_sentences(analyses, outputs, references_in(rows), parsers, lowercase, odds)
+
+
+def _plugin_scores(plan: StudyPlan, job: Job, rows: pl.DataFrame) -> dict[str, list[float]]:
+    sources, outputs = rows["source"].to_list(), rows["output"].to_list()
+    reference, test_set, found = next(iter(references_in(rows)), None), rows["test_set"][0], {}
+    for name, metric in plan.study.metrics.items():
+        command = metric.command.replace("{language}", job.language)
+        if "{ref}" in command and not reference:
+            job.warn(f"{name} needs a reference, which {test_set} lacks.")
+            continue
+        job.report(f"scoring {test_set} with {name}")
+        found[name] = plugins.line_scores(
+            command, sources, outputs, reference, plan.path.parent, metric.max_minutes
+        )
+    return found
+
+
+def _warn(plan: StudyPlan, name: str, job: Job, rows: pl.DataFrame, scored: Scored) -> None:
+    test_set = rows["test_set"][0]
+    for flag, what in (("commentary", "look like commentary"), ("hedged", "hedge with he/she")):
+        if count := scored.sentences[flag].sum():
+            job.warn(f"{count:,} outputs of {test_set} {what}; see sentences.{flag}.")
+    if name in plan.study.systems:
+        # Blank and dropped lines are put back, so that a warning names the lines of the file.
+        lines = pl.DataFrame({"line": range(1, rows["line"][-1] + 1)})
+        whole = lines.join(rows, on="line", how="left", maintain_order="left").fill_null("")
+        for warning in output_warnings(
+            f"{name}'s output for {test_set}",
+            whole["output"].to_list(),
+            whole["source"].to_list(),
+            references_in(whole),
+            lowercase=rows["lowercase"][0],
+        ):
+            job.warn(warning)
 
 
 def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
@@ -85,23 +123,19 @@ def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
             scored = _scored(plan, name, job.language, rows)
             texts = rows.select("test_set", "line", "source", "reference", "output")
             sentences.append(
-                texts.hstack(rows.select("doc", "in_training", "she_log_odds")).hstack(
+                texts.hstack(rows.select("doc", "domain", "in_training", "she_log_odds")).hstack(
                     scored.sentences
                 )
             )
             verdicts.append(texts[scored.sites["row"]].hstack(scored.sites.drop("row")))
-            statistics.append(rows.select("test_set", "doc").hstack(scored.statistics))
+            counts = plugins.with_plugins(scored.statistics, _plugin_scores(plan, job, rows))
+            statistics.append(rows.select("test_set", "doc", "domain").hstack(counts))
             signatures[test_set] = scored.signatures
-            for flag, what in (
-                ("commentary", "look like commentary"),
-                ("hedged", "hedge with he/she"),
-            ):
-                if count := scored.sentences[flag].sum():
-                    job.warn(f"{count:,} outputs of {test_set} {what}; see sentences.{flag}.")
+            _warn(plan, name, job, rows, scored)
         labels = {"experiment": name, "architecture": job.ref.architecture, "seed": seed}
         write_frame(job, Sentence, pl.concat(sentences), **labels)
         write_frame(job, Verdict, pl.concat(verdicts), **labels)
-        job.write("statistics", pl.concat(statistics, how="diagonal").fill_null(0.0), shown=False)
+        job.write("statistics", pl.concat(statistics, how="diagonal"), shown=False)
         origin_file = job.inputs["translations"].folder / "origin.json"
         origin = read_json(origin_file) if origin_file.exists() else {}
         write_json(
@@ -115,12 +149,12 @@ def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
             "translations": ref._replace(asset=f"{prefix(name, seed)}/translations"),
             "sites": Ref(f"{name}/test_inputs" if ref.architecture else "sites", ref.language),
         }
-        return Recipe(
-            build,
-            inputs,
-            {"scorer": SCORER_VERSION, **parsing(plan, ref)},
-            reads_only={"sites": "analyses"},
-        )
+        settings, files = {"scorer": SCORER_VERSION, **parsing(plan, ref)}, dict[str, Path]()
+        for key, metric in plan.study.metrics.items():
+            command = metric.command.replace("{language}", str(ref.language))
+            settings[f"metric {key}"] = [command, metric.version]
+            files |= files_named(command, plan.path.parent)
+        return Recipe(build, inputs, settings, files, {"sites": "analyses"})
 
     description = (
         "One row per test sentence with its scores; beside it, one row per site with its verdict."
@@ -133,12 +167,17 @@ def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
 def sites_version(scores: Built) -> str:
     """Equal for two builds of sentence scores exactly when they judged the same sites alike."""
     fingerprint = scores.manifest.fingerprint
-    return digest([fingerprint["inputs"]["sites"], fingerprint["settings"]])
+    return digest([fingerprint["inputs"]["sites"], fingerprint["settings"], fingerprint["files"]])
 
 
-def statistics_by_test_set(scores: Built) -> dict[str, tuple[pl.DataFrame, resampling.Units]]:
-    groups = scores.table("statistics").group_by("test_set", maintain_order=True)
-    return {
-        str(name): (rows.drop("test_set", "doc"), resampling.units_of(rows["doc"].to_list()))
-        for (name,), rows in groups
-    }
+def statistics_by_test_set(
+    scores: Built, by_domain: bool = False
+) -> dict[str, tuple[pl.DataFrame, resampling.Units]]:
+    """With just the columns that were measured on each: a test set may have no reference."""
+    found = {}
+    for (name,), rows in scores.table("statistics").group_by("test_set", maintain_order=True):
+        counts = rows.select(c.name for c in rows if c.dtype.is_numeric() and not c.has_nulls())
+        if by_domain and "domain" in rows.columns:
+            counts = with_domains(counts, rows["domain"].to_list())
+        found[str(name)] = counts, resampling.units_of(rows["doc"].to_list())
+    return found

@@ -102,6 +102,8 @@ def _held_out(
         if (kept := _as_drawn(job, "pairs")) is not None:
             pairs = kept if whole else split.without(kept, taken)
             near = corpus.filter(pl.col("english").is_in(pairs["english"].implode()))
+            # Labels are joined to validation and training pairs alike by their line.
+            pairs = split.at_their_lines(pairs, near) if key == "valid_split" else pairs
             if 2 * pairs.join(near, on=["foreign", "english"], how="semi").height < pairs.height:
                 job.warn(
                     "The corpus no longer holds most of this set. Change splits.seed to redraw it."
@@ -136,7 +138,7 @@ def _held_out(
             {"seed": seed, "size": size} | ({"documents": True} if whole else {}),
         )
 
-    return Asset(key, description, "splits", "polars", recipe, plan.languages)
+    return Asset(key, description, "splits", "polars", recipe, plan.corpus_languages)
 
 
 def _analysed(plan: StudyPlan, language: str, pairs: pl.DataFrame) -> list[Analysis]:
@@ -176,7 +178,7 @@ def _shared_sentences(plan: StudyPlan) -> Asset:
             code: split.distinct_candidates(job.inputs[code].table("pairs"), seed, []).with_columns(
                 key=split.key("english")
             )
-            for code in plan.languages
+            for code in plan.corpus_languages
         }
         common = reduce(
             lambda a, b: a.join(b, on="key", how="semi", maintain_order="left"), corpora.values()
@@ -187,7 +189,7 @@ def _shared_sentences(plan: StudyPlan) -> Asset:
 
         def drops_in_all(batch: pl.DataFrame) -> list[bool]:
             left = batch
-            for code in plan.languages:
+            for code in plan.corpus_languages:
                 left = left.filter(
                     pl.Series(_has_sites(plan, code, in_language(code, left)), dtype=pl.Boolean)
                 )
@@ -207,11 +209,11 @@ def _shared_sentences(plan: StudyPlan) -> Asset:
             "pairs",
             pl.concat(
                 in_language(code, chosen).drop("key").with_columns(language=pl.lit(code))
-                for code in plan.languages
+                for code in plan.corpus_languages
             ),
         )
 
-    inputs = {code: Ref("clean_corpus", code) for code in plan.languages}
+    inputs = {code: Ref("clean_corpus", code) for code in plan.corpus_languages}
     return Asset(
         "shared_sentences",
         "One row per language and English sentence whose subject every language drops.",
@@ -240,7 +242,7 @@ def _shared_test(plan: StudyPlan) -> Asset:
         "splits",
         "polars",
         lambda ref: Recipe(build, inputs),
-        plan.languages,
+        plan.corpus_languages,
     )
 
 
@@ -264,7 +266,7 @@ def _train_split(plan: StudyPlan) -> Asset:
         "splits",
         "polars",
         lambda ref: Recipe(build, from_clean(ref) | held_out_inputs(plan, ref)),
-        plan.languages,
+        plan.corpus_languages,
         checks=NO_LEAK,
     )
 

@@ -63,7 +63,7 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
                 warn_of_drift(job, pairs, f"{name}'s output for {test_set}")
         if not parts:
             raise NsmtError(f"{name} has no output for any test set that holds sentences.")
-        job.note(sources=digests, **translator.facts)
+        job.note(sources=digests)
         if not plan.is_synthetic(job.language):
             job.warn(PUBLIC_DATA_WARNING)
         job.write(

@@ -67,7 +67,7 @@ def segmentation_model(plan: StudyPlan, experiment: str | None = None) -> Asset:
         experiment or "splits",
         "python",
         recipe,
-        plan.languages_of(experiment) if experiment else plan.languages,
+        plan.languages_of(experiment) if experiment else plan.corpus_languages,
         experiment=experiment,
     )
 
@@ -98,7 +98,7 @@ def gendered_pairs(plan: StudyPlan) -> Asset:
             reads_only={"train": "pairs"},
             kept=KEPT,
         ),
-        tuple(code for code in plan.languages if code in wanted),
+        tuple(code for code in plan.corpus_languages if code in wanted),
     )
 
 

@@ -46,6 +46,7 @@ def write_frame(job: Job, kind: type[Row], table: pl.DataFrame, **labels: object
 
 def note_fetched(job: Job, backend: Backend) -> None:
     """A download is known only once it is made, which is after the fingerprint was taken."""
+    job.note(**backend.facts)
     job.manifest.fingerprint["files"] |= {
         name: file_digest(path) for name, path in backend.fetched.items()
     }

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.pipeline.launch.cuda_build import require_fitting_build
 from nsmt_assets.pipeline.store.locks import holding_some, saying
 from nsmt_assets.pipeline.study.machine import Compute
 
@@ -29,7 +30,8 @@ def cards(compute: Compute) -> list[str]:
 
     count = torch.cuda.device_count()
     if compute.device == "cuda" and not count:
-        raise NsmtError("compute.device is cuda, but torch sees no GPU. Use `auto` or `cpu`.")
+        why = "" if torch.version.cuda else ", since this build of torch has no CUDA"
+        raise NsmtError(f"compute.device is cuda, but torch sees no GPU{why}. Use `auto` or `cpu`.")
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     return [c.strip() for c in visible.split(",")][:count] if visible else [*map(str, range(count))]
 
@@ -37,6 +39,8 @@ def cards(compute: Compute) -> list[str]:
 def free_device(compute: Compute, processes: int = 1) -> Device:
     """The device to use, without queueing for it."""
     found = cards(compute)
+    if found:
+        require_fitting_build()
     if 0 < len(found) < processes:
         raise NsmtError(
             f"A training is to use {processes} GPUs, but torch sees {len(found)}. "

@@ -12,6 +12,7 @@ from nsmt_assets.backends.trainable import Request, Trainable
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.pipeline.study.experiment import Decoding, Experiment, Overrides, Recovery
 from nsmt_assets.pipeline.study.schema import ParserChoice, Study
+from nsmt_assets.pipeline.study.texts import TestText
 from nsmt_assets.subjects.analysis import Parsers
 
 DRAWN_TEST_SETS = ("general", "null_subject", "gender", "shared_null_subject")
@@ -28,6 +29,12 @@ class StudyPlan:
 
     @property
     def languages(self) -> tuple[str, ...]:
+        """Those of the corpora, then those that have only test sets."""
+        tested = (code for texts in self.study.test_sets.values() for code in texts)
+        return tuple(dict.fromkeys([*self.study.corpora, *tested]))
+
+    @property
+    def corpus_languages(self) -> tuple[str, ...]:
         return tuple(self.study.corpora)
 
     @property
@@ -66,7 +73,7 @@ class StudyPlan:
             if system
             else self.study.experiments[name].languages
         )
-        covered = (system.outputs if system else None) or self.languages
+        covered = (system.outputs or self.languages) if system else self.corpus_languages
         return tuple(
             code for code in self.languages if code in (chosen or covered) and code in covered
         )
@@ -144,7 +151,7 @@ class StudyPlan:
         return registry.outside(
             language,
             self.path.parent,
-            outputs=system.outputs[language] if system.outputs else None,
+            outputs=system.outputs_in(language, self.study.test_sets),
             **system.model_dump(exclude={"outputs", "languages", "date"}),
         )
 
@@ -155,16 +162,26 @@ class StudyPlan:
         for name in self.study.systems:
             yield from (self.outside_backend(name, code) for code in self.languages_of(name))
 
-    def drawn_test_sets(self) -> list[str]:
+    def drawn_test_sets(self, language: str | None = None) -> list[str]:
+        if language and language not in self.study.corpora:
+            return []
         return [name for name in DRAWN_TEST_SETS if getattr(self.study.splits, name)]
 
+    def own_test_sets(self, language: str) -> dict[str, TestText]:
+        return {
+            name: own[language] for name, own in self.study.test_sets.items() if language in own
+        }
+
     def test_sets(self, language: str) -> list[str]:
-        own = [name for name, texts in self.study.test_sets.items() if language in texts]
-        return [*self.drawn_test_sets(), *own]
+        return [*self.drawn_test_sets(language), *self.own_test_sets(language)]
 
     def is_synthetic(self, language: str, test_set: str | None = None) -> bool:
-        own = self.study.test_sets.get(test_set or "", {}).get(language)
-        return bool(self.study.corpora[language].starter or (own and own.starter))
+        own, corpus = self.own_test_sets(language), self.study.corpora.get(language)
+        if test_set in own and own[test_set].starter:
+            return True
+        if corpus:
+            return bool(corpus.starter)
+        return not test_set and all(text.starter for text in own.values())
 
     def parsers(self, language: str) -> Parsers:
         return Parsers(self._parser(language), self._parser("en"))

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from nsmt_assets.errors import unknown
 from nsmt_assets.pipeline.study.method_faults import method_faults
 from nsmt_assets.pipeline.study.plan import DRAWN_TEST_SETS, StudyPlan
+from nsmt_assets.pipeline.study.systems import ASSET_NAMES
 from nsmt_assets.text.languages import STARTER_LANGUAGES, STUDY_LANGUAGES
 
 Fault = tuple[Sequence[object], str]
-
-_ASSET_NAMES = {"sites", "test_sets", "comparisons", "report", "results_database"}
 
 
 def faults_in(plan: StudyPlan) -> Iterator[Fault]:
@@ -27,10 +26,12 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
         yield ["splits", "shared_null_subject"], "a shared set needs at least two corpora."
     yield from _strangers(plan, ["per_language"], study.per_language)
     for name, by_language in study.test_sets.items():
-        yield from _strangers(plan, ["test_sets", name], by_language)
         for language, text in by_language.items():
             if text.starter and language not in STARTER_LANGUAGES:
                 yield ["test_sets", name, language], "the starter grammar lacks this language."
+            elif language not in (*STUDY_LANGUAGES, *study.parsers, *study.corpora):
+                fault = unknown("language", language, STUDY_LANGUAGES)
+                yield ["test_sets", name], f"{fault} Another needs an entry under `parsers`."
         if name in (*DRAWN_TEST_SETS, "verdicts"):
             yield ["test_sets", name], "this name is taken. Choose another."
     yield from _strangers(
@@ -38,11 +39,14 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
     )
     if study.splits.documents and study.splits.shared_null_subject:
         yield ["splits", "documents"], "a shared set is drawn by sentences. Remove one of the two."
+    for key in () if study.corpora else ("experiments", "recovery"):
+        if getattr(study, key):
+            yield [key], "there is nothing to train on. Add `corpora`, or remove this."
     yield from _experiment_faults(plan)
     for block in ("experiments", "systems"):
         names = [name.lower() for name in getattr(study, block)]
         for name in getattr(study, block):
-            if name.lower() in _ASSET_NAMES:
+            if name.lower() in ASSET_NAMES:
                 yield [block, name], "an asset has this name. Choose another."
             elif names.count(name.lower()) > 1:
                 yield (
@@ -52,12 +56,10 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
     for name, system in study.systems.items():
         if name.lower() in map(str.lower, study.experiments):
             yield ["systems", name], "an experiment has this name too. Choose another."
-        strangers = list(
-            _strangers(
-                plan, ["systems", name], [*(system.languages or ()), *(system.outputs or ())]
-            )
-        )
-        yield from strangers
+        named = [*(system.languages or ()), *(system.outputs or ())]
+        strangers = [code for code in named if code not in plan.languages]
+        for language in strangers:
+            yield ["systems", name], unknown("language", language, plan.languages)
         for language, files in {} if strangers else (system.outputs or {}).items():
             for test_set in files.keys() - set(valid := plan.test_sets(language)):
                 yield (
@@ -68,8 +70,8 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
 
 def _strangers(plan: StudyPlan, keys: list[str], languages: Iterable[str]) -> Iterator[Fault]:
     for language in languages:
-        if language not in plan.languages:
-            yield keys, unknown("corpus language", language, plan.languages)
+        if language not in plan.corpus_languages:
+            yield keys, unknown("corpus language", language, plan.corpus_languages)
 
 
 def _experiment_faults(plan: StudyPlan) -> Iterator[Fault]:

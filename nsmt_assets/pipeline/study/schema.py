@@ -1,7 +1,5 @@
 """The study file's keys and their limits."""
 
-import re
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -12,78 +10,23 @@ from pydantic import (
     model_validator,
 )
 
-from nsmt_assets.errors import unknown
+from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.study.experiment import Experiment, Recovery, Settings, with_borrowed
 from nsmt_assets.pipeline.study.machine import Automation, Compute, Slurm
+from nsmt_assets.pipeline.study.systems import System, expanded
+from nsmt_assets.pipeline.study.texts import Corpus, TestText, by_language
 from nsmt_assets.pipeline.study.values import (
+    A_DAY,
     Block,
     Count,
     File,
     Language,
-    Languages,
-    Method,
     Minutes,
     Name,
     Note,
     matching,
 )
-from nsmt_assets.text.languages import STARTER_LANGUAGES, language_code
-
-_A_DAY = 24 * 60
-
-
-def _known_encoding(name: str) -> str:
-    try:
-        b"a".decode(name, "ignore")
-    except LookupError:
-        raise ValueError(
-            unknown("encoding", name, ["utf-8", "cp1252", "cp1253", "latin-1"])
-        ) from None
-    return name
-
-
-def _download_name(name: str) -> str:
-    if not re.fullmatch(r"europarl-v7|opus(/\w[\w.-]*){2}", name):
-        raise ValueError(unknown("download", name, ["europarl-v7", "opus/<Corpus>/<version>"]))
-    return name
-
-
-class Text(Block):
-    """Where sentence pairs come from."""
-
-    path: File | None = None
-    source: File | None = None
-    target: File | None = None
-    starter: Count | None = None
-    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
-
-    @model_validator(mode="after")
-    def _has_one_origin(self) -> Self:
-        origins = [
-            key
-            for key in ("path", "source", "download", "starter")
-            if key in type(self).model_fields
-        ]
-        if sum(getattr(self, key) is not None for key in origins) != 1 or bool(self.source) != bool(
-            self.target
-        ):
-            named = ", ".join(
-                "`source` with `target`" if key == "source" else f"`{key}`" for key in origins
-            )
-            raise ValueError(f"give exactly one of {named}.")
-        return self
-
-    @property
-    def files(self) -> dict[str, Path]:
-        named = {"path": self.path, "source": self.source, "target": self.target}
-        return {key: path for key, path in named.items() if path}
-
-
-class Corpus(Text):
-    download: Annotated[str, AfterValidator(_download_name)] | None = None
-    mirror: str | None = None
-    sha256: str | None = None
-    segmentation: Method | None = None
+from nsmt_assets.text.languages import STARTER_LANGUAGES
 
 
 class Cleaning(Block):
@@ -103,57 +46,43 @@ class Splits(Block):
     documents: bool = False
 
 
-class System(Block):
-    """Someone else's system."""
+class Metric(Block):
+    """Another metric, as a command that prints a score for each line."""
 
-    outputs: dict[Language, dict[str, File]] | None = None
-    command: Annotated[str, Field(min_length=1)] | None = None
-    huggingface: str | None = None
-    revision: Note | None = None
-    max_minutes: Minutes = _A_DAY
-    languages: Languages | None = None
-    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    command: Annotated[str, Field(min_length=1)]
     version: Note | None = None
-    date: Note | None = None
-    prompt: str | None = None
+    max_minutes: Minutes = A_DAY
 
-    @model_validator(mode="after")
-    def _has_one_origin(self) -> Self:
-        if [self.outputs, self.command, self.huggingface].count(None) != 2:
-            raise ValueError("give exactly one of `outputs`, `command`, `huggingface`.")
-        for key, origin in (("revision", "huggingface"), ("max_minutes", "command")):
-            if key in self.model_fields_set and not getattr(self, origin):
-                raise ValueError(f"`{key}` is only for a system given by `{origin}`.")
-        return self
+
+def _metric_name(name: str) -> str:
+    from nsmt_assets.metrics.plugins import check_name
+
+    try:
+        check_name(name)
+    except NsmtError as error:
+        raise ValueError(str(error)) from None
+    return name
 
 
 def _starter_suite(value: Any, info: ValidationInfo) -> Any:
     """`suite: starter` stands for the starter grammar's gold suite in each of its languages."""
     if value != "starter":
-        return value
-    return {
-        code: {"starter": 400} for code in info.data.get("corpora", ()) if code in STARTER_LANGUAGES
-    }
-
-
-def _once_each(by_language: Any) -> Any:
-    names = [str(name) for name in by_language] if isinstance(by_language, dict) else []
-    if len({language_code(name) or name.lower() for name in names}) < len(names):
-        raise ValueError("this names a language twice. A study has one corpus a language.")
-    return by_language
+        return by_language(value)
+    languages = info.data.get("corpora") or STARTER_LANGUAGES
+    return {code: {"starter": 400} for code in languages if code in STARTER_LANGUAGES}
 
 
 class ParserChoice(Block):
     pipeline: str | None = None
     command: str | None = None
-    max_minutes: Minutes = _A_DAY
+    max_minutes: Minutes = A_DAY
 
 
 class Study(Settings):
     name: Annotated[
         Note, matching(r"\w[\w.-]*", "a name of letters, digits, dots, dashes and underscores")
     ]
-    corpora: Annotated[dict[Language, Corpus], BeforeValidator(_once_each), Field(min_length=1)]
+    corpora: Annotated[dict[Language, Corpus], BeforeValidator(by_language)] = {}
     cleaning: Cleaning = Cleaning()
     splits: Splits = Splits()
     census_size: Count = 50_000
@@ -162,14 +91,34 @@ class Study(Settings):
     }
     recovery: Annotated[Recovery | None, BeforeValidator(lambda value: value or {})] = None
     systems: dict[Name, System] = {}
-    test_sets: dict[Name, Annotated[dict[Language, Text], BeforeValidator(_starter_suite)]] = {}
+    test_sets: dict[Name, Annotated[dict[Language, TestText], BeforeValidator(_starter_suite)]] = {}
     parsers: dict[
         Language,
         Annotated[
             ParserChoice, BeforeValidator(lambda v: {"pipeline": v} if isinstance(v, str) else v)
         ],
     ] = {}
+    metrics: dict[
+        Annotated[str, AfterValidator(_metric_name)],
+        Annotated[Metric, BeforeValidator(lambda v: {"command": v} if isinstance(v, str) else v)],
+    ] = {}
     reviews: File | None = None
     compute: Compute = Compute()
     slurm: Slurm | None = None
     automation: Automation = Automation()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _trains_nothing_without_a_corpus(cls, given: Any) -> Any:
+        if isinstance(given, dict) and not given.get("corpora"):
+            return {"experiments": {}, **given}
+        return given
+
+    @model_validator(mode="after")
+    def _with_the_systems_found(self) -> Self:
+        if not (self.corpora or any(self.test_sets.values())):
+            raise ValueError("give `corpora` to train on, or `test_sets` to score systems on.")
+        found = expanded(self.systems, self.test_sets, self.experiments)
+        self.systems.clear()
+        self.systems.update(found)
+        return self

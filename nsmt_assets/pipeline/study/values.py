@@ -49,6 +49,7 @@ def listed(value: Any) -> Any:
 
 
 Count = Annotated[int, Field(gt=0, strict=True)]
+A_DAY = 24 * 60
 Minutes = Annotated[float, Field(gt=0, le=30_000)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 File = Annotated[Path, AfterValidator(_beside_study)]

@@ -72,6 +72,9 @@ class TestSentence(Row):
     reference_gender: scored.ReferenceGender = None
     gender_cue: scored.GenderCue = None
     domain: shared.Domain = None
+    context: Annotated[
+        str | None, "Up to three source sentences before it in its document, one a line."
+    ] = None
 
 
 class PersonMix(Row):

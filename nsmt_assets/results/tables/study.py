@@ -11,9 +11,9 @@ class System(Row):
 
     system: Annotated[str, "Its name; the experiment in other tables."]
     kind: Annotated[str, "file, command or huggingface."]
-    origin: Annotated[str | None, "The command, the model's name, or its name in a WMT file."] = (
-        None
-    )
+    origin: Annotated[
+        str | None, "The command, the model's name, or the name that a WMT file or a glob gave it."
+    ] = None
     version: Annotated[str | None, "As the user noted it."] = None
     date: Annotated[str | None, "As the user noted it."] = None
     prompt: Annotated[str | None, "As the user noted it."] = None

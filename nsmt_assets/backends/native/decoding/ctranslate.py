@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.memory import TOO_LARGE
 from nsmt_assets.backends.native.config import PAD
 from nsmt_assets.backends.native.models.transformer import positions
 from nsmt_assets.backends.native.models.weights import load_config, load_model
@@ -17,7 +18,7 @@ from nsmt_assets.errors import NsmtError
 
 Sentences = Sequence[Sequence[int]]
 _SPECIALS = ["<s>", "</s>", "<unk>"]
-_MOST_POSITIONS = 8192
+_MOST_POSITIONS, _BATCH = 8192, 64
 
 
 def _linear(spec: Any, *layers: Any) -> None:
@@ -55,7 +56,7 @@ def _stack(spec: Any, layers: Any, last_norm: Any, table: Any, model: Any) -> No
 
 
 def load(checkpoint: Path, device: Device) -> Any:
-    """In float32, with a translator on each core, which is its fastest."""
+    """With a translator on each core, which is its fastest."""
     try:
         import ctranslate2
     except ImportError:
@@ -87,14 +88,16 @@ def load(checkpoint: Path, device: Device) -> Any:
         return ctranslate2.Translator(
             folder,
             device.name,
-            compute_type="float32",
+            compute_type="float16"
+            if device.mixed_precision and device.name == "cuda"
+            else "float32",
             inter_threads=device.threads,
             intra_threads=1,
         )
 
 
 def search(
-    translator: Any, sources: Sentences, beam: int, length_penalty: float
+    translator: Any, sources: Sentences, beam: int, length_penalty: float, batch: int = _BATCH
 ) -> list[list[int]]:
     """Sources go by length, so that each has the limit on its output that our search gives it."""
     results: dict[int, Any] = {}
@@ -104,7 +107,7 @@ def search(
             [[_name(number) for number in source] for source in own],
             beam_size=beam,
             length_penalty=length_penalty,
-            max_batch_size=64,
+            max_batch_size=batch,
             max_input_length=0,
             max_decoding_length=2 * length + 10,
             disable_unk=True,
@@ -132,4 +135,13 @@ class CTranslateEngine(TorchEngine):
         config = load_config(checkpoint)
         if config.architecture != "transformer" or config.second_encoder:
             return super().search(checkpoint, sources, beam, length_penalty, device)
-        return search(load(checkpoint, device), sources, beam, length_penalty)
+        translator, batch = load(checkpoint, device), _BATCH
+        while batch:
+            try:
+                return search(translator, sources, beam, length_penalty, batch)
+            except RuntimeError as error:
+                # CTranslate2 has no class of its own for it.
+                if "out of memory" not in str(error):
+                    raise
+                batch //= 4
+        raise NsmtError(TOO_LARGE)

@@ -49,7 +49,7 @@ class Extender:
         self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
     ) -> tuple[Tensor, Tensor]:
         """The scores in the best blocks, and those blocks, numbered through all hypotheses."""
-        logits = linear(states, self.weight)
+        logits = linear(states, self.weight).float()
         logits[:, :, self.size :] = -torch.inf
         grid = logits.unflatten(2, (-1, self.blocks))
         maxima = grid.amax(dim=2)

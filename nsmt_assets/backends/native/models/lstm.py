@@ -4,12 +4,12 @@ import torch
 from torch import Tensor, nn
 
 from nsmt_assets.backends.native.config import PAD, ModelConfig
-from nsmt_assets.backends.native.models.matmul import Linear
+from nsmt_assets.backends.native.models.matmul import LSTM, Linear
 from nsmt_assets.backends.native.models.seq2seq import DecoderState, Dropout, Seq2Seq, two_sources
 
 
 def _layer(inputs: int, width: int) -> nn.LSTM:
-    layer = nn.LSTM(inputs, width, batch_first=True)
+    layer = LSTM(inputs, width, batch_first=True)
     for name, parameter in layer.named_parameters():
         if name.startswith("weight"):
             nn.init.uniform_(parameter, -0.1, 0.1)

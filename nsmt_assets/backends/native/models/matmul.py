@@ -89,3 +89,13 @@ class _Linear(torch.autograd.Function):
 class Linear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         return linear(input, self.weight, self.bias)
+
+
+class LSTM(nn.LSTM):
+    """In float32 on a CPU, since oneDNN has no LSTM in bfloat16 without AVX-512."""
+
+    def forward(self, input: Tensor) -> Any:  # type: ignore[override]
+        if not (input.is_cpu and torch.is_autocast_enabled("cpu")):
+            return super().forward(input)
+        with torch.autocast("cpu", enabled=False):
+            return super().forward(input.float())

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from nsmt_assets.backends.memory import in_parts
 from nsmt_assets.backends.native.config import EOS, PAD
 from nsmt_assets.backends.native.decoding.search import Hypothesis, padded
-from nsmt_assets.backends.native.models.matmul import Linear
+from nsmt_assets.backends.native.models.matmul import LSTM, Linear
 from nsmt_assets.backends.native.models.seq2seq import Seq2Seq, embeddings, shifted
 
 _CANDIDATES_AT_ONCE = 256
@@ -25,7 +26,7 @@ class Reconstructor(nn.Module):
     def __init__(self, symbols: int, width: int, memory_width: int) -> None:
         super().__init__()
         self.embedding, self.embedding_scale = embeddings(symbols, width), width**0.5
-        self.recurrence = nn.LSTM(width, width, batch_first=True)
+        self.recurrence = LSTM(width, width, batch_first=True)
         self.key_value = Linear(memory_width, 2 * width)
         self.combine = Linear(2 * width, width)
         self.norm = nn.LayerNorm(width)
@@ -71,8 +72,8 @@ def candidates(
     device, scored = model.output_weight.device, list[list[Candidate]]([] for _ in found)
     flat = [(row, hypothesis) for row, own in enumerate(found) for hypothesis in own]
     flat.sort(key=lambda item: len(sources[item[0]]))
-    for at in range(0, len(flat), _CANDIDATES_AT_ONCE):
-        batch = flat[at : at + _CANDIDATES_AT_ONCE]
+
+    def rebuilt(batch: list[tuple[int, Hypothesis]]) -> list[float]:
         source, wanted = (
             padded([side[row] for row, _ in batch], device) for side in (sources, labelled)
         )
@@ -80,9 +81,15 @@ def candidates(
         state = model.encode(source)
         model.decode(shifted(target), state)
         states, weight = model.reconstructors["decoder"](wanted, state.decoded, target != PAD)
-        for (row, hypothesis), own, symbols in zip(batch, states, wanted, strict=True):
-            loss = F.cross_entropy(F.linear(own, weight), symbols, ignore_index=PAD)
-            scored[row].append(Candidate(hypothesis.symbols, hypothesis.score, -float(loss)))
+        return [
+            -float(F.cross_entropy(F.linear(own, weight), symbols, ignore_index=PAD))
+            for own, symbols in zip(states, wanted, strict=True)
+        ]
+
+    for at in range(0, len(flat), _CANDIDATES_AT_ONCE):
+        batch = flat[at : at + _CANDIDATES_AT_ONCE]
+        for (row, hypothesis), score in zip(batch, in_parts(rebuilt, batch), strict=True):
+            scored[row].append(Candidate(hypothesis.symbols, hypothesis.score, score))
     return scored
 
 

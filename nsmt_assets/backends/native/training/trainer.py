@@ -11,6 +11,7 @@ from torch import distributed as ranks
 from torch.nn.parallel import DistributedDataParallel
 
 from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.memory import in_parts
 from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.models.architectures import build_model
 from nsmt_assets.backends.native.models.weights import take_up
@@ -19,6 +20,7 @@ from nsmt_assets.backends.native.training.dataset import Pairs
 from nsmt_assets.backends.native.training.loop import Learner
 from nsmt_assets.backends.native.training.loss import Objective
 from nsmt_assets.backends.native.training.schedule import Progress
+from nsmt_assets.backends.precision import half_type
 from nsmt_assets.errors import NsmtError
 
 
@@ -39,9 +41,8 @@ class Trainer(Learner):
             fused=True,
         )
         self.on_gpu, self.mixed = self.device.type == "cuda", device.mixed_precision
-        # Cards before Ampere, the thesis's V100 among them, have no bfloat16 and need loss scaling.
-        scales = self.mixed and self.on_gpu and not torch.cuda.is_bf16_supported(False)
-        self.half = torch.float16 if scales else torch.bfloat16
+        self.half = half_type(device)
+        scales = self.mixed and self.half == torch.float16
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=scales)
         self.at = Progress()
         self.best_weights: dict[str, Tensor] = {}
@@ -141,7 +142,11 @@ class Trainer(Learner):
         valid = self.valid_pairs
         self.objective.eval()
         batches = valid.batches(self.config.batch_size, self.config.batch_unit, (0,))
-        loss = sum(self._loss(valid, rows)[0].item() for rows in batches)
+
+        def summed(rows: list[int]) -> list[float]:
+            return [self._loss(valid, np.array(rows))[0].item()]
+
+        loss = sum(part for rows in batches for part in in_parts(summed, rows.tolist()))
         self.objective.train()
         return loss / int(valid.target.lengths.sum())
 

@@ -1,0 +1,120 @@
+"""The subjects that the test sentences drop, found once for all systems."""
+
+from itertools import zip_longest
+
+import polars as pl
+from pydantic import TypeAdapter
+
+from nsmt_assets.corpus import clean, split
+from nsmt_assets.pipeline.assets.analysers import parsing
+from nsmt_assets.pipeline.assets.evaluation_sets import with_all_columns
+from nsmt_assets.pipeline.assets.writing import write_frame
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
+from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.results.tables.sentences import PersonMix, TestSentence
+from nsmt_assets.subjects import pronouns
+from nsmt_assets.subjects.analysis import Analysis, Parsers
+from nsmt_assets.subjects.gold import GoldSite, read_sites, write_sites
+
+ANALYSIS = TypeAdapter(Analysis)
+_WITHOUT_GENDER_SCORES = ("general", "null_subject", "shared_null_subject")
+
+
+def references_in(rows: pl.DataFrame) -> list[list[str]]:
+    """Of one test set, each reference's lines. It may have none, or several."""
+    if not (rows["reference"] != "").any():
+        return []
+    more = zip_longest(*(own or [] for own in rows["more_references"].to_list()), fillvalue="")
+    return [rows["reference"].to_list(), *map(list, more)]
+
+
+def _analysed(rows: pl.DataFrame, parsers: Parsers) -> list[Analysis]:
+    gold = [
+        None if cell is None else read_sites(cell, source)
+        for cell, source in rows.select("gold_sites", "source").rows()
+    ]
+    analyses = parsers.analyse(
+        rows["source"].to_list(), *references_in(rows), gold=gold, documents=rows["doc"].to_list()
+    )
+    for analysis in analyses if rows["test_set"][0] in _WITHOUT_GENDER_SCORES else ():
+        analysis.gender_site = None
+    return analyses
+
+
+def _as_cell(analysis: Analysis, source: str) -> str:
+    sites = (GoldSite(s.start, s.end, frozenset(s.readings), s.gender) for s in analysis.sites)
+    return write_sites(sites, source)
+
+
+def _sentences(pairs: pl.DataFrame, analyses: list[Analysis]) -> pl.DataFrame:
+    gendered = [analysis.gender_site for analysis in analyses]
+    return pairs.select(
+        "test_set",
+        "line",
+        "doc",
+        "source",
+        "reference",
+        "domain",
+        "context",
+        sites=pl.Series(map(_as_cell, analyses, pairs["source"]), dtype=pl.String),
+        gold=pl.col("gold_sites").is_not_null(),
+        reference_gender=pl.Series([site and site.gender for site in gendered], dtype=pl.String),
+        gender_cue=pl.Series([s and (s.cue or "ambiguous") for s in gendered], dtype=pl.String),
+    )
+
+
+def _person_mix(pairs: pl.DataFrame, analyses: list[Analysis]) -> pl.DataFrame:
+    found = [
+        (name, site.agreement)
+        for name, analysis in zip(pairs["test_set"], analyses, strict=True)
+        for site in analysis.sites
+    ]
+    each = pl.DataFrame(found, schema={"test_set": pl.String, "agreement": pl.String}, orient="row")
+    mix = each.group_by(pl.all()).len("sites").sort(pl.all())
+    return mix.with_columns(share=pl.col("sites") / pl.col("sites").sum().over("test_set"))
+
+
+def _model_inputs(sentences: pl.DataFrame, parsers: Parsers) -> pl.DataFrame:
+    """The sources, and for forced scoring each ambiguous reference with he and with she."""
+    ambiguous = sentences.filter(gender_cue="ambiguous")
+    parsed = parsers.english.parse(ambiguous["reference"].to_list())
+    genders = list(zip(parsed, ambiguous["reference_gender"], strict=True))
+    variants = ambiguous.select("test_set", "line").with_columns(
+        pl.Series(f"with_{into}", [pronouns.rewrite(*own, into) for own in genders], pl.String)
+        for into in ("he", "she")
+    )
+    pairs = sentences.select("test_set", "line", foreign="source", english="reference")
+    keys = (pl.Series(f"{side}_key", split.key_hashes(pairs, side)) for side in clean.SIDES)
+    sources = pairs.with_columns(keys).drop("english")
+    return sources.join(variants, on=["test_set", "line"], how="left", maintain_order="left")
+
+
+def sites(plan: StudyPlan) -> Asset:
+    def build(job: Job) -> None:
+        pairs = with_all_columns(job.inputs["test_sets"].table("pairs")).filter("kept")
+        pairs = pairs.rename({"foreign": "source", "english": "reference"})
+        parsers, analyses = plan.parsers(job.language), list[Analysis]()
+        for (name,), rows in pairs.group_by("test_set", maintain_order=True):
+            job.report(f"finding the sites in {rows.height:,} sentences of {name}")
+            analyses += _analysed(rows, parsers)
+        sentences = _sentences(pairs, analyses)
+        write_frame(job, TestSentence, sentences)
+        write_frame(job, PersonMix, _person_mix(pairs, analyses))
+        stored = pl.Series([ANALYSIS.dump_json(own).decode() for own in analyses], dtype=pl.String)
+        kept = "test_set line doc domain lowercase source reference more_references"
+        job.write("analyses", pairs.select(*kept.split(), analysis=stored), shown=False)
+        job.write("sources", _model_inputs(sentences, parsers), shown=False)
+
+    return Asset(
+        "sites",
+        "One row per test sentence, with the subjects that its source drops; and each set's mix "
+        "of persons.",
+        "test_sets",
+        "spacy",
+        lambda ref: Recipe(
+            build, {"test_sets": ref._replace(asset="test_sets")}, parsing(plan, ref)
+        ),
+        plan.languages,
+        evaluates=True,
+    )

@@ -1,0 +1,56 @@
+"""A test set's files, each of which may be plain lines or in WMT's markup."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from nsmt_assets.errors import NsmtError, unknown
+from nsmt_assets.text import wmt
+from nsmt_assets.text.textfile import read_lines
+
+
+def _read(path: Path, encoding: str | None) -> tuple[list[str], list[wmt.Segment] | None]:
+    """Kept while the file rests, since one file holds a whole campaign's systems."""
+    state = path.stat() if path.is_file() else None
+    return _read_once(path, encoding, state and (state.st_mtime_ns, state.st_ctime_ns))
+
+
+@lru_cache(maxsize=8)
+def _read_once(
+    path: Path, encoding: str | None, state: object
+) -> tuple[list[str], list[wmt.Segment] | None]:
+    lines = read_lines(path, encoding)
+    found = wmt.segments("\n".join(lines), path)
+    return [] if found else lines, found
+
+
+def campaign_in(source: Path, encoding: str | None) -> wmt.Campaign | None:
+    """None for a source of plain lines."""
+    found = _read(source, encoding)[1]
+    return wmt.campaign_of(found, source) if found else None
+
+
+def translation_in(
+    path: Path,
+    encoding: str | None,
+    role: str,
+    campaign: wmt.Campaign | None,
+    author: str | None = None,
+) -> list[str]:
+    """A "ref" or a "hyp", with a line for each of the campaign's segments if there is one."""
+    lines, found = _read(path, encoding)
+    if found:
+        own = [s for s in found if s.role == role] or [s for s in found if s.role != "src"] or found
+        texts = {name or "output": by_key for name, by_key in wmt.by_author(own, path).items()}
+        if author is None and len(texts) > 1:
+            raise NsmtError(f"{path} holds {len(texts)} translations. Give it as a `wmt` test set.")
+        if author and author not in texts:
+            raise NsmtError(f"{path}: {unknown('system', author, texts)}")
+        by_key = texts[author or min(texts)]
+    elif campaign and len(lines) == len(campaign.all_keys):
+        by_key = dict(zip(campaign.all_keys, lines, strict=True))
+    else:
+        return list(lines)
+    # Segments go by their ids, since a system may return the documents in another order.
+    if campaign and by_key.keys() & set(campaign.keys):
+        return [by_key.get(key, "") for key in campaign.keys]
+    return list(by_key.values())
