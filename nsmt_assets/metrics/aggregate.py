@@ -81,18 +81,22 @@ class _Sums:
         ).mean(axis=0)
 
 
-def with_domains(statistics: pl.DataFrame, domains: Sequence[str | None]) -> pl.DataFrame:
-    """With the columns from which `estimates` gives the slices "domain=news" and the like."""
+def domain_names(domains: Sequence[str | None]) -> list[str]:
     names = sorted({name for name in domains if name})
     if len(names) > MOST_DOMAINS:
         raise NsmtError(
             f"There are {len(names):,} domains, and the most is {MOST_DOMAINS}. Name kinds of "
             "text, such as news, and not documents."
         )
+    return names
+
+
+def with_domains(statistics: pl.DataFrame, domains: Sequence[str | None]) -> pl.DataFrame:
+    """With the columns from which `estimates` gives the slices "domain=news" and the like."""
     of_sentence = pl.Series(domains, dtype=pl.String)
     return statistics.with_columns(
         (statistics[column] * of_sentence.eq_missing(name)).alias(f"{column}@domain={name}")
-        for name in names
+        for name in domain_names(domains)
         for column in statistics.columns
         if "@" not in column
     )

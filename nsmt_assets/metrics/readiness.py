@@ -76,6 +76,16 @@ def _is_all_english(line: str) -> bool:
     )
 
 
+def reference_warnings(references: Sequence[Sequence[str]], sources: Sequence[str]) -> list[str]:
+    rows = enumerate(zip(sources, *references, strict=True), start=1)
+    blank = [
+        number for number, (source, *own) in rows if source.strip() and not "".join(own).strip()
+    ]
+    if not (references and blank):
+        return []
+    return [f"The reference is empty in {line_list(blank)}. BLEU and chrF find no match there."]
+
+
 def output_warnings(
     name: str,
     outputs: Sequence[str],

@@ -1,11 +1,13 @@
 """Figures, drawn from the result tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import polars as pl
+
+from nsmt_assets.results.wording import language_name, system_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -57,10 +59,6 @@ def learning_curve(curve: pl.DataFrame, synthetic: bool) -> "Figure":
     return figure
 
 
-def system_name(row: Mapping[str, Any]) -> str:
-    return row["experiment"] + (f" / {row['architecture']}" if row["architecture"] else "")
-
-
 def _legend(figure: "Figure", axes: list[Any], columns: int) -> None:
     entries = {
         label: handle
@@ -88,8 +86,11 @@ def learning_curves(curves: pl.DataFrame, synthetic: bool) -> "Figure":
                 "linestyle": styles[row["architecture"]],
                 "marker": ".",
             }
-            panel.plot(run["updates"], run["valid_loss"], label=system_name(row), **look)
-        panel.set(title=rows["language"][0], xlabel="updates", ylabel="nats per symbol")
+            name = system_name(row["experiment"], row["architecture"])
+            panel.plot(run["updates"], run["valid_loss"], label=name, **look)
+        panel.set(
+            title=language_name(rows["language"][0]), xlabel="updates", ylabel="nats per symbol"
+        )
     _legend(figure, axes, min(len(groups) + 1, 3))
     return figure
 
@@ -111,7 +112,13 @@ def census(table: pl.DataFrame, synthetic: bool) -> "Figure":
     width = 0.8 / max(len(groups), 1)
     for index, (rows, colour) in enumerate(zip(groups, cycle(COLOURS))):
         places = [order.index(name) - 0.4 + (index + 0.5) * width for name in rows["agreement"]]
-        panel.bar(places, 100 * rows["null_share"], width, color=colour, label=rows["language"][0])
+        panel.bar(
+            places,
+            100 * rows["null_share"],
+            width,
+            color=colour,
+            label=language_name(rows["language"][0]),
+        )
         panel.vlines(
             places,
             100 * rows["ci_low"].to_numpy(),

@@ -18,6 +18,10 @@ _LATEX = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "[": "{[}",
+    "-": "-{}",
+    "*": "{*}",
+    '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}",
 }
 
 
@@ -84,7 +88,11 @@ def as_markdown(columns: Sequence[str], rows: Rows) -> str:
 def as_latex(columns: Sequence[str], rows: Rows) -> str:
     def line(cells: Sequence[object]) -> str:
         escaped = (
-            re.sub(r"[\\~^<>|\[&%$#_{}]", lambda c: _LATEX.get(c[0], f"\\{c[0]}"), _shown(cell))
+            re.sub(
+                r'[\\~^<>|\[&%$#_{}"`]|-(?=-)|^\*',
+                lambda c: _LATEX.get(c[0], f"\\{c[0]}"),
+                _shown(cell),
+            )
             for cell in cells
         )
         return " & ".join(escaped) + " \\\\\n"
@@ -95,21 +103,11 @@ def as_latex(columns: Sequence[str], rows: Rows) -> str:
 
 
 def with_interval(metric: str, value: float | None, low: float | None, high: float | None) -> str:
-    """BLEU and chrF to one place, STM to three, and shares in per cent."""
+    """As "71.2% [68.0, 74.1]"."""
+    from nsmt_assets.results.wording import figure, number
+
     if value is None:
         return "n/a"
-    scale, places = (
-        (1, 1)
-        if metric.startswith(("bleu", "chrf"))
-        else (1, 3)
-        if metric == "stm"
-        else (1, 2)
-        if metric == "f1"
-        else (100, 1)
-    )
-    text = f"{value * scale:.{places}f}" + "%" * (scale == 100)
-    return (
-        text
-        if low is None or high is None
-        else f"{text} [{low * scale:.{places}f}, {high * scale:.{places}f}]"
-    )
+    if low is None or high is None:
+        return figure(metric, value)
+    return f"{figure(metric, value)} [{number(metric, low)}, {number(metric, high)}]"

@@ -1,13 +1,10 @@
 """The tables of results.duckdb, by name."""
 
-from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-import polars as pl
-
 from nsmt_assets.results.tables import corpora, methods, models, scores, sentences, study
-from nsmt_assets.text.rows import Column, Row, columns_of, schema_of
+from nsmt_assets.text.rows import Column, Row, columns_of
 
 ROWS: dict[str, type[Row]] = {
     "scores": scores.Score,
@@ -54,11 +51,3 @@ def tables() -> dict[str, Table]:
 
 def name_of(kind: type[Row]) -> str:
     return next(name for name, own in ROWS.items() if own is kind)
-
-
-def frame(table: str, rows: Iterable[Mapping[str, object]]) -> pl.DataFrame:
-    """Until results/report.py has no more use for it."""
-    types = schema_of(ROWS[table])
-    return pl.DataFrame(
-        [[row.get(name) for name in types] for row in rows], schema=types, orient="row"
-    )

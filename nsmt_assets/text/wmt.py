@@ -10,11 +10,14 @@ from xml.sax.saxutils import unescape
 from defusedxml import DefusedXmlException, ElementTree
 
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.text import textfile
+from nsmt_assets.text import textfile, unpacking
 from nsmt_assets.text.languages import language_code
 
 Key = tuple[str, str]
 """A segment's document, and its id there."""
+
+MAX_BYTES = 100 * 2**20
+"""A campaign of 25 systems takes about 15 MB."""
 
 _OPENING = re.compile(
     r"\s*(?:<[?!][^<>]*>\s*){0,20}<(dataset|mteval|srcset|refset|tstset|doc|seg)[\s>]", re.I
@@ -111,13 +114,24 @@ def _sgml_segments(text: str, name: object) -> Iterator[Segment]:
         raise NsmtError(f"{name}, line {line:,}: this <seg> is never closed. Add its </seg>.")
 
 
+def _check_size(size: int, name: object) -> None:
+    if size > MAX_BYTES:
+        raise NsmtError(f"{name} has over {MAX_BYTES:,} bytes of markup. Use a part of it.")
+
+
 def segments(text: str, name: object) -> list[Segment] | None:
     """None for a text that is not in WMT's markup."""
     if not (opening := _OPENING.match(text)):
         return None
+    _check_size(len(text), name)
     read = _xml_segments if opening[1] == "dataset" else _sgml_segments
     if not (found := list(read(text, name))):
         raise NsmtError(f"{name} is in WMT's markup, but holds no <seg>.")
+    if long := next((segment for segment in found if textfile.is_too_long(segment.text)), None):
+        raise NsmtError(
+            f"{name}, segment {long.key[1]} of the document '{long.key[0]}': over "
+            f"{textfile.MAX_LINE_BYTES:,} bytes. Put one sentence in each segment."
+        )
     return found
 
 
@@ -180,7 +194,12 @@ def campaign_of(found: Sequence[Segment], name: object) -> Campaign:
 
 def read_wmt(path: Path, encoding: str | None = None) -> Campaign:
     """One of WMT's files, compressed or not."""
-    found = segments(textfile.decode(textfile.read_bytes(path), path, encoding), path)
+    data = bytearray()
+    with unpacking.opened(path) as source:
+        for chunk in source.chunks():
+            data += chunk
+            _check_size(len(data), path)
+    found = segments(textfile.decode(bytes(data), path, encoding), path)
     if found is None:
         raise NsmtError(
             f"{path} is not WMT's XML, which begins with <dataset>. Give plain text as a source, "

@@ -47,7 +47,7 @@ def test_score_gives_json_sites_and_a_report(score, tmp_path):
     ]
     assert [s["line"] for s in sites] == [1, 1, 3, 3, 3, 3]
     assert "<b>" not in (tmp_path / "r.html").read_text()
-    assert "33.3% [" in score("--hyp", "bad", "--hyp", "ref").stdout
+    assert "wrong 33.3%, missing 66.7%" in score("--hyp", "bad").stdout
 
 
 def test_a_windows_saving_scores_the_same(score, tmp_path):

@@ -1,0 +1,111 @@
+"""`score`: several systems' translations, scored, tested against each other and ranked."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from nsmt_assets.api import arguments
+from nsmt_assets.errors import NsmtError, unknown
+from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.subjects.languages.registry import VALIDATED
+
+Progress = Callable[[str, int, int], None]
+"""Takes what is being done, the sentences done so far in all stages, and their total."""
+
+
+class OutputWarning(UserWarning):
+    """An output was not made ready for scoring."""
+
+
+def score(
+    sources: Sequence[str],
+    references: Sequence[str] | Sequence[Sequence[str]] | None,
+    outputs: Sequence[str] | Mapping[str, Sequence[str]],
+    language: str,
+    *,
+    documents: Sequence[str | None] | None = None,
+    domains: Sequence[str | None] | None = None,
+    baseline: str | None = None,
+    metrics: Mapping[str, str] | None = None,
+    lowercase: bool = False,
+    parser: str | None = None,
+    parser_command: str | None = None,
+    conllu: str | None = None,
+    cache: bool = True,
+    progress: Progress | None = None,
+) -> list[dict[str, Any]]:
+    """Score translations into English, giving one result a system, as `nsmt score --json` does.
+
+    `references` is one list of sentences, several such lists, or None. `outputs` is one system's
+    sentences, or several systems' by name. `documents` and `domains` have one name a sentence.
+    `baseline` names the system that the others are also tested against. `metrics` gives further
+    metrics by name, each a command that prints a score for each line.
+
+    Each result also has `site_verdicts`, one entry a site. An output that was not made ready for
+    scoring gives a warning, which its result's `warnings` holds too. The analysis of the sources
+    and references is kept in the user's cache folder, unless `cache` is false.
+    """
+    # Imported here, so that `detect` starts without polars.
+    from nsmt_assets.api.summaries import summaries
+    from nsmt_assets.metrics import aggregate, plugins, readiness
+    from nsmt_assets.metrics.sentences import score_sentences
+    from nsmt_assets.subjects.analysis import Parsers
+    from nsmt_assets.subjects.analysis_cache import cached_analyses
+
+    source_parser = arguments.source_parser(language, parser, parser_command, conllu is not None)
+    parsers = Parsers(source_parser, Parser("en"))
+    if not (lines := arguments.lines_of("sources", sources)):
+        raise NsmtError("There are no sentences to score.")
+    wanted = arguments.references_of(references, lines)
+    named = outputs if isinstance(outputs, Mapping) else {"output": outputs}
+    systems = {name: arguments.aligned(name, given, lines) for name, given in named.items()}
+    documents = arguments.labels_of("document", documents, len(lines))
+    domains = arguments.labels_of("domain", domains, len(lines))
+    aggregate.domain_names(domains)
+    if baseline is not None and baseline not in systems:
+        raise NsmtError(f"The baseline is an {unknown('system', baseline, systems)}")
+    commands = metrics or {}
+    for metric in commands:
+        plugins.check_name(metric)
+
+    cautions = {
+        name: readiness.output_warnings(name, given, lines, wanted, lowercase=lowercase)
+        for name, given in systems.items()
+    }
+    of_all = readiness.reference_warnings(wanted, lines)
+    for caution in [*of_all, *(caution for own in cautions.values() for caution in own)]:
+        warnings.warn(caution, OutputWarning, stacklevel=2)
+
+    def stage(what: str, number: int) -> None:
+        if progress:
+            progress(
+                what, number * len(lines), (1 + len(systems) * (1 + len(commands))) * len(lines)
+            )
+
+    # Before the parsing, so that a mistake in a command shows at once.
+    plugged: dict[str, dict[str, list[float]]] = {name: {} for name in systems}
+    for done, (name, metric) in enumerate((n, m) for n in systems for m in commands):
+        stage(f"Running {metric} on {name}", done)
+        plugged[name][metric] = plugins.line_scores(
+            commands[metric], lines, systems[name], wanted[0] if wanted else None
+        )
+    done = len(systems) * len(commands)
+    stage("Finding the dropped subjects", done)
+    if cache and not (parser_command or conllu is not None):
+        analyses = cached_analyses(parsers, lines, wanted, documents)
+    else:
+        analyses = parsers.analyse_parsed(
+            arguments.parsed(lines, parsers.source, conllu), *wanted, documents=documents
+        )
+    scored, statistics = {}, {}
+    for name, given in systems.items():
+        stage(f"Scoring {name}", done := done + 1)
+        scored[name] = score_sentences(analyses, given, wanted, parsers, lowercase)
+        scored[name].signatures.update({metric: f"command:{c}" for metric, c in commands.items()})
+        statistics[name] = plugins.with_plugins(scored[name].statistics, plugged[name])
+    stage("Working out intervals and tests", done + 1)
+    return [
+        result
+        | {"warnings": [*of_all, *cautions[name]], "validated": source_parser.language in VALIDATED}
+        for name, result in summaries(scored, statistics, documents, domains, baseline).items()
+    ]

@@ -1,0 +1,187 @@
+"""`nsmt score`: rank systems by how they restore dropped subjects."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from nsmt_assets.cli import score_outputs
+from nsmt_assets.cli.detect import parser_options, warn_unvalidated
+from nsmt_assets.cli.options import PATH, as_code, read_input, say
+from nsmt_assets.cli.progress import shown_progress
+from nsmt_assets.cli.score_inputs import Inputs, expanded, named_outputs
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.results.formats import printable
+from nsmt_assets.text.wmt import read_wmt
+
+
+@click.command()
+@click.argument("files", type=PATH, nargs=-1)
+@click.option("--wmt", type=PATH, help="WMT's XML: source, references, systems and domains.")
+@click.option("--src", type=PATH, help="The source, one sentence a line.")
+@click.option("--ref", "refs", type=PATH, multiple=True, help="An English reference. Repeats.")
+@click.option("--hyp", "hyps", type=PATH, multiple=True, help="An output, as in FILES. Repeats.")
+@click.option("--docs", type=PATH, help="Each line's document, for context and for the intervals.")
+@click.option("--domains", type=PATH, help="Each line's domain, such as news.")
+@parser_options(needs_language=False)
+@click.option("--conllu", type=PATH, help="Gold trees of the source, in place of the parser.")
+@click.option("--baseline", metavar="NAME", help="Test each system against this one.")
+@click.option(
+    "--metric",
+    "metrics",
+    metavar="NAME=COMMAND",
+    multiple=True,
+    help="A command that prints a score for each line; {src}, {hyp} and {ref} stand for files.",
+)
+@click.option("--lowercase", is_flag=True, help="Ignore case in BLEU and chrF.")
+@click.option("--no-cache", is_flag=True, help="Keep no analysis of the test set in the cache.")
+@click.option(
+    "--by", type=click.Choice(["domain", "person", "verdict"]), help="Break the table down."
+)
+@click.option("--csv", is_flag=True, help="Print the table as CSV.")
+@click.option("--latex", is_flag=True, help="Print the table as LaTeX.")
+@click.option("--markdown", is_flag=True, help="Print the table as Markdown.")
+@click.option("--json", is_flag=True, help="Print a list, one object for each system.")
+@click.option("--sites", type=PATH, help="Write each dropped subject's verdict, as JSON lines.")
+@click.option("--html", type=PATH, help="Write a report that works offline.")
+def score(
+    files: tuple[Path, ...],
+    wmt: Path | None,
+    src: Path | None,
+    refs: tuple[Path, ...],
+    hyps: tuple[Path, ...],
+    docs: Path | None,
+    domains: Path | None,
+    language: str | None,
+    parser: str | None,
+    parser_command: str | None,
+    encoding: str | None,
+    conllu: Path | None,
+    baseline: str | None,
+    metrics: tuple[str, ...],
+    lowercase: bool,
+    no_cache: bool,
+    by: str | None,
+    sites: Path | None,
+    html: Path | None,
+    **forms: bool,
+) -> None:
+    """Rank translations into English by how they restore dropped subjects.
+
+    Each of FILES is one system's output.
+
+    \b
+      nsmt score --lang it --src test.it --ref test.en out/*
+      nsmt score --wmt wmttest2022.ja-en.all.xml --html report.html
+    """
+    from nsmt_assets.api import arguments, scoring
+
+    if len(chosen := [form for form, given in forms.items() if given]) > 1:
+        raise NsmtError(f"Choose one of --{' and --'.join(chosen)}.")
+    inputs = _source(wmt, src, encoding)
+    beside = [path for path in (docs, domains) if path]
+    written = [path for path in (sites, html) if path]
+    trees = [conllu] if conllu else []
+    paths = [*hyps, *expanded(files, [inputs.path, *beside, *trees])]
+    score_outputs.check_targets(written, [inputs.path, *refs, *paths, *beside, *trees])
+    inputs.trim([*refs, *paths, *beside])
+    campaign = inputs.campaign if wmt else None
+    given = [lines for path in refs for lines in inputs.translations(path, "ref").values()]
+    references = arguments.references_of(
+        [*(campaign.references.values() if campaign else ()), *given], inputs.sources
+    )
+    outputs, origins = named_outputs(inputs, paths, campaign.outputs if campaign else {})
+    if baseline is not None and baseline not in outputs:
+        by_file = {Path(origin).resolve(): name for name, origin in origins.items()}
+        baseline = by_file.get(Path(baseline).resolve(), baseline)
+    language = _language(language, inputs)
+    documents, kinds = inputs.labels(docs, "documents"), inputs.labels(domains, "domains")
+    if by == "domain" and not any(kinds):
+        raise NsmtError("--by domain needs each line's domain. Give --domains FILE.")
+    _check_alignment(inputs, refs, references, outputs)
+    with warnings.catch_warnings(), shown_progress() as progress:
+        warnings.simplefilter("always", scoring.OutputWarning)
+        warnings.showwarning = lambda message, *_, **__: say(f"Warning: {printable(str(message))}")
+        results = scoring.score(
+            inputs.sources,
+            references,
+            outputs,
+            language,
+            documents=documents,
+            domains=kinds,
+            baseline=baseline,
+            metrics=_commands(metrics),
+            lowercase=lowercase,
+            cache=not no_cache,
+            parser=parser,
+            parser_command=parser_command,
+            conllu="\n".join(read_input(conllu, encoding)) if conllu else None,
+            progress=progress,
+        )
+    warn_unvalidated(results, language)
+    score_outputs.warn_of_flagged_lines(results)
+    if html:
+        from nsmt_assets.results.report import Texts, score_report
+
+        texts = Texts(inputs.sources, references, outputs, documents, kinds)
+        score_outputs.write(html, score_report(results, language, texts))
+    if sites:
+        score_outputs.write(sites, score_outputs.site_lines(results, origins))
+    form = chosen[0] if chosen else None
+    click.echo(score_outputs.printed(results, origins, language, form, by), nl=False)
+
+
+def _source(wmt: Path | None, src: Path | None, encoding: str | None) -> Inputs:
+    if src and not wmt:
+        return Inputs.of_source(src, encoding)
+    if src or not wmt:
+        raise click.UsageError("Give the source once: --src FILE, or --wmt FILE for WMT's XML.")
+    campaign = read_wmt(wmt, encoding)
+    if left_out := len(campaign.all_keys) - len(campaign.keys):
+        say(f"Leaving out {left_out:,} segments that have no reference or belong to test suites.")
+    return Inputs(wmt, encoding, campaign.sources, campaign)
+
+
+def _language(given: str | None, inputs: Inputs) -> str:
+    marked = inputs.campaign.language if inputs.campaign else None
+    if not (language := given or marked):
+        raise click.UsageError("Name the source's language with --lang, as in --lang it.")
+    if marked and len(marked) == 2 and as_code(language) != as_code(marked):
+        say(f"Warning: {inputs.path} says that it is in '{marked}', and --lang says '{given}'.")
+    return as_code(language)
+
+
+def _commands(metrics: Sequence[str]) -> dict[str, str]:
+    commands = {}
+    for metric in metrics:
+        name, _, command = (part.strip() for part in metric.partition("="))
+        if not command or name in commands:
+            raise NsmtError(
+                f"--metric {metric}: give a name of its own and a command, as in "
+                "--metric 'comet=comet-score -s {src} -t {hyp} -r {ref}'."
+            )
+        commands[name] = command
+    return commands
+
+
+def _check_alignment(
+    inputs: Inputs, refs: Sequence[Path], references: list[list[str]], outputs: dict[str, list[str]]
+) -> None:
+    """Point out what would give a wrong number without any error."""
+    from nsmt_assets.corpus.drift import drifting_lines
+    from nsmt_assets.corpus.read import looks_swapped, pairs_frame
+
+    sources = inputs.sources
+    if refs and references and looks_swapped(sources, references[0]):
+        raise NsmtError(
+            f"{inputs.path} looks English and {refs[0]} does not. Swap --src and --ref."
+        )
+    first = [(str(refs[0]), references[0])] if refs and references else []
+    for name, lines in [*first, *outputs.items()]:
+        pairs = pairs_frame(range(1, len(sources) + 1), {"foreign": sources, "english": lines})
+        if drifting := drifting_lines(pairs):
+            say(
+                f"Warning: {printable(name)} may be out of step with {inputs.path}: their lengths "
+                f"stop fitting at line {drifting[0]:,}."
+            )

@@ -1,0 +1,164 @@
+"""The ranked table of `nsmt score`: for the terminal, CSV, Markdown and LaTeX."""
+
+from typing import NamedTuple
+
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.metrics.verdicts import VERDICTS
+from nsmt_assets.results import accuracy, formats, wording
+from nsmt_assets.results.board import Board, Gap, Score, System
+from nsmt_assets.results.wording import counted, number
+
+
+class Column(NamedTuple):
+    title: str
+    metric: str
+    part: str | None = None
+    has_interval: bool = True
+    is_tested: bool = False
+    """Whether the test against the baseline follows it."""
+
+
+def by_person(board: Board) -> dict[str, int]:
+    order = [f"agreement={name}" for name in wording.PERSONS]
+    found = board.slices("agreement")
+    return {part: found[part] for part in [*order, *found] if part in found}
+
+
+def _columns(board: Board, by: str | None) -> list[Column]:
+    if by is None:
+        tested = board.baseline is not None
+        return [
+            Column(wording.metric_name(metric), metric, None, is_score, tested and is_score)
+            for metric in ("restored", "restored_shuffled", "bleu", "chrf", *board.plugins)
+            for is_score in [metric != "restored_shuffled"]
+            if board.has(metric)
+        ]
+    if by == "verdict":
+        return [Column(metric, metric) for metric in ("restored", *VERDICTS)]
+    if not (parts := by_person(board) if by == "person" else board.slices(by)):
+        raise NsmtError(f"No dropped subject has a {by}, so there is nothing to show by {by}.")
+    return [
+        Column("restored", "restored"),
+        *(Column(f"{wording.slice_name(p)} (n={n})", "restored", p) for p, n in parts.items()),
+    ]
+
+
+def _score_cell(column: Column, score: Score | None) -> str:
+    if score is None:
+        return "n/a"
+    low, high = (score.low, score.high) if column.has_interval else (None, None)
+    return formats.with_interval(column.metric, score.value, low, high)
+
+
+def _gap_cell(metric: str, gap: Gap | None) -> str:
+    if gap is None:
+        return "baseline"
+    return (
+        f"{number(metric, gap.value, signed=True)} ({wording.p_value(gap.p)})" + "*" * gap.is_shown
+    )
+
+
+def as_text(
+    board: Board, by: str | None, stacked: bool = False
+) -> tuple[list[str], list[list[str]]]:
+    """A header and rows. With `stacked`, a gap stands under its score, to fit a terminal."""
+    columns, has_ranks = _columns(board, by), bool(board.ranks)
+    header = [*["rank"] * has_ranks, "system"]
+    for column in columns:
+        header += [column.title, *[f"{column.title} gap"] * (column.is_tested and not stacked)]
+    rows = []
+    for system in board.ranked:
+        row = [wording.rank(*board.ranks[system.name])] if has_ranks else []
+        row.append(system.name)
+        below = [""] * len(row)
+        for column in columns:
+            row.append(_score_cell(column, system.score(column.metric, column.part)))
+            gap = board.baseline_gaps.get((system.name, column.metric))
+            cells = [_gap_cell(column.metric, gap)] * column.is_tested
+            below += cells or [""]
+            row += [] if stacked else cells
+        rows += [row, below] if stacked and any(below) else [row]
+    return header, rows
+
+
+def _numbers(board: Board, system: System, column: Column) -> dict[str, float | None]:
+    name = wording.slice_name(column.part) if column.part else column.metric
+    score = system.score(column.metric, column.part)
+    gap = board.baseline_gaps.get((system.name, column.metric))
+    values = {name: score.value if score else None}
+    if column.has_interval:
+        values |= {f"{name}_low": score.low if score else None}
+        values |= {f"{name}_high": score.high if score else None}
+    if column.is_tested:
+        values[f"{name}_gap"] = gap.value if gap else None
+    cells = {
+        title: None if value is None else float(number(column.metric, value))
+        for title, value in values.items()
+    }
+    if column.is_tested:
+        cells[f"{name}_p"] = float(f"{gap.p:.4g}") if gap else None
+    if column.part:
+        cells[f"{name}_n"] = score.n if score else 0
+    return cells
+
+
+def as_numbers(board: Board, by: str | None) -> tuple[list[str], list[list[object]]]:
+    """The same with one number a cell. A spreadsheet would take the rank "1-3" for a date."""
+    columns, rows = _columns(board, by), []
+    header: list[str] = []
+    for system in board.ranked:
+        cells = [cell for column in columns for cell in _numbers(board, system, column).items()]
+        header = ["rank_best", "rank_worst", "system", *(title for title, _ in cells)]
+        rows.append(
+            [*board.ranks.get(system.name, (None, None)), system.name, *(v for _, v in cells)]
+        )
+    return header, rows
+
+
+def _shares(system: System, parts: dict[str, int]) -> str:
+    return "; ".join(
+        f"{wording.slice_name(part)} "
+        f"{wording.figure('restored', system.scores['restored', part].value)} of {n:,}"
+        for part, n in parts.items()
+    )
+
+
+def notes(board: Board, by: str | None) -> list[str]:
+    """What a reader of the terminal needs in order to read the table."""
+    first, found = board.ranked[0], []
+    if not board.ranks:
+        found.append("The source drops no subject, so there is nothing to restore or to rank.")
+    elif len(board.systems) == 1 and by is None:
+        verdicts = (f"{name} {wording.figure(name, first[name].value)}" for name in VERDICTS)
+        found += [
+            f"Verdicts: {', '.join(verdicts)}.",
+            f"By person: {_shares(first, by_person(board))}.",
+        ]
+        if domains := board.slices("domain"):
+            found.append(f"By domain: {_shares(first, domains)}.")
+        found.append("")
+    if board.ranks:
+        found.append(
+            f"restored: the share that the system put back, of "
+            f"{counted(first['restored'].n, 'dropped subject')} "
+            f"in {counted(board.sentences, 'sentence')}."
+        )
+    if board.has("restored_shuffled") and by is None:
+        found.append("shuffled: what its own lines earn in random order, that is, by luck.")
+    if len(board.ranks) > 1:
+        found.append("rank: the places that paired tests allow (p < 0.05, Holm-corrected).")
+    if board.baseline is not None and by is None:
+        found.append(
+            f"Under a score: its gap to {board.baseline}; * marks p < 0.05, Holm-corrected."
+        )
+    found.append(f"Brackets hold 95% intervals, from resampling {board.resampled}s.")
+    if board.ranks:
+        found += [f"Scorer's accuracy. {line}" for line in accuracy.measured(board.language)[:1]]
+    if len(board.ranks) > 1 and by is None:
+        domains = board.slices("domain")
+        more = f", --by domain ({wording.listed(map(wording.slice_name, domains), 4)})" * bool(
+            domains
+        )
+        found.append(f"More: --by person{more}, --by verdict, --html FILE.")
+    signed = [name for name in ("restored", "bleu", "chrf", *board.plugins) if board.has(name)]
+    return [*found, "", *(f"{name}: {board.signatures[name]}" for name in signed)]

@@ -1,0 +1,135 @@
+"""The page's opening: who is best, by how much, and whether that is shown."""
+
+from collections.abc import Mapping, Sequence
+
+from nsmt_assets.results import accuracy, wording
+from nsmt_assets.results.board import Board, System
+from nsmt_assets.results.report import plots
+from nsmt_assets.results.report.blocks import FEWEST, Columns, Finding, Note, Section
+from nsmt_assets.results.wording import counted, figure, language_name, listed, number
+
+
+def marked(system: System) -> str:
+    return system.name + "".join(f" ({mark})" for mark in system.marks)
+
+
+def some_of(systems: Sequence[System], count: int, what: str) -> str:
+    """One or two by name, and more by their number."""
+    if len(systems) < 3:
+        return listed(map(marked, systems))
+    return (
+        f"all {count} {what}" if len(systems) == count else f"{len(systems)} of the {count} {what}"
+    )
+
+
+def board_name(board: Board, among: Sequence[Board]) -> str:
+    """Its language, and its test set where the language alone would not tell it."""
+    is_alone = [other.language for other in among].count(board.language) == 1
+    if board.test_set is None or (is_alone and board.test_set == "null_subject"):
+        return language_name(board.language)
+    return f"{language_name(board.language)}, {wording.set_name(board.test_set)}"
+
+
+def _share(system: System, metric: str = "restored") -> str:
+    return figure(metric, system[metric].value)
+
+
+def _alone(system: System) -> Finding:
+    score = system["restored"]
+    text = ""
+    if score.low is not None and score.high is not None:
+        text = (
+            f"On other text of this kind it would probably restore {number('restored', score.low)}"
+            f" to {figure('restored', score.high)}. "
+        )
+    rest = {
+        "wrong": "a wrong subject",
+        "missing": "none",
+        "undetermined": "another subject that the source allows",
+    }
+    if parts := [f"{w} for {_share(system, v)}" for v, w in rest.items() if system[v].value]:
+        text += f"It gives {listed(parts)}."
+    lead = f"{marked(system)} restores {_share(system)} of {counted(score.n, 'dropped subject')}."
+    return Finding(lead, text)
+
+
+def verdict_on(board: Board) -> Finding:
+    """It claims a winner only if a corrected test puts that system above each other."""
+    best, *others = board.contenders
+    if not others:
+        return _alone(best)
+    gaps = {other: board.gap(best, other, "restored") for other in others}
+    beaten = [other for other, gap in gaps.items() if gap and gap.is_shown and gap.value > 0]
+    untested = [other for other, gap in gaps.items() if gap is None]
+    close = [other for other in others if other not in (*beaten, *untested)]
+    level = [other for other in others if other["restored"].value == best["restored"].value]
+    lead_by = number("restored", best["restored"].value - others[0]["restored"].value)
+    score = f"{_share(best)} of {counted(best['restored'].n, 'dropped subject')}"
+    if level:
+        text = f"{listed(map(marked, [best, *level]), 4)} share the top score, {score}."
+    else:
+        who = "It restores" if beaten == others else f"{marked(best)} restores the most:"
+        text = f"{who} {score}, {lead_by} points more than {marked(others[0])}."
+    if beaten == others:
+        lead = f"{marked(best)} is best."
+        text += f" Its lead{' over every other system' * (len(others) > 1)} is significant."
+    else:
+        lead = "No one system is shown to be best."
+        if close := [other for other in close if other not in level]:
+            whose = "their" if level else "its"
+            text += f" Chance could explain {whose} lead over {listed(map(marked, close), 3)}."
+        if beaten:
+            text += (
+                f" {best.name if level else 'It'} is significantly ahead of "
+                f"{some_of(beaten, len(others), 'others')}."
+            )
+        if untested:
+            text += f" It was not tested against {listed(map(marked, untested), 3)}."
+    if others[1:] and others[-1]["restored"].value < others[-2]["restored"].value:
+        text += f" {marked(others[-1])} restores the fewest, {_share(others[-1])}."
+    if any(gap and gap.stale for gap in gaps.values()):
+        text += " These tests are stale."
+    return Finding(lead, text)
+
+
+def _trust(language: str, more: Sequence[str]) -> Note:
+    name = language_name(language)
+    measured = accuracy.measured(language) or [f"Its accuracy on {name} has not been measured."]
+    lead = f"A program judges the subjects, and the intervals leave out its mistakes in {name}."
+    return Note(lead, [*measured, *more])
+
+
+def opening(
+    boards: Sequence[Board],
+    more: Sequence[object] = (),
+    agreement: Mapping[str, Sequence[str]] | None = None,
+) -> Section:
+    """`more` follows the findings. `agreement` is with the user's review, by language."""
+    ranked = [board for board in boards if board.contenders]
+    if not ranked:
+        lack = "The source drops no subject" if boards else "No system has been scored yet"
+        return Section("answer", "The answer", [f"{lack}, so there is nothing to rank."], "Answer")
+    languages = list(dict.fromkeys(board.language for board in ranked))
+    intro = (
+        f"{listed(map(language_name, languages))} can leave out the subject of a verb where "
+        "English needs one. A translation restores such a dropped subject when it puts the right "
+        "one back."
+    )
+    if any(board.gaps for board in ranked):
+        intro += (
+            " A gap between two scores is significant if a test finds it too large to be chance."
+        )
+    words: list[object] = [intro]
+    pictures: list[object] = []
+    for board in ranked:
+        finding, name = verdict_on(board), board_name(board, ranked)
+        if len(ranked) > 1:
+            finding.lead = f"{name}: {finding.lead.replace('No one', 'no one', 1)}"
+        if board.contenders[0]["restored"].n < FEWEST:
+            finding.text += " So few subjects say little about a system."
+        words.append(finding)
+        title = f"Dropped subjects restored: {name}" + " (synthetic)" * board.synthetic
+        pictures.append(plots.ranking(board, title, explained=board is ranked[0]))
+        if board is [other for other in ranked if other.language == board.language][-1]:
+            pictures.append(_trust(board.language, (agreement or {}).get(board.language, ())))
+    return Section("answer", "The answer", [Columns([*words, *more], pictures)], "Answer")

@@ -1,0 +1,58 @@
+"""The report of `nsmt score --html`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from nsmt_assets.results.board import Line, Row, board_of, lines_before
+from nsmt_assets.results.report import answer, example, gender, page, scores
+from nsmt_assets.results.report.blocks import Note
+from nsmt_assets.results.wording import counted, language_name, listed
+
+
+@dataclass(frozen=True)
+class Texts:
+    sources: Sequence[str]
+    references: Sequence[Sequence[str]]
+    outputs: Mapping[str, Sequence[str]]
+    documents: Sequence[str | None]
+    domains: Sequence[str | None]
+
+
+def score_report(results: Sequence[Row], language: str, texts: Texts) -> str:
+    """The page for what `nsmt_assets.score` gave."""
+    board = board_of(results, language)
+    for number in sorted({row["line"] for row in board.systems[0].verdicts}):
+        at = number - 1
+        reference = texts.references[0][at] if texts.references else None
+        before = lines_before(texts.sources, texts.documents, at)
+        board.lines[number] = Line(texts.sources[at], reference, texts.domains[at], before)
+        for system in board.systems:
+            system.outputs[number] = texts.outputs[system.name][at]
+    documents = len(set(texts.documents) - {None})
+    facts = [
+        counted(len(board.systems), "system"),
+        counted(board.sentences, "sentence")
+        + f" in {counted(documents, 'document')}" * bool(documents),
+        counted(len(texts.references), "human translation")
+        if texts.references
+        else "no human translation",
+    ]
+    warnings = list(dict.fromkeys(text for result in results for text in result["warnings"]))
+    notices = [] if results[0]["validated"] else [page.unvalidated(language)]
+    warned = [result["name"] for result in results if result["warnings"]]
+    caution = (
+        f"Some lines of {listed(warned, 3)} were not ready for scoring, which can lower a score. "
+        "The warnings at the end of this page name them."
+    )
+    boards = [board]
+    sections = [
+        answer.opening(boards, [Note(caution, [])] if warned else []),
+        *example.what_is_measured(boards),
+        *scores.all_scores(boards),
+        *scores.failures(boards),
+        *gender.section(boards),
+    ]
+    title = f"Dropped subjects, from {language_name(language)} into English"
+    return page.render(
+        title, " · ".join(facts), notices, sections, page.method(boards, warnings), boards
+    )

@@ -1,0 +1,135 @@
+"""The report of a study."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nsmt_assets.results import database
+from nsmt_assets.results.board import Board
+from nsmt_assets.results.report import (
+    answer,
+    example,
+    exports,
+    gender,
+    methods,
+    page,
+    questions,
+    remedies,
+    scores,
+    training,
+)
+from nsmt_assets.results.report.blocks import Fold, Section
+from nsmt_assets.results.report.results import Results
+from nsmt_assets.results.wording import counted, language_name, listed, set_name
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _notices(results: Results) -> list[str]:
+    notices, corpora = [], results.rows("FROM corpora")
+    if synthetic := [language_name(row["language"]) for row in corpora if row["synthetic"]]:
+        notices.append(
+            f"Synthetic data: a small grammar made up the {listed(synthetic)} sentences, so these "
+            "results say nothing about real text."
+        )
+    notices += [page.unvalidated(row["language"]) for row in corpora if not row["validated"]]
+    if oracles := [name for name, row in results.experiments.items() if row["oracle"]]:
+        notices.append(
+            f"Oracle ({', '.join(oracles)}): it was told the pronouns of the human translation, so "
+            "its scores are a ceiling. It takes no rank."
+        )
+    marks = {mark for board in results.boards for system in board.systems for mark in system.marks}
+    if "saw test data" in marks:
+        notices.append("A model marked “saw test data” was trained on some of those sentences.")
+    if states := Counter(row["state"] for row in results.unfinished):
+        counts = listed(f"{count:,} {state}" for state, count in states.most_common())
+        notices.append(
+            f"Some steps of this study are not up to date ({counts}). A figure marked “stale” was "
+            "worked out before one of its inputs changed. The command nsmt status says why."
+        )
+    return notices
+
+
+def _agreement(results: Results) -> dict[str, list[str]]:
+    return {
+        row["language"]: [
+            f"It agrees with this study’s own blind review on {row['agreement']:.0%} of "
+            f"{counted(row['sites'], 'verdict')}"
+            f"{' (stale)' * bool(results.marks('scorer_agreement', row['language']))}."
+        ]
+        for row in results.rows("FROM scorer_agreement")
+    }
+
+
+def _other_sets(boards: list[Board]) -> list[Section]:
+    folds = [
+        Fold(
+            f"{language_name(board.language)}, {set_name(str(board.test_set))}",
+            [*found, *scores.gap_tables(board)],
+        )
+        for board in boards
+        if (found := scores.score_tables(board))
+    ]
+    text = (
+        "The scores above are on sentences chosen for their dropped subjects. These are the rest."
+    )
+    return [Section("other-sets", "Other test sets", [text, *folds], "Other sets")] if folds else []
+
+
+def _limits(results: Results) -> list[object]:
+    seeds = {s.seeds for board in results.boards for s in board.systems if s.architecture}
+    if not seeds:
+        return []
+    text = (
+        "The intervals and tests leave out the luck of training: the same model, trained again "
+        "from another random start, would score differently. "
+    )
+    if seeds == {1}:
+        text += "Each model here was trained once."
+    else:
+        text += (
+            "Where a model was trained several times, its score is the mean, and its sentences "
+            "are those of the first time."
+        )
+    return [f"{text} Two models are tested against each other only if they differ in one thing."]
+
+
+def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
+    """The page, and by name the figures that are saved beside it."""
+    with database.reading(path) as connection:
+        results = Results(connection)
+        main = results.main
+        others = [board for board in results.into_english if board not in main]
+        on_gender = [results.board(board.language, "gender") or board for board in main]
+        sections = [
+            answer.opening(main, remedies.findings(results), _agreement(results)),
+            *example.what_is_measured(main),
+            *scores.all_scores(main),
+            *scores.failures(main),
+            *questions.frequency(results),
+            *questions.architectures(results),
+            *gender.section(list(dict.fromkeys(on_gender))),
+            *remedies.section(results),
+            *methods.recovery(results),
+            *methods.attention(results),
+            *methods.from_english(results),
+            *_other_sets(others),
+            *training.section(results),
+        ]
+        warnings = [
+            ", ".join(filter(None, [row["asset"], row["language"]])) + f": {row['warnings']}"
+            for row in results.rows("FROM partitions WHERE warnings IS NOT NULL")
+        ]
+        more = [*_limits(results), *questions.outside_systems(results)]
+        (about,) = results.rows("SELECT study, strftime(built_at, '%-d %B %Y') AS day FROM about")
+        names = {system.name for board in results.boards for system in board.systems}
+        html = page.render(
+            f"Dropped subjects: the study “{about['study']}”",
+            f"{counted(len(names), 'system')} · results of {about['day']}",
+            _notices(results),
+            sections,
+            page.method(results.boards, list(dict.fromkeys(warnings)), more),
+            [*main, *others],
+        )
+        return html, exports.figures_of(results)

@@ -1,0 +1,107 @@
+"""Names and numbers as a reader sees them."""
+
+from collections.abc import Iterable
+
+from nsmt_assets.metrics.registry import METRICS
+from nsmt_assets.text.languages import by_code
+
+PERSONS = {
+    "1sg": "I",
+    "2sg": "you (one)",
+    "3sg": "he, she, it",
+    "1pl": "we",
+    "2pl": "you (several)",
+    "3pl": "they",
+    "2": "you",
+    "unknown": "unknown",
+}
+_METRICS = {
+    "bleu": "BLEU",
+    "chrf": "chrF",
+    "stm": "STM",
+    "restored_shuffled": "shuffled",
+    "object_correct": "objects restored",
+    "she_of_gendered": "“she” among the guesses",
+    "gendered": "guesses a gender",
+    "cued_accuracy": "follows the cue",
+    "prefers_she": "prefers “she”",
+    "thesis_missing": "verbs without a subject",
+    "thesis_wrong": "subjects unlike the reference’s",
+}
+_ARCHITECTURES = {
+    "lstm": "LSTM",
+    "lstm_attention": "LSTM with attention",
+    "transformer": "Transformer",
+    "phrase": "phrase-based",
+}
+_TEST_SETS = {
+    "null_subject": "sentences that drop a subject",
+    "shared_null_subject": "sentences shared by all languages",
+    "general": "general sentences",
+    "gender": "sentences about a he or a she",
+}
+
+
+def language_name(code: str) -> str:
+    return found.display_name() if (found := by_code(code)) else code
+
+
+def metric_name(metric: str) -> str:
+    return _METRICS.get(metric, metric)
+
+
+def architecture_name(architecture: str) -> str:
+    return _ARCHITECTURES.get(architecture, architecture)
+
+
+def system_name(experiment: str, architecture: str | None) -> str:
+    return f"{experiment} / {architecture_name(architecture)}" if architecture else experiment
+
+
+def set_name(test_set: str) -> str:
+    return _TEST_SETS.get(test_set, f"the test set “{test_set}”")
+
+
+def slice_name(part: str) -> str:
+    kind, _, name = part.partition("=")
+    return PERSONS.get(name, name) if kind == "agreement" else name
+
+
+def is_share(metric: str) -> bool:
+    return metric in ("share", "gap", "drop_gap") or (
+        metric in METRICS and METRICS[metric].is_share
+    )
+
+
+def number(metric: str, value: float, signed: bool = False) -> str:
+    """Shares in per cent, without the sign %; a metric that runs to 1 needs more places."""
+    places = 1 if is_share(metric) or metric.startswith(("bleu", "chrf")) else 2 + (metric != "f1")
+    rounded = round(value * (100 if is_share(metric) else 1), places) + 0.0
+    return f"{rounded:{'+' if signed and rounded else ''}.{places}f}"
+
+
+def figure(metric: str, value: float) -> str:
+    return number(metric, value) + "%" * is_share(metric)
+
+
+def p_value(p: float) -> str:
+    if p < 0.001:
+        return "p < 0.001"
+    # Rounding must not carry a p over the line that decides.
+    return f"p = {min(p, 0.049):.3f}" if p < 0.05 else f"p = {p:.{2 + (p < 0.1)}f}"
+
+
+def rank(best: int, worst: int) -> str:
+    return f"{best}" if best == worst else f"{best}–{worst}"
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def listed(names: Iterable[str], most: int = 99) -> str:
+    """As "a, b and c", or "a, b and 5 others"."""
+    words = list(names)
+    if len(words) > most + 1:
+        words[most:] = [f"{len(words) - most} others"]
+    return f"{', '.join(words[:-1])} and {words[-1]}" if words[1:] else "".join(words)
