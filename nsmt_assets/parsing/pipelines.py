@@ -5,6 +5,7 @@ import importlib.metadata
 import json
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from filelock import FileLock
@@ -35,6 +36,12 @@ def identity(name: str) -> str:
     return f"{name}-{_installed_version(name) or _VERSION}"
 
 
+def own_files(name: str) -> dict[str, Path]:
+    """The files of a pipeline that is given as a folder, which may be retrained in place."""
+    found = Path(name).rglob("*") if Path(name, "meta.json").is_file() else ()
+    return {path.relative_to(name).as_posix(): path for path in found if path.is_file()}
+
+
 def locate(name: str) -> str | Path:
     """What to hand to `spacy.load`."""
     if Path(name, "meta.json").is_file() or _installed_version(name):
@@ -54,7 +61,9 @@ def _fetch(name: str, folder: Path) -> None:
     print(f"Fetching the spaCy pipeline {name} into {folder.parent} (once).", file=sys.stderr)
     with tempfile.TemporaryDirectory(dir=folder.parent) as aside:
         try:
-            asyncio.run(_download(name, Path(aside, "package")))
+            # In a thread of its own, because a notebook's thread is already running a loop.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, _download(name, Path(aside, "package"))).result()
         except Exception as error:  # rattler's errors share no base class
             raise NsmtError(
                 f"The spaCy pipeline {name} could not be fetched from conda-forge ({error}). "

@@ -1,5 +1,6 @@
 """A parsed sentence, whichever parser or treebank it came from."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -58,7 +59,7 @@ class Sentence:
     text: str
     words: list[Word]
     gold: bool = False
-    """A gold tree is believed; a parser's is repaired."""
+    """A gold tree is believed; a parser's is only evidence."""
 
     def link(self, heads: list[int | None]) -> "Sentence":
         for word, head in zip(self.words, heads, strict=True):
@@ -75,7 +76,14 @@ class Sentence:
         other = self.beside(word, offset)
         return other.lower if other else ""
 
+    @cached_property
+    def _marks(self) -> list[tuple[int, str]]:
+        """Where the marks that may end a sentence stand."""
+        ends = ((word.index, word.text[-1]) for word in self.words if word.is_punctuation)
+        return [(index, mark) for index, mark in ends if mark in ".!。！?？;\u037e"]
+
     def asks(self, word: Word, marks: str = "?") -> bool:
         """Whether the sentence that holds the word ends as a question."""
-        ends = (w.text[-1] for w in self.words[word.index :] if w.is_punctuation)
+        first = bisect_left(self._marks, (word.index, ""))
+        ends = (mark for _, mark in self._marks[first : first + 20])
         return next((end for end in ends if end in f".!。！{marks}"), ".") in marks

@@ -23,7 +23,7 @@ def parsing(plan: StudyPlan, ref: Ref) -> dict[str, object]:
 def labelling(plan: StudyPlan, ref: Ref) -> dict[str, object]:
     """For a step that a training depends on. Only naming another parser makes it stale."""
     parsers = plan.parsers(str(ref.language))
-    editions = [parsers.source.identity, parsers.english.identity]
+    editions = [parsers.source.edition, parsers.english.edition]
     contents = {} if editions == parsers.identity else {"parser_files": parsers.identity}
     return {"parsers": editions, "detector": parsers.analyser, **contents}
 

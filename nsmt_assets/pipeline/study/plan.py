@@ -188,7 +188,8 @@ class StudyPlan:
 
     def _parser(self, language: str) -> Parser:
         choice = self.study.parsers.get(language, ParserChoice())
-        return Parser(language, choice.pipeline and self.beside(choice.pipeline), choice.command)
+        pipeline = choice.pipeline and self.beside(choice.pipeline)
+        return Parser(language, pipeline, choice.command, self.path.parent, choice.max_minutes)
 
     def beside(self, name: str) -> str:
         """The folder of that name beside the study's file, or else the name as it is."""
