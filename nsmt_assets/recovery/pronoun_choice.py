@@ -10,7 +10,7 @@ from nsmt_assets.recovery import crf
 from nsmt_assets.recovery.empties import DROPPED, Empty, gap_of
 from nsmt_assets.recovery.methods import Example
 from nsmt_assets.recovery.nodes import nodes
-from nsmt_assets.subjects.languages.generic import Rules
+from nsmt_assets.subjects.languages.generic import Rules, is_tagged_finite
 
 
 def _features(sentence: Sentence, empty: Empty, rules: Rules) -> crf.Features:
@@ -19,7 +19,12 @@ def _features(sentence: Sentence, empty: Empty, rules: Rules) -> crf.Features:
     helpers = node.dependents("aux", "cop", "mark", "expl", "discourse") if node else []
     group = [*filter(None, [node]), *(word for helper in helpers for word in helper.subtree())]
     asks = bool(words) and sentence.asks(words[min(gap, len(words) - 1)], rules.question_marks)
-    clauses = rules.clauses(sentence) if rules.verbs_agree else []
+    verbs = [
+        w
+        for w in words
+        if is_tagged_finite(w) or (rules.is_common_word(w.lower) and rules.readings(w.lower))
+    ]
+    clauses = rules.outline(sentence, verbs) if rules.verbs_agree else []
     clause = min(clauses, key=lambda c: abs(c.verb.index - gap - 0.6), default=None)
     found = [
         "bias",

@@ -27,7 +27,8 @@ class Clause:
     kind: str = "null"
     subject: Word | None = None
     likely_person: int | None = None
-    """For a form with two readings, the one that the rest of the sentence suggests."""
+    """For a form with two readings, the one that the text suggests."""
+    likely_number: str | None = None
     unbound: frozenset[Reading] = frozenset()
     """Its readings before a subject narrowed them."""
     helper: bool = False
@@ -35,11 +36,19 @@ class Clause:
     gold: bool = False
     """Whether a user marked it as a site, with `gold_gender` if the source shows one."""
     gold_gender: str | None = None
-    could_be: set[str] = field(default_factory=set)
-    """Other kinds that the source alone leaves open. A reference may decide for one.
+    chances: dict[str, float] = field(default_factory=dict)
+    """The probability of each kind, from the source alone; empty where a tree leaves no doubt.
 
-    "inverted" stands for an overt subject after the verb, where a noun may also be the object.
+    They sum to the probability that the verb heads a clause at all.
     """
+
+    agreement_chances: dict[Agreement, float] = field(default_factory=dict, repr=False)
+    """The tagger's probability of each person and number. In zh, ja and ko, only a guess."""
+
+    @property
+    def could_be(self) -> set[str]:
+        """Other kinds that the source alone leaves open. A reference may decide for one."""
+        return {kind for kind, chance in self.chances.items() if chance >= 0.1} - {self.kind}
 
     @property
     def agreements(self) -> frozenset[Agreement]:
@@ -69,7 +78,7 @@ class Clause:
 
     @property
     def number(self) -> str | None:
-        return min(self.numbers) if len(self.numbers) == 1 else None
+        return min(self.numbers) if len(self.numbers) == 1 else self.likely_number
 
     def narrow(self, allowed: set[Agreement] | frozenset[Agreement]) -> None:
         """Keep the readings that other evidence allows, if there are any."""

@@ -6,7 +6,8 @@ from typing import Protocol
 
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.languages.registry import rules_for
+from nsmt_assets.subjects.detection.learned import LearnedDetector
+from nsmt_assets.subjects.languages.registry import VALIDATED, rules_for
 
 Documents = Sequence[str | None]
 """Each sentence's document. A document's sentences stand together, in order."""
@@ -25,8 +26,10 @@ class Detector(Protocol):
 
 @dataclass(frozen=True)
 class RuleDetector:
+    """Believes the parser's tree. For languages that the learned detector does not know."""
+
     language: str
-    identity = "rules-1"
+    identity = "rules-2"
 
     def clauses(
         self, sentences: Sequence[Sentence], documents: Documents | None = None
@@ -35,4 +38,4 @@ class RuleDetector:
 
 
 def detector_for(language: str) -> Detector:
-    return RuleDetector(language)
+    return LearnedDetector(language) if language in VALIDATED else RuleDetector(language)

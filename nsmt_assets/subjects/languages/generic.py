@@ -1,6 +1,10 @@
-"""Clauses and subjects from a Universal Dependencies tree, taken at its word."""
+"""What is known of a language, and clauses from a Universal Dependencies tree taken at its word.
 
-from collections.abc import Mapping
+The tree rules serve given trees and languages that the learned detector does not know. They also
+label the treebanks that it learns from.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from nsmt_assets.parsing.sentence import Sentence, Word
@@ -8,6 +12,10 @@ from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.languages.morphology import Reading
 
 _MOODS = {"Imp": "imperative", "Sub": "subjunctive"}
+_REACH = 30
+"""How many clauses back a subject is looked for."""
+_UNMARKED_THIRD_PERSON = {"null": 0.75, "impersonal": 0.25}
+"""A tree does not tell "it rains" from "she runs". The figures only say that both are open."""
 CLAUSE_TYPES = {
     "conj": "coordinate",
     "ccomp": "complement",
@@ -58,6 +66,8 @@ class Rules:
     drops_third_person = True
     verbs_agree = True
     """Whether a verb tells its subject's person. Where it does not, objects are dropped too."""
+    reads_endings = False
+    """Whether a verb's person is read off its form, and not taken from the tagger."""
     verb_final = False
     inverts_questions = False
     """Whether a subject pronoun follows the verb of a question."""
@@ -95,48 +105,88 @@ class Rules:
         """Whether a sentence's first word should lose its capital before parsing."""
         return False
 
-    def clauses(self, sentence: Sentence) -> list[Clause]:
-        found = self._find(sentence)
-        for index, clause in enumerate(found):
-            clause.question = sentence.asks(clause.verb, self.question_marks)
-            self._decide(clause, found[:index], found[index + 1 :])
-        return found
+    def readings(self, form: str) -> frozenset[Reading]:
+        """The finite verbs that a lower-cased word could be."""
+        return frozenset()
 
-    def _find(self, sentence: Sentence) -> list[Clause]:
-        by_predicate: dict[Word, Clause] = {}
+    def verb_readings(self, verb: Word) -> frozenset[Reading]:
+        """Those of a word that is known to be a finite verb."""
+        return self.readings(verb.lower)
+
+    def tagged_verbs(self, sentence: Sentence) -> list[Word]:
+        by_predicate: dict[Word, Word] = {}
         for word in filter(is_tagged_finite, sentence.words):
             predicate = word.head if word.head and word.role in ("aux", "cop") else word
-            if predicate not in by_predicate or not by_predicate[predicate].readings:
-                clause = Clause(sentence, word, tagged_readings(word), predicate)
-                clause.type = CLAUSE_TYPES.get(predicate.role, "main")
-                clause.negated = any(
-                    w.features.get("Polarity") == "Neg" for w in [predicate, *predicate.children]
-                )
-                by_predicate[predicate] = clause
-        return sorted(by_predicate.values(), key=lambda clause: clause.verb.index)
+            if predicate not in by_predicate or not tagged_readings(by_predicate[predicate]):
+                by_predicate[predicate] = word
+        return sorted(by_predicate.values(), key=lambda word: word.index)
+
+    def outline(self, sentence: Sentence, verbs: Sequence[Word]) -> list[Clause]:
+        """A clause around each verb, with all but its subject."""
+        places = [-1, *(verb.index for verb in verbs), len(sentence.words)]
+        clauses = []
+        for verb, low, high in zip(verbs, places, places[2:], strict=False):
+            head = verb.head if verb.role in ("aux", "cop") else None
+            # A parser may hang an auxiliary on a word of another clause.
+            predicate = head if head and (sentence.gold or low < head.index < high) else verb
+            is_tagged = sentence.gold or not self.reads_endings
+            readings = tagged_readings(verb) if is_tagged else self.verb_readings(verb)
+            clause = Clause(sentence, verb, readings, predicate)
+            clause.type = CLAUSE_TYPES.get(predicate.role, "main")
+            clause.negated = any(
+                w.features.get("Polarity") == "Neg" for w in [predicate, *predicate.children]
+            )
+            clause.question = sentence.asks(verb, self.question_marks)
+            clauses.append(clause)
+        return clauses
+
+    def clauses(self, sentence: Sentence, verbs: Sequence[Word] | None = None) -> list[Clause]:
+        """By the tree alone, around the verbs that it tags unless others are given."""
+        found = self.outline(sentence, self.tagged_verbs(sentence) if verbs is None else verbs)
+        for at, clause in enumerate(found):
+            near = found[max(at - _REACH, 0) : at], found[at + 1 : at + 2]
+            self._decide(clause, *near)
+            self.finish(clause, *near)
+        return found
+
+    def finish(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> None:
+        """Note what follows from the clause's kind, whichever detector found it."""
+
+    def parsed_subject(self, predicate: Word) -> Word | None:
+        return next(iter(predicate.dependents("nsubj", "nsubjpass", "csubj")), None)
+
+    def is_imperative(self, clause: Clause, earlier: list[Clause]) -> bool:
+        return clause.verb.features.get("Mood") == "Imp"
+
+    def is_impersonal(self, clause: Clause) -> bool:
+        """Of a clause that has no subject."""
+        expletives = ("expl:impers", "expl:pass")
+        by_tree = any(child.relation in expletives for child in clause.predicate.children)
+        return by_tree or clause.verb.features.get("Person") == "0"
+
+    def is_controlled(self, clause: Clause, earlier: list[Clause]) -> bool:
+        """Whether a finite verb does an infinitive's work, under a verb that gives its subject."""
+        return False
 
     def _decide(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> None:
-        clause.subject = next(iter(clause.predicate.dependents("nsubj", "csubj")), None)
+        clause.subject = self.parsed_subject(clause.predicate)
         first = clause.predicate.head if clause.predicate.role == "conj" else None
         partner = next((other for other in earlier if other.predicate is first), None)
         if clause.subject:
             clause.kind = "overt"
-        elif clause.verb.features.get("Mood") == "Imp":
+        elif self.is_imperative(clause, earlier):
             clause.kind = "imperative"
         elif partner and self._can_share(clause, partner):
             clause.kind, clause.subject = "shared", partner.subject
-        elif self._is_impersonal(clause):
+        elif self.is_impersonal(clause):
             clause.kind = "impersonal"
+        elif self.is_controlled(clause, earlier):
+            clause.kind = "shared"
         elif 3 in clause.persons or not clause.readings:
-            clause.could_be.add("impersonal")
+            clause.chances = dict(_UNMARKED_THIRD_PERSON)
 
     @staticmethod
     def _can_share(clause: Clause, partner: Clause) -> bool:
         """Coordination shares only an overt subject, and only between verbs that agree."""
         agree = clause.agreements & partner.agreements or not (clause.readings or partner.readings)
         return bool(agree) and partner.subject is not None
-
-    def _is_impersonal(self, clause: Clause) -> bool:
-        expletives = ("expl:impers", "expl:pass")
-        by_tree = any(child.relation in expletives for child in clause.predicate.children)
-        return by_tree or clause.verb.features.get("Person") == "0"

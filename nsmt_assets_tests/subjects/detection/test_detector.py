@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nsmt_assets import NsmtError, detect
+from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.subjects.detection.sources import find_clauses
 from nsmt_assets.subjects.languages.registry import rules_for
 
 # Model-labelled. A null subject is written with its person and number.
@@ -25,7 +27,15 @@ CASES = [
     ("es", "La mujer que llamó es abogada.", "llamó=overt es=overt"),
     ("es", "Hay dos problemas.", "Hay=impersonal"),
     ("es", "Nos encantan las flores.", "encantan=overt"),
-    ("es", "No tenía hambre.", "tenía=NoneSing"),
+    ("es", "Tenés mucha suerte.", "Tenés=2Sing"),
+    ("es", "Vos sabés la verdad.", "sabés=overt"),
+    ("es", "Cierra la puerta, por favor.", "Cierra=imperative"),
+    ("es", "Está lloviendo.", "Está=impersonal"),
+    ("it", "NON SAPPIAMO DOVE LAVORA.", "SAPPIAMO=1Plur LAVORA=3Sing"),
+    ("el", "ΔΕΝ ΞΕΡΟΥΜΕ ΤΙΠΟΤΑ.", "ΞΕΡΟΥΜΕ=1Plur"),
+    ("el", "Βρέχει πολύ σήμερα.", "Βρέχει=impersonal"),
+    ("fi", "Sulje ovi!", "Sulje=imperative"),
+    ("fi", "Täällä voi uida.", "voi=impersonal"),
     ("es", "Yo sé que vendrás.", "sé=overt vendrás=2Sing"),
     ("el", "Προσπαθώ να κοιμηθώ.", "Προσπαθώ=1Sing κοιμηθώ=shared"),
     ("el", "Θέλω να φύγεις.", "Θέλω=1Sing φύγεις=2Sing"),
@@ -50,6 +60,52 @@ def summary(result):
 @pytest.mark.parametrize(("language", "text", "expected"), CASES)
 def test_worked_examples(language, text, expected):
     assert summary(detect([text], language)[0]) == expected
+
+
+def test_an_ambiguous_form_keeps_all_its_readings():
+    ((clause,),) = find_clauses(["No tenía hambre."], Parser("es"))
+    assert (clause.kind, clause.agreements) == ("null", {(1, "Sing"), (3, "Sing")})
+    assert clause.chances["null"] > 0.8 and sum(clause.chances.values()) < 1.01
+
+
+def test_a_subject_is_found_for_the_clauses_that_have_one():
+    (clauses,) = find_clauses(["Ieri mia sorella uscì e chiuse la porta."], Parser("it"))
+    assert [clause.subject.text for clause in clauses] == ["sorella", "sorella"]
+
+
+def test_a_line_is_read_alike_in_any_batch():
+    lines = [text for language, text, _ in CASES if language == "it"]
+    together = find_clauses(lines, Parser("it"))
+    for line, clauses in zip(lines, together, strict=True):
+        (alone,) = find_clauses([line], Parser("it"))
+        assert [(c.verb.start, c.kind) for c in alone] == [(c.verb.start, c.kind) for c in clauses]
+        assert [c.chances for c in alone] == [pytest.approx(c.chances, abs=0.0011) for c in clauses]
+
+
+def test_only_a_sentence_of_the_same_document_is_read_before():
+    def chances(documents):
+        lines = ["姉は看護師です。", "", "毎朝五時に起きます。"]
+        return find_clauses(lines, Parser("ja"), documents)[2][-1].agreement_chances
+
+    assert chances(["a", "a", "b"]) == chances(None) != chances(["a", "a", "a"])
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "clauses"),
+    [("it", "vado e mangio, " * 300, 600), ("ja", "昨日映画を見ました。" * 250, 250)],
+    ids=["it", "ja"],
+)
+def test_a_long_line_is_read_to_its_end(language, line, clauses):
+    (found,) = find_clauses([line], Parser(language))
+    assert len(found) == pytest.approx(clauses, rel=0.05)
+    assert found[-1].verb.end > len(line) - 20
+
+
+def test_with_no_encoder_the_rules_do_not_stand_in(tmp_path, monkeypatch):
+    monkeypatch.setenv("NSMT_ENCODER", str(tmp_path))
+    with pytest.raises(NsmtError, match="nsmt fetch"):
+        detect(["Torno subito."], "it")
+    assert summary(detect(["Mluvím a on spí."], "it", conllu=TREES)[0]) == "Mluvím=1Sing spí=overt"
 
 
 def test_offsets_are_in_the_line_as_given():

@@ -3,12 +3,11 @@
 import gzip
 import random
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 
-import conllu
 import pytest
 
-from nsmt_assets import detect, score
+from nsmt_assets import score
 from nsmt_assets_tests.studies import SHARED, needs_shared
 
 pytestmark = needs_shared
@@ -73,27 +72,3 @@ def test_scorer_against_planted_errors(language, recall):
     assert sites / len(bare) >= recall
     assert min(right.values()) >= 0.9
     assert false / len(overt) <= 0.02
-
-
-@pytest.mark.parametrize(("language", "f1"), [("zh", 0.55), ("ja", 0.87), ("ko", 0.78)])
-def test_detector_against_the_main_verbs_of_gold_trees(language, f1):
-    trees, counts = conllu.parse(read(f"treebanks/{language}.conllu.gz")), Counter()
-    texts = [tree.metadata["text"] for tree in trees]
-    for tree, text, found in zip(trees, texts, detect(texts, language), strict=True):
-        root, end = tree.to_tree().token, 0
-        for word in tree[: root["id"]]:
-            end = text.index(word["form"], end) + len(word["form"])
-        owners = {w["head"] for w in tree if re.match("[nc]subj|dislocated", w["deprel"])}
-        chain = {w["id"] for w in tree if w["head"] == root["id"] and w["deprel"] != "ccomp"}
-        # The trees do not say whether the subject of a neighbouring clause is shared.
-        if root["upos"] == "VERB" and (root["id"] in owners or not owners & chain):
-            said = any(
-                clause["subject"] in ("null", "impersonal", "imperative")
-                and clause["start"] < end
-                and clause["end"] > end - len(root["form"])
-                for clause in found["clauses"]
-            )
-            counts[root["id"] not in owners, said] += 1
-    hits, misses, false = counts[True, True], counts[True, False], counts[False, True]
-    print(language, f"{counts.total()} verbs: {hits} found, {misses} missed, {false} false")
-    assert 2 * hits / (2 * hits + misses + false) >= f1

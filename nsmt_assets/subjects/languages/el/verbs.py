@@ -1,18 +1,18 @@
 """Greek verbs, whose endings are nearly unambiguous once a word is known to be a verb."""
 
 import re
+from itertools import takewhile
 from typing import ClassVar
 
-from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.languages.agreeing import AgreeingRules
 from nsmt_assets.subjects.languages.generic import (
     is_tagged_finite,
     meanings,
-    tagged_readings,
     words,
 )
 from nsmt_assets.subjects.languages.morphology import Conjugation, Reading, lexicon, table
-from nsmt_assets.subjects.languages.repairing import RepairingRules
 
 _ENDINGS = table(
     "ω:1s ώ:1s εις:2s είς:2s άς:2s ει:3s εί:3s ά:3s με:1p τε:2p ουν:3p ούν:3p ουνε:3p ούνε:3p "
@@ -39,26 +39,18 @@ _IRREGULAR = {
     "αφήνω": "άσε:2s! άστε:2p!",
 }
 _VERB_LEMMA = re.compile(r"(ω|ώ|μαι)$")
-_ONLY_VERBS_END = re.compile(
-    r"(ουμε|ούμε|[αά]με|[εα]τε|[οα]μαι|μαστε|[εα]ται|άω|άει|άνε|[ζν]ω|[ηω]σες|[ηω]σαν|ηκ[αε])$"
-)
-_PERFECT = re.compile(r"(έχ(ω|εις|ει|ουμε|ετε|ουν|ουνε|οντας)|είχ(α|ες|ε|αμε|ατε|αν|ανε))")
 PARTICIPLE = re.compile(
     r"(μέν|όμεν|ούμεν|ώμεν)(ος|η|ο|οι|ες|α|ου|ης|ων|ους)$|[οώ]ντας$|[οό]ντα$|[οό]ντες$"
 )
+_MODALS = words("πρέπει έπρεπε μπορεί πρόκειται επρόκειτο χρειάζεται χρειαζόταν χρειαστεί")
 PARTICLES = words("να ν' θα θ' ας μη μην")
-NOMINATIVE_ARTICLES = {"ο": "Sing", "η": "Sing", "οι": "Plur", "ένας": "Sing"}
 ACCUSATIVES = words("τον την τη τους τις έναν στο στα στον στην στη στους στις του της των")
 PREPOSITIONS = words(
     "σε σ' με μ' από απ' για γι' προς χωρίς μέχρι κατά μετά παρά ως σαν έως δίχως αντί"
 )
 
 
-def _syllables(form: str) -> int:
-    return len(re.findall(r"[αεηιουωάέήίόύώϊϋΐΰ]+", form))
-
-
-class GreekVerbs(RepairingRules):
+class GreekVerbs(AgreeingRules):
     language = "el"
     conjugation = Conjugation("el", [], _IRREGULAR)
     polite_third_person = False
@@ -88,7 +80,6 @@ class GreekVerbs(RepairingRules):
     }
     clitics = words("με σε τον την τη το μας σας τους τις τα μου σου του της μ' σ' τ' θα θ' ας")
     negations = words("δεν δε μη μην")
-    titles = words("κύριε κυρία κυρίες κύριοι αγαπητέ αγαπητοί αξιότιμε αξιότιμοι")
     never_verbs = PARTICLES | words(
         "εγώ εδώ κάτω πάνω επάνω έξω πίσω γύρω ενώ μέσω λόγω έστω άνω περαιτέρω ανωτέρω όταν "
         "οκτώ οχτώ καλά μετά παρά κατά ορίστε εμείς εσείς εμάς εσάς εμένα εσένα σου ευρώ απέξω "
@@ -98,7 +89,7 @@ class GreekVerbs(RepairingRules):
     def is_common_word(self, word: str) -> bool:
         return word in lexicon("el") and (lexicon("el")[word].islower())
 
-    def _readings(self, form: str) -> frozenset[Reading]:
+    def readings(self, form: str) -> frozenset[Reading]:
         if form in self.conjugation.irregular:
             return self.conjugation.readings(form)
         lemma = lexicon("el").get(form) or ""
@@ -118,77 +109,8 @@ class GreekVerbs(RepairingRules):
             ending = "ε"
         return frozenset(Reading(*reading, lemma) for reading in _ENDINGS[ending])
 
-    def _is_only_verb(self, form: str) -> bool:
+    def is_only_verb(self, form: str) -> bool:
         return True
-
-    def _readings_in_context(self, word: Word, sentence: Sentence) -> frozenset[Reading]:
-        lemma = lexicon("el").get(word.lower) or word.lemma
-        return (
-            self._readings(word.lower)
-            or self._by_ending(word.lower, lemma)
-            or tagged_readings(word)
-        )
-
-    def _host(self, word: Word, sentence: Sentence) -> Word | None:
-        """The word before the verb and its object clitics."""
-        previous = sentence.beside(word, -1)
-        while previous and previous.lower in self.clitics - PARTICLES:
-            previous = sentence.beside(previous, -1)
-        return previous
-
-    def _cannot_be_finite(self, word: Word, sentence: Sentence) -> bool:
-        if word.lower.endswith(("ει", "εί")):
-            for other in reversed(sentence.words[max(word.index - 4, 0) : word.index]):
-                if (
-                    other.lower in PARTICLES
-                    or (other.lower in self.openers and other.lower != "και")
-                    or other.is_punctuation
-                ):
-                    break
-                if _PERFECT.fullmatch(other.lower):
-                    return True
-        previous = sentence.lower_beside(word, -1)
-        return previous in NOMINATIVE_ARTICLES or (
-            previous.startswith("στ") and previous in ACCUSATIVES
-        )
-
-    def _is_finite(self, word: Word, sentence: Sentence) -> bool:
-        if (
-            word.lower in self.never_verbs
-            or word.is_punctuation
-            or self._cannot_be_finite(word, sentence)
-        ):
-            return False
-        host = self._host(word, sentence)
-        announced = bool(host and (host.lower in PARTICLES or host.lower in ("δεν", "δε")))
-        if self._readings(word.lower):
-            after_article = (
-                (previous := sentence.beside(word, -1))
-                and previous.pos in ("DET", "ADP", "ADJ")
-                and previous.index > 0
-            )
-            is_name = word.index > 0 and word.text[0].isupper() and word.pos == "PROPN"
-            return announced or not (
-                is_name
-                or (
-                    after_article
-                    and word.pos in ("NOUN", "ADJ")
-                    and word.lower not in self.conjugation.irregular
-                )
-            )
-        if self._clings(word) or word.lower in self.openers or not self._by_ending(word.lower, ""):
-            return False
-        if word.lower.startswith("'") or (
-            sentence.lower_beside(word, -1) == "'"
-            and sentence.words[word.index - 1].end == word.start
-        ):
-            return True
-        if announced and (
-            word.pos not in ("ADJ", "NOUN") or sentence.lower_beside(word, -1) != "μη"
-        ):
-            return True
-        unknown = word.lower not in lexicon("el")
-        return unknown and (is_tagged_finite(word) or bool(_ONLY_VERBS_END.search(word.lower)))
 
     def _is_relative(self, opener: Word, clause: Clause) -> bool:
         previous = clause.sentence.beside(opener, -1)
@@ -206,41 +128,42 @@ class GreekVerbs(RepairingRules):
         ):
             clause.type = "main"
 
-    def _is_imperative(self, clause: Clause, earlier: list[Clause]) -> bool:
-        if super()._is_imperative(clause, earlier):
-            return True
-        form, host = clause.verb.lower, self._host(clause.verb, clause.sentence)
-        hosted = host.lower if host else ""
-        if clause.type not in ("main", "coordinate") or (clause.question and hosted != "ας"):
+    def verb_readings(self, verb: Word) -> frozenset[Reading]:
+        lemma = lexicon("el").get(verb.lower) or verb.lemma
+        return self.readings(verb.lower) or self._by_ending(verb.lower, lemma)
+
+    def _particles(self, clause: Clause) -> set[str]:
+        """The particles, negations and clitics that lean on the verb."""
+        near = clause.sentence.words[max(clause.verb.index - 4, 0) : clause.verb.index]
+        leaning = PARTICLES | self.clitics | self.negations
+        return set(takewhile(leaning.__contains__, (word.lower for word in reversed(near))))
+
+    def is_imperative(self, clause: Clause, earlier: list[Clause]) -> bool:
+        """A subjunctive in a main clause commands too: "μη φύγεις", "ας πάμε"."""
+        particles = self._particles(clause)
+        is_main = clause.predicate.role in ("root", "parataxis") and not clause.question
+        orders = clause.persons == {2} and particles & {"μη", "μην", "να"} and clause.type == "main"
+        by_particle = "ας" in particles or bool(is_main and orders and not earlier)
+        return by_particle or super().is_imperative(clause, earlier)
+
+    def is_controlled(self, clause: Clause, earlier: list[Clause]) -> bool:
+        """A να clause whose subject is the subject or the object of the verb above."""
+        predicate = clause.predicate
+        above = next((other for other in earlier if other.predicate is predicate.head), None)
+        if not self._particles(clause) & {"να", "ν'"} or predicate.role == "csubj":
             return False
-        if hosted == "ας" or (
-            hosted in ("μη", "μην", "να")
-            and clause.persons == {2}
-            and (hosted != "να" or not earlier)
-        ):
-            return clause.link != "to" or not earlier
-        if hosted in PARTICLES or clause.negated:
+        if above and above.kind == "impersonal":
             return False
-        proclitic = host is not clause.sentence.beside(clause.verb, -1) and not earlier
-        # A past of two syllables takes the augment έ-, so "κλείσε" is a command, "έκλεισε" a past.
-        unaugmented = (
-            _syllables(form) == 2
-            and form[0] not in "έήεα"
-            and not form.endswith("κε")
-            and "γε" not in form[2:]
-        )
-        is_active = not any(lemma.endswith("μαι") for lemma in clause.lemmas) and not form.endswith(
-            ("εστε", "αστε", "είστε")
-        )
-        plural = clause.persons == {2} and is_active and bool(re.search(r"[σξψ]τε$", form))
-        command = plural or (
-            form.endswith("ε") and clause.agreements == {(3, "Sing")} and unaugmented
-        )
-        if command and not proclitic:
-            clause.readings = frozenset(
-                Reading(2, r.number, "imperative", r.lemma) for r in clause.readings
-            )
-            return True
-        if not proclitic and form.endswith(("ε", "α")):
-            clause.could_be.add("imperative")
-        return False
+        if above and predicate.role == "conj":
+            return above.kind == "shared"
+        return predicate.role == "xcomp" or bool(above and above.agreements & clause.agreements)
+
+    def finish(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> None:
+        """English says "θέλω να φύγω" and "πρέπει να φύγω" in one clause."""
+        is_infinitive = clause.kind == "shared" and bool(self._particles(clause) & {"να", "ν'"})
+        leads = bool(later) and later[0].link == "to" and len(clause.after) <= 4
+        is_modal = leads and clause.kind in ("overt", "impersonal") and clause.verb.lower in _MODALS
+        # "Ο Νίκος μπορεί να έρθει" has one subject, and it is μπορεί that carries it.
+        if is_modal and clause.verb.lower.startswith("μπορ"):
+            is_modal = clause.subject is None or clause.subject.pos in ("VERB", "AUX")
+        clause.helper = is_infinitive or is_modal

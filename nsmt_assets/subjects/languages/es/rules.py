@@ -1,10 +1,9 @@
 """Spanish."""
 
 import re
-from itertools import pairwise
 from typing import ClassVar
 
-from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.languages.generic import glossary, meanings, subject_forms, words
 from nsmt_assets.subjects.languages.morphology import Conjugation, Paradigm, Reading, lexicon
@@ -31,6 +30,10 @@ _PARADIGMS = [
         "emos:1p imos:1p ímos:1p éis:2p ís:2p ed:2p! id:2p! í:1s "
         "ía:1s,3s ías:2s íamos:1p íais:2p ían:3p",
     ),
+    # The forms of "vos" are stressed on the ending, so they keep the infinitive's stem.
+    Paradigm("aron", _AR, "ás:2s á:2s!"),
+    Paradigm("íamos", "er(se)?", "és:2s é:2s!"),
+    Paradigm("íamos", "[ií]r(se)?", "ís:2s í:2s!"),
     Paradigm("isteis", _VERB, "iste:2s imos:1p isteis:2p"),
     Paradigm(
         "ieron", _VERB, "ió:3s ieron:3p iera:1s,3s ieras:2s iéramos:1p ieran:3p iese:1s,3s iesen:3p"
@@ -47,7 +50,8 @@ _PARADIGMS = [
     ),
 ]
 _IRREGULAR = {
-    "ser": "soy:1s eres:2s es:3s somos:1p sois:2p son:3p era:1s,3s eras:2s éramos:1p erais:2p "
+    "ser": "sos:2s "
+    "soy:1s eres:2s es:3s somos:1p sois:2p son:3p era:1s,3s eras:2s éramos:1p erais:2p "
     "eran:3p fui:1s fuiste:2s fue:3s fué:3s fuimos:1p fuisteis:2p fueron:3p fueras:2s fueran:3p "
     "fuera:1s,3s fuese:1s,3s fuésemos:1p fuéramos:1p",
     "ir": "voy:1s vas:2s va:3s vamos:1p,1p! vais:2p van:3p iba:1s,3s ibas:2s íbamos:1p ibais:2p "
@@ -97,26 +101,13 @@ class Spanish(RomanceRules):
     clitics = words("me te se nos os lo la los las le les")
     object_clitics = words("lo la los las")
     negations = words("no nunca jamás tampoco")
-    titles = words(
-        "señor señora señores señoras señorías señoría sr. sra. estimado estimados querido queridos"
-    )
     never_verbs = words(
         "para sobre entre nada una unas cerca hacia ante tarde casi más sin este estas esta "
         "gracias mientras antes durante mediante debajo encima sí así aquí allí ahí"
     )
     articles = words("el la los las lo un una unos unas mi mis tu tus su sus")
-    prepositions = words(
-        "a al de del en con por para sin sobre entre desde hasta hacia contra tras ante durante "
-        "bajo"
-    )
     auxiliaries = words("haber ser estar poder deber ir tener soler seguir querer")
     copulas = words("ser estar parecer resultar")
-    subject_last = words(
-        "gustar encantar doler faltar bastar importar interesar ocurrir suceder existir llegar "
-        "quedar nacer morir surgir aparecer venir salir caer sobrar apetecer convenir molestar "
-        "preocupar corresponder constar caber pasar temblar regresar empezar comenzar aumentar "
-        "subir bajar crecer disminuir complacer sorprender"
-    )
     impersonal_verbs = words("llover nevar granizar tronar amanecer anochecer")
     impersonal_phrases = frozenset(
         [
@@ -128,33 +119,10 @@ class Spanish(RomanceRules):
         ]
         + [("ser", w) for w in words("tarde temprano hora medianoche mediodía")]
     )
-    reflexives = words(
-        "llamar levantar despertar sentir sentar ir quedar poner casar enamorar quejar dar acostar "
-        "dormir olvidar acordar mudar negar reír ver volver convertir parecer enojar enfadar caer "
-        "marchar referir comportar preocupar equivocar detener lavar vestir esforzar morir "
-        "encontrar"
-    )
-    reporting = words(
-        "decir afirmar declarar explicar añadir agregar responder escribir sostener pensar creer "
-        "saber preguntar recordar señalar concluir comentar anunciar asegurar indicar informar "
-        "advertir contar admitir"
-    )
-    fact_nouns = words("hecho idea vez momento modo manera forma hora caso")
-    intransitives = words("aparecer llegar surgir")
-    degree_words = words("más menos muy tan como")
     statives = words(
         "ser estar haber tener poder deber querer saber parecer conocer gustar vivir creer ir "
         "necesitar"
     )
-    times = words(
-        "año día mes semana vez noche mañana tarde hora minuto tiempo lunes martes miércoles "
-        "jueves viernes sábado domingo verano"
-    )
-    quantifiers = words("todos todas ambos ambas muchos algunos")
-    subject_words = words(
-        "quién quiénes quien quienes esto eso éste ésta ése ésa nadie alguien todos todo algo"
-    )
-    please = words("favor")
     linking = words("sentir quedar poner volver ver lucir permanecer seguir encontrar")
     becoming = words("convertir transformar hacer")
     epicenes = words(
@@ -193,8 +161,8 @@ class Spanish(RomanceRules):
         "recordar:remember parecer:seem,look gustar:like oír:hear salir:leave,go desear:wish"
     )
 
-    def _readings(self, form: str) -> frozenset[Reading]:
-        found = super()._readings(form)
+    def readings(self, form: str) -> frozenset[Reading]:
+        found = super().readings(form)
         if found or form in self.never_verbs or not (host := _ENCLITICS.fullmatch(form)):
             return found
         verb = host[1].translate(_UNACCENTED)
@@ -204,47 +172,15 @@ class Spanish(RomanceRules):
         verb = {"di": "dice"}.get(verb, verb + "s" * verb.endswith("mo"))
         return frozenset(r for r in self.conjugation.readings(verb) if r.mood == "imperative")
 
-    def _cannot_be_finite(self, word: Word, sentence: Sentence) -> bool:
-        is_outside = word.lower == "fuera" and word.pos == "ADV"
-        is_ago = word.lower in ("hace", "hacía") and sentence.lower_beside(word, -1) in (
-            "desde",
-            "de",
-        )
-        return not is_ago and (is_outside or super()._cannot_be_finite(word, sentence))
-
-    def _passive_subject(
-        self,
-        clause: Clause,
-        rest: list[Word],
-        nouns: list[Word],
-        parsed: list[Word],
-        later: list[Clause],
-    ) -> Word | None:
-        """Spanish grammar reads "se dice que" as a passive, and "se nombró a Ana" as impersonal."""
-        if any(
-            a.lower == "a" and b.pos == "PROPN" for a, b in pairwise(rest[:5])
-        ) and clause.numbers == {"Sing"}:
-            return None
-        clauses = [
-            other.verb for other in later[:1] if other.type == "complement" and len(rest) < 2
-        ]
-        infinitives = [word for word in rest[:1] if word.features.get("VerbForm") == "Inf"]
-        return next(iter([*nouns, *parsed, *clauses, *infinitives]), None)
-
-    def _never_has_subject(self, clause: Clause) -> bool:
-        lemmas, following = self._main_lemmas(clause), [w.lower for w in clause.after[:3]]
-        exists = clause.verb.lower == "hay" or (
-            "haber" in lemmas
-            and (3, "Sing") in clause.agreements
-            and not any(map(_is_participle, clause.after[:2]))
-        )
+    def is_impersonal(self, clause: Clause) -> bool:
+        """Also "hay" in all its tenses, and "se trata de"."""
+        lemmas, following = self._main_lemmas(clause), {w.lower for w in clause.after[:3]}
+        exists = "haber" in lemmas and not any(map(_is_participle, clause.after[:2]))
         is_about = (
-            "tratar" in lemmas
-            and "se" in self._clitics_of(clause)
-            and clause.numbers == {"Sing"}
-            and bool({"de", "del"} & set(following))
+            "tratar" in lemmas and "se" in self._clitics_of(clause) and following & {"de", "del"}
         )
-        return exists or is_about or super()._never_has_subject(clause)
+        is_set_phrase = bool(exists or is_about) and (3, "Sing") in clause.agreements
+        return is_set_phrase or super().is_impersonal(clause)
 
 
 def _is_participle(word: Word) -> bool:

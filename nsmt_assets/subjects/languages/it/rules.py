@@ -3,7 +3,7 @@
 import re
 from typing import ClassVar
 
-from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.languages.generic import glossary, meanings, subject_forms, words
 from nsmt_assets.subjects.languages.morphology import Conjugation, Paradigm, Reading, lexicon
@@ -103,63 +103,24 @@ class Italian(RomanceRules):
     )
     object_clitics = words("lo la li l' glielo gliela")
     negations = words("non")
-    titles = words(
-        "signor signore signora signori onorevole onorevoli caro cara cari care presidente "
-        "colleghi ministro commissario senatore senatrice"
-    )
     never_verbs = words(
         "solo anche ora ancora dopo circa verso entro contro senza sotto prima come insieme grazie "
         "invece fino oltre molti tutti e ed meno via cioè ecco"
     )
     articles = words("il lo la i gli le l' un uno una un'")
-    prepositions = words(
-        "di d' a ad da in con su per tra fra senza del dello della dei degli delle dell' al allo "
-        "alla ai agli alle all' dal dallo dalla dai dagli dalle dall' nel nello nella nei negli "
-        "nelle nell' sul sullo sulla sui sugli sulle sull' col secondo contro presso verso"
-    )
     auxiliaries = words("essere avere venire stare andare potere dovere volere sembrare")
     copulas = words("essere venire sembrare risultare diventare")
-    subject_last = words(
-        "piacere dispiacere mancare bastare servire occorrere importare interessare succedere "
-        "accadere capitare esistere arrivare restare rimanere nascere morire emergere seguire "
-        "convenire spettare valere parere cadere crescere giungere sorgere intervenire derivare "
-        "risultare decorrere prevalere sussistere avvenire entrare venire"
+    impersonal_verbs = words(
+        "bisognare occorrere bastare piovere piovigginare nevicare grandinare tuonare diluviare"
     )
-    impersonal_verbs = words("bisognare piovere nevicare grandinare tuonare diluviare")
     impersonal_phrases = frozenset(
-        [("fare", w) for w in words("caldo freddo fresco buio")]
-        + [("essere", w) for w in words("tardi mezzanotte mezzogiorno")]
+        [("fare", w) for w in words("caldo freddo fresco buio bel brutto")]
+        + [("essere", w) for w in words("tardi presto mezzanotte mezzogiorno")]
     )
-    reflexives = words(
-        "chiamare alzare svegliare sentire sedere accorgere arrabbiare divertire addormentare "
-        "sposare innamorare lamentare vergognare fermare vestire lavare rendere preoccupare "
-        "sbagliare ricordare dimenticare trasferire comportare scusare rifiutare fidare riferire"
-    )
-    reporting = words(
-        "dire affermare dichiarare spiegare aggiungere rispondere scrivere sostenere pensare "
-        "credere ritenere sapere chiedere ricordare sottolineare concludere osservare commentare "
-        "annunciare"
-    )
-    fact_nouns = words(
-        "fatto idea volta momento speranza impressione senso modo certezza rischio possibilità "
-        "ora caso"
-    )
-    intransitives = words("parlare intervenire replicare")
-    degree_words = words("più meno molto tanto così come")
     statives = words(
         "essere avere potere dovere volere sapere sembrare conoscere capire piacere vivere "
         "abitare amare stare"
     )
-    times = words(
-        "anno giorno mese settimana volta sera mattina notte ora minuto tempo lunedì martedì "
-        "mercoledì giovedì venerdì sabato domenica estate pomeriggio"
-    )
-    quantifiers = words("tutti tutte entrambi entrambe molti")
-    subject_words = words(
-        "chi chiunque ciò questo questa questi queste nessuno qualcuno ognuno tutti tutto "
-        "qualcosa niente nulla"
-    )
-    please = words("favore prego")
     linking = words("sentire rimanere restare stare apparire divenire")
     becoming = words("trasformare rivelare dimostrare")
     epicenes = words(
@@ -192,8 +153,8 @@ class Italian(RomanceRules):
         "amare:love lavorare:work ricordare:remember,remind sembrare:seem,look augurare:hope"
     )
 
-    def _readings(self, form: str) -> frozenset[Reading]:
-        found = super()._readings(form)
+    def readings(self, form: str) -> frozenset[Reading]:
+        found = super().readings(form)
         if (
             found
             or lexicon("it").get(form, "are")[-2:] != "re"
@@ -205,21 +166,6 @@ class Italian(RomanceRules):
             return found
         verb = re.sub(r"^(d[ai]|[fv]a|sta)[mtcl]$", r"\1i", host[1]).replace("dii", "dici")
         return frozenset(r for r in self.conjugation.readings(verb) if r.mood == "imperative")
-
-    def _cannot_be_finite(self, word: Word, sentence: Sentence) -> bool:
-        previous = sentence.beside(word, -1)
-        is_ago = (
-            word.lower == "fa"
-            and previous is not None
-            and (previous.lemma in self.times or previous.lower == "poco")
-        )
-        is_either = word.lower == "sia" and (
-            word.pos not in ("VERB", "AUX") or sentence.lower_beside(word, 1) == "che"
-        )
-        if word.lower in ("visto", "dato", "posto") and sentence.lower_beside(word, 1) == "che":
-            return True
-        is_six = word.lower == "sei" and word.pos == "NUM" and word.index > 1
-        return is_ago or is_either or is_six or super()._cannot_be_finite(word, sentence)
 
     def _link(self, word: Word) -> str | None:
         if word.lower == "cosa" and word.dependents("det") and word.pos == "NOUN":
@@ -233,42 +179,13 @@ class Italian(RomanceRules):
             )
         return super()._number(word)
 
-    def _is_free(self, word: Word, clause: Clause) -> bool:
-        is_possessive = word.lower == "loro" and word.role == "det"
-        return not is_possessive and super()._is_free(word, clause)
-
-    def _never_has_subject(self, clause: Clause) -> bool:
-        is_about = "trattare" in self._main_lemmas(clause) and "si" in self._clitics_of(clause)
-        # Like "bisogna", the "occorre agire" and "è chiaro che" of Italian grammar are impersonal.
+    def is_impersonal(self, clause: Clause) -> bool:
+        """Also "si tratta", and "è chiaro che" or "sembra che" where the tree gives no subject."""
+        lemmas = self._main_lemmas(clause)
+        is_about = "trattare" in lemmas and "si" in self._clitics_of(clause)
         rest = [word for word in clause.after if word.pos != "ADV" and not word.is_punctuation]
-        is_needed = "occorrere" in clause.lemmas and not any(word.is_nominal for word in rest[:2])
-        end = clause.sentence.beside(clause.after[-1], 1) if clause.after else None
-        is_so = (
-            "essere" in clause.lemmas
-            and [w.pos for w in rest] == ["ADJ"]
-            and end
-            and end.lower == "che"
-        )
-        is_set_phrase = is_about or is_needed or bool(is_so and not self._parsed_subjects(clause))
-        return (is_set_phrase and clause.numbers == {"Sing"}) or super()._never_has_subject(clause)
-
-    def _late_subject(self, clause: Clause, parsed: list[Word], later: list[Clause]) -> Word | None:
-        """In "c'è" and "ci vuole" the subject follows, if there is a word for it at all."""
-        there = self._clitics_of(clause) & {"c'", "ci", "vi", "ce", "ve"}
-        if there and self._main_lemmas(clause) & {"essere", "volere"}:
-            rest = [word for word in clause.after if word.pos not in ("ADV", "AUX", "VERB")]
-            if rest and rest[0].pos != "PUNCT" and rest[0].lower != "per":
-                return next((word for word in rest if word.is_nominal), rest[0])
-        return super()._late_subject(clause, parsed, later)
-
-    def _passive_subject(
-        self,
-        clause: Clause,
-        rest: list[Word],
-        nouns: list[Word],
-        parsed: list[Word],
-        later: list[Clause],
-    ) -> Word | None:
-        """A bare noun is the object of an impersonal "si"; one with an article may be a subject."""
-        with_article = (word for word in nouns if word.dependents("det"))
-        return next((w for w in with_article if w in parsed or clause.numbers == {"Plur"}), None)
+        end = clause.sentence.lower_beside((clause.after or [clause.verb])[-1], 1)
+        judges = "essere" in lemmas and [word.pos for word in rest] == ["ADJ"]
+        seems = bool(lemmas & {"sembrare", "parere"}) and not rest
+        is_set_phrase = is_about or (end == "che" and (judges or seems))
+        return (is_set_phrase and (3, "Sing") in clause.agreements) or super().is_impersonal(clause)

@@ -18,9 +18,6 @@ _SINGULAR = meanings(
 )
 _PLURAL_OF = {"I": "we", "we": "we", "you": "you"}
 _PLURAL_ENDINGS = words("たち 達 ら 等 ども")
-_TIMES = words(
-    "今日 明日 昨日 今 今夜 今晩 今朝 今年 去年 来年 今週 来週 先週 今回 今度 最近 昔 後 前 時"
-)
 _NOMINALISERS = words(
     "こと 事 の もの つもり よう はず ため 必要 気 方 ほう 時 とき 前 後 あと 間 予定 ところ わけ"
 )
@@ -29,6 +26,7 @@ _FORMULAS = words("ありがとう ありがたい おはよう ござる 御座
 
 class Japanese(DiscourseRules):
     verb_final = True
+    question_endings = ("ですか", "ますか", "たか", "せんか", "のか", "ょうか")
     pronoun_forms: ClassVar = {
         "subject": {
             label: [f"{word} {particle}" for word in forms for particle in "はが"]
@@ -85,26 +83,12 @@ class Japanese(DiscourseRules):
         head = predicate.head
         return predicate.role == "acl" and head is not None and head.text not in _NOMINALISERS
 
-    def is_topic(self, word: Word) -> bool:
-        if not word.is_nominal or word.role not in (
-            "obl",
-            "dislocated",
-            "advcl",
-            "nmod",
-            "compound",
-        ):
-            return False
-        particles = [child.text for child in word.dependents("case", "mark")]
-        if not particles:
-            return word.role != "compound" and word.text in _SINGULAR
-        return particles in (["は"], ["が"], ["も"], ["って"]) and word.text not in _TIMES
-
     def clings_to_verb(self, word: Word) -> bool:
         """The first half of a compound verb, or a そう before する."""
         is_next = word.head is not None and word.index == word.head.index - 1
         return is_next and (word.pos == "VERB" or word.text in ("そう", "こう", "どう"))
 
-    def is_command(self, clause: Clause) -> bool:
+    def is_imperative(self, clause: Clause, earlier: list[Clause]) -> bool:
         ending = [w for w in [clause.verb, *clause.after] if not w.is_punctuation]
         forms = " ".join(word.features.get("Inflection", "") for word in ending)
         while len(ending) > 1 and ending[-1].text in ("ね", "よ"):
@@ -120,3 +104,6 @@ class Japanese(DiscourseRules):
 
     def is_impersonal(self, clause: Clause) -> bool:
         return clause.verb.lemma in _FORMULAS
+
+    def is_dependent_form(self, clause: Clause, earlier: list[Clause]) -> bool:
+        return clause.type == "adverbial" and self.ending(clause).endswith(("て", "で", "ながら"))

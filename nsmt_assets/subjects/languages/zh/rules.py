@@ -20,8 +20,14 @@ _PRONOUNS = meanings(
     she="她",
     it="它 牠 这 這 那",
 )
-_COMMANDS = words("请 請 别 別 不要 让 讓 勿")
-_IMPERSONAL = words("有 没有 沒有 下雨 下雪 谢谢 謝謝 对不起 對不起")
+_COMMANDS = words("请 請 别 別 不要 勿")
+_IMPERSONAL = words(
+    "有 没有 沒有 下雨 下雪 谢谢 謝謝 对不起 對不起 抱歉 再见 再見 对 對 好 没错 沒錯"
+)
+_PREPOSITIONS = words(
+    "在 从 從 由 于 於 据 據 以 对 對 到 为 為 给 給 用 像 如 自 至 按 按照 根据 根據 通过 通過 "
+    "经过 經過 随着 隨著 作为 作為 包括 截至 来说 來說"
+)
 _OPENING_ADVERBS = (
     "但",
     "可是",
@@ -47,6 +53,7 @@ _FORMS = {
 
 
 class Chinese(DiscourseRules):
+    question_endings = ("吗", "嗎")
     pronoun_forms: ClassVar = {"subject": _FORMS, "object": _FORMS | {"it": ["它"]}}
     gendered_words: ClassVar = meanings(
         he="他 爸爸 父亲 父親 先生", she="她 妈妈 媽媽 母亲 母親 小姐"
@@ -77,19 +84,39 @@ class Chinese(DiscourseRules):
         if word.role == "ccomp" and word.head and word.index == word.head.index + 1:
             return False
         has_subject = bool(word.dependents("nsubj", "nsubjpass", "cop"))
-        return has_subject or word.pos == "VERB" or (word.pos == "ADJ" and not word.head)
+        if word.text in _PREPOSITIONS and word.head and not has_subject:
+            return False
+        stands_alone = word.role in ("root", "parataxis")
+        return has_subject or word.pos == "VERB" or (word.pos == "ADJ" and stands_alone)
 
-    def is_topic(self, word: Word) -> bool:
-        head = word.head
-        is_early = head is not None and word.index < head.index and not word.dependents("case")
-        opens = word.index == 0 and word.text.startswith(tuple(_PRONOUNS))
-        is_name = word.pos in ("PRON", "PROPN") and word.role == "dep"
-        return is_early and (word.relation in ("nmod:topic", "dislocated") or opens or is_name)
+    def tagged_verbs(self, sentence: Sentence) -> list[Word]:
+        """A noun's copula stands for it: that is where a subject goes."""
+        verbs = [
+            next(iter(word.dependents("cop")), word) if word.pos != "VERB" else word
+            for word in super().tagged_verbs(sentence)
+        ]
+        return sorted(verbs, key=lambda word: word.index)
 
-    def _classify(self, clause: Clause, own: dict[Word, Word | None]) -> None:
-        if not clause.subject and clause.verb.text.startswith(tuple(_PRONOUNS)):
-            clause.subject = clause.verb
-        super()._classify(clause, own)
+    def is_imperative(self, clause: Clause, earlier: list[Clause]) -> bool:
+        opening = [word.text for word in [*clause.before, clause.verb] if not word.is_punctuation]
+        proposes = self.ending(clause).endswith("吧") and clause.predicate.pos == "VERB"
+        lets = opening[:1] in (["让"], ["讓"]) and self.ending(clause)[1:2] == "我"
+        asks = not _COMMANDS.isdisjoint(opening[:2])
+        return not clause.question and (asks or proposes or lets)
+
+    def is_impersonal(self, clause: Clause) -> bool:
+        """Also a clause that is itself a subject, as "learning" is in "learning is hard"."""
+        exists = clause.verb.text.endswith("有") and len(clause.verb.text) <= 2
+        is_set = clause.verb.text in _IMPERSONAL or (exists and clause.verb.text[0] in "还還只没沒")
+        return is_set or clause.predicate.role == "csubj"
+
+    def is_dependent_form(self, clause: Clause, earlier: list[Clause]) -> bool:
+        """A second verb with no pause and no conjunction before it: 去商店买菜."""
+        if not earlier or earlier[-1].type == "relative":
+            return False
+        between = clause.sentence.words[earlier[-1].verb.index : clause.verb.index]
+        is_parted = any(word.is_punctuation or word.role == "mark" for word in between)
+        return not is_parted and clause.predicate.role != "ccomp"
 
     def clings_to_verb(self, word: Word) -> bool:
         """Modals, prepositional phrases and most adverbs follow the subject."""
@@ -112,14 +139,6 @@ class Chinese(DiscourseRules):
         # 这个花叫什么 asks of the flower, where English asks what "you" call it.
         asks_of_noun = clause.question and verb.dependents("nsubj")
         return not (label == "you" and (asks_of_noun or verb.text == "请问"))
-
-    def is_command(self, clause: Clause) -> bool:
-        opening = clause.before[0].text if clause.before else clause.verb.text
-        ends_in_ba = any(word.text.endswith("吧") for word in clause.after[-2:])
-        return not clause.question and (opening.startswith(tuple(_COMMANDS)) or ends_in_ba)
-
-    def is_impersonal(self, clause: Clause) -> bool:
-        return clause.verb.text in _IMPERSONAL
 
     def has_object(self, clause: Clause) -> bool:
         fronted = any(word.text in ("把", "将", "將") for word in clause.before)

@@ -1,0 +1,103 @@
+"""The tagger's probabilities into clauses. A verb's form has the last word on its person."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.languages.generic import Rules
+from nsmt_assets.subjects.languages.morphology import Agreement, Reading
+
+_WITH_SUBJECT, _WITHOUT = ("overt", "shared"), ("null", "impersonal", "imperative")
+_LIKELY = 2 / 3
+"""A person or number is named if it is twice as likely as the others that the form allows."""
+_POSSIBLE = 0.1
+"""Where the ending is unknown, each person that the tagger gives this chance is admitted."""
+
+
+class Tag(NamedTuple):
+    word: Word
+    kinds: dict[str, float]
+    """They sum to the chance that the word is a clause's verb."""
+    agreements: dict[Agreement, float]
+    subject: Word
+    """The likeliest head of its subject, if it has one."""
+    subject_chance: float
+
+
+def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Clause]:
+    verbs = [tag for tag in tags if sum(tag.kinds.values()) >= 0.5]
+    clauses = rules.outline(sentence, [tag.word for tag in verbs])
+    seen: set[Agreement] = set()
+    for clause, tag in zip(clauses, verbs, strict=True):
+        clause.chances = _possible_kinds(clause, tag, seen)
+        clause.agreement_chances = tag.agreements
+        seen |= clause.agreements or set(tag.agreements)
+        clause.kind = _likeliest(clause.chances)
+        if clause.kind in _WITH_SUBJECT:
+            clause.subject = _subject(clause, tag, rules)
+        if rules.verbs_agree:
+            _settle_readings(clause)
+    for at, clause in enumerate(clauses):
+        rules.finish(clause, clauses[max(at - 1, 0) : at], clauses[at + 1 : at + 2])
+    return clauses
+
+
+def _possible_kinds(clause: Clause, tag: Tag, seen: set[Agreement]) -> dict[str, float]:
+    """A first or second person is never impersonal, and shares only with an earlier one."""
+    chances = dict(tag.kinds)
+    if clause.readings and all(reading.person != 3 for reading in clause.readings):
+        for kind in ("impersonal",) if clause.agreements & seen else ("impersonal", "shared"):
+            chances["null"], chances[kind] = chances["null"] + chances[kind], 0.0
+    return chances
+
+
+def _likeliest(chances: dict[str, float]) -> str:
+    """First whether it has a subject at all, which is what treebanks could teach."""
+    kinds = max(_WITH_SUBJECT, _WITHOUT, key=lambda group: sum(chances[kind] for kind in group))
+    return max(kinds, key=chances.__getitem__)
+
+
+def _subject(clause: Clause, tag: Tag, rules: Rules) -> Word | None:
+    parsed = rules.parsed_subject(clause.predicate)
+    is_gap = clause.type == "relative" and not rules.verbs_agree
+    if is_gap or tag.subject is clause.verb or tag.subject.is_punctuation:
+        return parsed
+    return tag.subject if tag.subject_chance >= 0.5 else parsed or tag.subject
+
+
+def _settle_readings(clause: Clause) -> None:
+    is_command = clause.kind == "imperative"
+    if not any((reading.mood == "imperative") == is_command for reading in clause.readings):
+        clause.readings = _guessed(clause, is_command)
+    clause.unbound = clause.readings
+    chances = {found: clause.agreement_chances[found] + 1e-3 for found in sorted(clause.agreements)}
+    if clause.kind != "null" and chances:
+        clause.narrow({max(chances, key=chances.__getitem__)})
+        return
+    persons, numbers = Counter[int](), Counter[str]()
+    for (person, number), chance in chances.items():
+        persons[person] += round(chance * 1000)
+        numbers[number] += round(chance * 1000)
+    clause.likely_person = next(
+        (p for p in persons if persons[p] >= _LIKELY * persons.total()), None
+    )
+    clause.likely_number = next(
+        (n for n in numbers if numbers[n] >= _LIKELY * numbers.total()), None
+    )
+
+
+def _guessed(clause: Clause, is_command: bool) -> frozenset[Reading]:
+    """For a form that the rules cannot read, or not in this mood."""
+    if clause.kind == "impersonal":
+        return clause.readings
+    chances = clause.agreement_chances
+    possible = {found for found, chance in chances.items() if chance >= _POSSIBLE}
+    if is_command:
+        # A subjunctive, or a Greek plural, commands the person that its ending shows.
+        addressed = {found for found in clause.agreements if found[0] != 3 and found != (1, "Sing")}
+        possible = addressed or possible
+    mood = "imperative" if is_command else "indicative"
+    guessed = frozenset(Reading(*found, mood, min(clause.lemmas)) for found in possible)
+    return guessed | clause.readings
