@@ -1,0 +1,1 @@
+"""Each kind of data, read into examples."""
