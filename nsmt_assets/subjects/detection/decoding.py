@@ -31,7 +31,7 @@ def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Claus
     clauses = rules.outline(sentence, [tag.word for tag in verbs])
     seen: set[Agreement] = set()
     for clause, tag in zip(clauses, verbs, strict=True):
-        clause.chances = _possible_kinds(clause, tag, seen)
+        clause.chances = _possible_kinds(clause, tag, seen, rules)
         clause.agreement_chances = tag.agreements
         seen |= clause.agreements or set(tag.agreements)
         clause.kind = _likeliest(clause.chances)
@@ -44,12 +44,14 @@ def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Claus
     return clauses
 
 
-def _possible_kinds(clause: Clause, tag: Tag, seen: set[Agreement]) -> dict[str, float]:
+def _possible_kinds(clause: Clause, tag: Tag, seen: set[Agreement], rules: Rules) -> dict[str, float]:
     """A first or second person is never impersonal, and shares only with an earlier one."""
     chances = dict(tag.kinds)
     if clause.readings and all(reading.person != 3 for reading in clause.readings):
         for kind in ("impersonal",) if clause.agreements & seen else ("impersonal", "shared"):
             chances["null"], chances[kind] = chances["null"] + chances[kind], 0.0
+    if rules.tells_time_or_weather(clause):
+        chances["impersonal"], chances["null"] = chances["impersonal"] + chances["null"], 0.0
     return chances
 
 

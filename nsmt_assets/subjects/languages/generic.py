@@ -164,6 +164,10 @@ class Rules:
         by_tree = any(child.relation in expletives for child in clause.predicate.children)
         return by_tree or clause.verb.features.get("Person") == "0"
 
+    def tells_time_or_weather(self, clause: Clause) -> bool:
+        """Such clauses are too rare in treebanks to be learnt, and few enough to be listed."""
+        return False
+
     def is_controlled(self, clause: Clause, earlier: list[Clause]) -> bool:
         """Whether a finite verb does an infinitive's work, under a verb that gives its subject."""
         return False

@@ -18,6 +18,7 @@ class RomanceVerbs(AgreeingRules):
     """Lemmas that pass their subject on to a following participle, gerund or infinitive."""
     copulas: frozenset[str]
     impersonal_verbs: frozenset[str]
+    weather_verbs: frozenset[str]
     impersonal_phrases: frozenset[tuple[str, str]]
     """A lemma and a word that follows it."""
     statives: frozenset[str]
@@ -91,3 +92,12 @@ class RomanceVerbs(AgreeingRules):
             or bool(lemmas & self.impersonal_verbs)
             or any((lemma, w) in self.impersonal_phrases for lemma in lemmas for w in following)
         )
+
+    def tells_time_or_weather(self, clause: Clause) -> bool:
+        """The hour is plural in "sono le tre", though English says "it is three o'clock"."""
+        article, hour, rest = (clause.sentence.beside(clause.verb, at) for at in (1, 2, 3))
+        is_hour = hour and hour.pos == "NUM" and not (rest and rest.pos in ("NOUN", "ADJ"))
+        if clause.lemmas & {"essere", "ser"} and article and article.lower in ("le", "las"):
+            return bool(is_hour)
+        is_weather = bool(self._main_lemmas(clause) & self.weather_verbs)
+        return is_weather and (3, "Sing") in clause.agreements

@@ -20,6 +20,7 @@ CASES = [
     ("it", "Anna uscì e chiuse la porta.", "uscì=overt chiuse=shared"),
     ("it", "Nevica e bisogna restare.", "Nevica=impersonal bisogna=impersonal"),
     ("it", "Aprite la finestra!", "Aprite=imperative"),
+    ("it", "Sono le cinque e sta piovendo.", "Sono=impersonal sta=impersonal"),
     ("it", "Sono stanchi.", "Sono=3Plur"),
     ("it", "l ' abbiamo detto .", "abbiamo=1Plur"),
     ("it", "quali sono le conseguenze", "sono=overt"),

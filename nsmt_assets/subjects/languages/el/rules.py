@@ -67,8 +67,10 @@ class Greek(GreekVerbs):
             return "Sing"
         return super()._number(word)
 
-    def is_impersonal(self, clause: Clause) -> bool:
+    def tells_time_or_weather(self, clause: Clause) -> bool:
         following = {word.lower for word in clause.after[:2]}
         weather = clause.verb.lower in ("κάνει", "έκανε") and following & {"κρύο", "ζέστη"}
-        is_modal = bool(clause.lemmas & {"πρέπει", "πρόκειται"})
-        return clause.verb.lower in _WEATHER or bool(weather) or is_modal
+        return clause.verb.lower in _WEATHER or bool(weather)
+
+    def is_impersonal(self, clause: Clause) -> bool:
+        return self.tells_time_or_weather(clause) or bool(clause.lemmas & {"πρέπει", "πρόκειται"})

@@ -108,7 +108,8 @@ class Spanish(RomanceRules):
     articles = words("el la los las lo un una unos unas mi mis tu tus su sus")
     auxiliaries = words("haber ser estar poder deber ir tener soler seguir querer")
     copulas = words("ser estar parecer resultar")
-    impersonal_verbs = words("llover nevar granizar tronar amanecer anochecer")
+    weather_verbs = words("llover nevar granizar")
+    impersonal_verbs = weather_verbs | words("tronar amanecer anochecer")
     impersonal_phrases = frozenset(
         [
             ("hacer", w)

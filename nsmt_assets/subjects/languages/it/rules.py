@@ -110,9 +110,8 @@ class Italian(RomanceRules):
     articles = words("il lo la i gli le l' un uno una un'")
     auxiliaries = words("essere avere venire stare andare potere dovere volere sembrare")
     copulas = words("essere venire sembrare risultare diventare")
-    impersonal_verbs = words(
-        "bisognare occorrere bastare piovere piovigginare nevicare grandinare tuonare diluviare"
-    )
+    weather_verbs = words("piovere piovigginare nevicare grandinare diluviare")
+    impersonal_verbs = weather_verbs | words("bisognare occorrere bastare tuonare")
     impersonal_phrases = frozenset(
         [("fare", w) for w in words("caldo freddo fresco buio bel brutto")]
         + [("essere", w) for w in words("tardi presto mezzanotte mezzogiorno")]
