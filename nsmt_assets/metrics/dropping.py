@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from nsmt_assets.metrics.rows import SentenceScore
 from nsmt_assets.metrics.sentences import Scored, scored_from
 from nsmt_assets.metrics.surface import surface_statistics
 from nsmt_assets.subjects.analysis import Analysis, Parsers
-from nsmt_assets.subjects.counterparts import AGREEMENT_OF
-from nsmt_assets.subjects.sites import PERSONAL
+from nsmt_assets.subjects.sites import AGREEMENT_OF
+from nsmt_assets.subjects.english.words import PERSONAL
 
 _TOKENISERS = {"zh": "zh", "ja": "char"}
 
@@ -17,9 +18,7 @@ def _tally(analysis: Analysis, prefix: str) -> Counter[str]:
     tally = Counter[str]()
     for clause in analysis.clauses:
         english = None if clause.reference is None else analysis.reference[clause.reference]
-        if not (
-            english and english.subject and english.finite and english.source_of_subject == "own"
-        ):
+        if not (english and english.subject and english.own_subject):
             continue
         if english.subject.label in PERSONAL and clause.kind in ("null", "overt", "shared"):
             person, number = AGREEMENT_OF[english.subject.label]
@@ -53,5 +52,5 @@ def score_dropping(
         outputs, [references], lowercase, parsers.source.language, tokeniser
     )
     return scored_from(
-        tallies, [{"hedged": False, "commentary": False}] * len(outputs), [], *surface
+        tallies, [SentenceScore(sites=0, hedged=False, commentary=False)] * len(outputs), [], *surface
     )

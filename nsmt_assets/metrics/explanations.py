@@ -7,6 +7,7 @@ _REASONS = {
     ("restructured", "by_phrase"): "A passive keeps the participant after “by”.",
     ("restructured", "possessive"): "The participant is kept as a possessive or an object.",
     ("restructured", "let_us"): "“Let us” or “let me” keeps the participant.",
+    ("restructured", "formula"): "A set phrase such as “thank you” needs no subject.",
     ("restructured", "advice"): "A command gives the advice that the reference gives to “you”.",
     ("restructured", "as_reference"): "The reference needs no subject here either.",
     ("undetermined", None): "The output has another subject, which the source does not rule out.",

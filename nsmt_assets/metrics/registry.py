@@ -51,6 +51,7 @@ FROM_ENGLISH_METRICS = {
 }
 METRICS = {
     "restored": _share("restored", "sites", compared=True),
+    "restored_shuffled": replace(_share("restored_shuffled", "sites"), needs="restored_shuffled"),
     "bleu": _surface("bleu", surface.BLEU_COLUMNS, surface.bleu),
     "chrf": _surface("chrf", surface.CHRF_COLUMNS, surface.chrf),
     "bleu_tokenised": _surface(

@@ -10,57 +10,33 @@ import numpy as np
 import polars as pl
 
 from nsmt_assets.metrics.registry import METRICS
+from nsmt_assets.metrics.rows import NumberedVerdict, SentenceScore
+from nsmt_assets.text.rows import frame_of
+from nsmt_assets.metrics.judging import Verdict
 from nsmt_assets.metrics.stm import stm
 from nsmt_assets.metrics.surface import surface_statistics
-from nsmt_assets.metrics.verdicts import RESTORED, Judgement, judge
+from nsmt_assets.metrics.verdicts import RESTORED
+from nsmt_assets.metrics.judging import Judgement, judge, has_anything_to_judge
+from nsmt_assets.metrics.thesis_rates import thesis_counts
+from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.parsing.sentence import Sentence
+from nsmt_assets.subjects.english.canonical import parse_both_ways
+from nsmt_assets.subjects.english.clauses import english_clauses
+from itertools import pairwise
+from collections.abc import Iterator
 from nsmt_assets.subjects.analysis import Analysis, Parsers
-from nsmt_assets.subjects.english import HEDGE
+from nsmt_assets.subjects.english.words import HEDGE
 
+SCORER_VERSION = 2
+"""Raise it when a change to a metric or to the verdicts changes a score."""
+
+_SENTENCES_AT_ONCE = 1000
 _COMMENTARY = re.compile(
     r"^\W*(sure|certainly|of course)\W+here\b|\bhere(?:'s| is| are) (?:\w+ ){1,3}translat"
     r"|\b(translation|english|note|explanation)\W{0,2}:|\b(translates|can be translated) (to|as)\b"
     r"|\bas an ai\b|\(literally\b|```",
     re.IGNORECASE,
 )
-_SITE_COLUMNS = {
-    **dict.fromkeys(
-        (
-            "row",
-            "verb_start",
-            "verb_end",
-            "person",
-            "subject_start",
-            "subject_end",
-            "expected_start",
-            "expected_end",
-            "cue_start",
-            "cue_end",
-        ),
-        pl.Int64,
-    ),
-    **dict.fromkeys(
-        (
-            "verb",
-            "number",
-            "clause_type",
-            "admits",
-            "cue",
-            "expected",
-            "antecedent",
-            "subject",
-            "verdict",
-            "detail",
-        ),
-        pl.String,
-    ),
-}
-_SENTENCE_COLUMNS = {
-    "stm": pl.Float64,
-    "sites": pl.Int64,
-    "hedged": pl.Boolean,
-    "commentary": pl.Boolean,
-    **dict.fromkeys(("reference_gender", "gender_cue", "gender_outcome"), pl.String),
-}
 
 
 @dataclass(frozen=True)
@@ -82,42 +58,71 @@ def score_sentences(
     she_log_odds: Sequence[float | None] | None = None,
 ) -> Scored:
     tallies, sentences, sites = [], [], []
-    for row, (analysis, output) in enumerate(
-        zip(analyses, parsers.english.parse(outputs), strict=True)
-    ):
-        judgement, gendered = judge(analysis, output), analysis.gender_site
-        sentence = {
-            **({"stm": stm(output, analysis.subtrees)} if references else {}),
-            "sites": len(judgement.verdicts),
-            # What a reference says too is the text's own wording, not the system's aside.
-            **{
-                name: bool(pattern.search(output.text))
-                and not any(pattern.search(lines[row]) for lines in references)
-                for name, pattern in (("hedged", HEDGE), ("commentary", _COMMENTARY))
-            },
-        }
-        odds = she_log_odds[row] if she_log_odds else None
-        tallies.append({**_tally(analysis, judgement, odds), **sentence, "sentences": 1})
-        sentences.append(
-            sentence
-            | {
-                "reference_gender": gendered and gendered.gender,
-                "gender_cue": gendered and (gendered.cue or "ambiguous"),
-                "gender_outcome": judgement.gender_outcome,
-            }
+    judged = _judged(analyses, outputs, parsers.english)
+    for row, (output, judgement, by_chance) in enumerate(judged):
+        analysis, gendered = analyses[row], analyses[row].gender_site
+        # What a reference says too is the text's own wording, not the system's aside.
+        hedged, commentary = (
+            bool(pattern.search(output.text))
+            and not any(pattern.search(lines[row]) for lines in references)
+            for pattern in (HEDGE, _COMMENTARY)
         )
-        sites += _site_rows(row, judgement)
+        sentence = SentenceScore(
+            stm=stm(output, analysis.subtrees) if references else None,
+            sites=len(judgement.verdicts),
+            hedged=hedged,
+            commentary=commentary,
+            reference_gender=gendered.gender if gendered else None,
+            gender_cue=(gendered.cue or "ambiguous") if gendered else None,
+            gender_outcome=judgement.gender_outcome,
+        )
+        tally = {
+            **_tally(analysis, judgement, she_log_odds[row] if she_log_odds else None),
+            **thesis_counts(analysis.reference_as_given, english_clauses(output)),
+            "stm": sentence.stm,
+            "restored_shuffled": by_chance,
+            "hedged": hedged,
+            "commentary": commentary,
+            "sites": sentence.sites,
+            "sentences": 1,
+        }
+        tallies.append({name: count for name, count in tally.items() if count is not None})
+        sentences.append(sentence)
+        sites += [_site_row(row, found) for found in judgement.verdicts]
     surface, signatures = (
         surface_statistics(outputs, references, lowercase) if references else ({}, {})
     )
-    signatures["restored"] = f"detector:{parsers.analyser}"
+    signatures["restored"] = (
+        f"nrefs:{len(references)}|{parsers.analyser}|scorer:{SCORER_VERSION}"
+        f"|parsers:{'+'.join(parsers.identity)}"
+    )
     return scored_from(tallies, sentences, sites, surface, signatures)
+
+
+def _judged(
+    analyses: Sequence[Analysis], outputs: Sequence[str], parser: Parser
+) -> Iterator[tuple[Sentence, Judgement, int | None]]:
+    """Each output as parsed, its judgement, and how many sites a distant line's output restores."""
+    count = max(round(len(analyses) / _SENTENCES_AT_ONCE), 1)
+    for start, end in pairwise(len(analyses) * part // count for part in range(count + 1)):
+        own = analyses[start:end]
+        asking = {row: a.asks for row, a in enumerate(own) if has_anything_to_judge(a)}
+        as_given, parsed = parse_both_ways(outputs[start:end], asking, parser)
+        open_, half = [own[row] for row in asking], len(asking) // 2
+        judgements = dict(zip(asking, judge(open_, parsed), strict=True))
+        shuffled = judge(open_, parsed[half:] + parsed[:half]) if half else []
+        by_chance = {
+            row: sum(found.verdict in RESTORED for found in judgement.verdicts)
+            for row, judgement in zip(asking, shuffled, strict=False)
+        }
+        for row, output in enumerate(as_given):
+            yield output, judgements.get(row, Judgement()), by_chance.get(row)
 
 
 def scored_from(
     tallies: Sequence[Mapping[str, Any]],
-    sentences: Sequence[Mapping[str, object]],
-    sites: Sequence[Mapping[str, object]],
+    sentences: Sequence[SentenceScore],
+    sites: Sequence[NumberedVerdict],
     surface: dict[str, np.ndarray],
     signatures: dict[str, str],
 ) -> Scored:
@@ -126,7 +131,7 @@ def scored_from(
     statistics = pl.DataFrame(surface | counted)
     return Scored(
         statistics,
-        pl.DataFrame(sentences, schema=_SENTENCE_COLUMNS).with_columns(
+        frame_of(SentenceScore, sentences).with_columns(
             pl.Series(
                 name, METRICS[name].formula(statistics[list(METRICS[name].columns)].to_numpy())
             )
@@ -134,23 +139,13 @@ def scored_from(
             else pl.lit(None, pl.Float64).alias(name)
             for name in ("bleu", "chrf")
         ),
-        pl.DataFrame(sites, schema=_SITE_COLUMNS),
+        frame_of(NumberedVerdict, sites),
         signatures,
     )
 
 
 def _tally(analysis: Analysis, judgement: Judgement, she_log_odds: float | None) -> Counter[str]:
-    tally = Counter(
-        {
-            name: getattr(judgement, name)
-            for name in (
-                "verbs",
-                "verbs_without_subject",
-                "subjects_compared",
-                "subjects_different",
-            )
-        }
-    )
+    tally = Counter[str]()
     tally.update(name for verdict in judgement.objects for name in (verdict, "object_sites"))
     for found in judgement.verdicts:
         site = found.site
@@ -181,27 +176,29 @@ def _tally(analysis: Analysis, judgement: Judgement, she_log_odds: float | None)
     return tally
 
 
-def _site_rows(row: int, judgement: Judgement) -> list[dict[str, object]]:
-    return [
-        {
-            "row": row,
-            "verb": site.verb,
-            "verb_start": site.start,
-            "verb_end": site.end,
-            "person": site.person,
-            "number": site.number,
-            "clause_type": site.type,
-            "admits": " ".join(site.admits),
-            "cue": site.cue,
-            "expected": site.expected[0].text if site.expected else None,
-            "expected_start": site.expected[0].start if site.expected else None,
-            "expected_end": site.expected[0].end if site.expected else None,
-            "subject": subject and subject.text,
-            "subject_start": subject and subject.start,
-            "subject_end": subject and subject.end,
-            "verdict": found.verdict,
-            "detail": found.detail,
-        }
-        for found in judgement.verdicts
-        for site, subject in [(found.site, found.subject)]
-    ]
+def _site_row(row: int, found: Verdict) -> NumberedVerdict:
+    site, subject = found.site, found.subject
+    expected = site.expected[0] if site.expected else None
+    cue_start, cue_end = site.cue_span or (None, None)
+    return NumberedVerdict(
+        row=row,
+        verb=site.verb,
+        verb_start=site.start,
+        verb_end=site.end,
+        person=site.person,
+        number=site.number,
+        clause_type=site.type,
+        admits=" ".join(site.admits),
+        cue=site.cue,
+        cue_start=cue_start,
+        cue_end=cue_end,
+        antecedent=site.antecedent,
+        expected=expected.text if expected else None,
+        expected_start=expected.start if expected else None,
+        expected_end=expected.end if expected else None,
+        subject=subject.text if subject else None,
+        subject_start=subject.start if subject else None,
+        subject_end=subject.end if subject else None,
+        verdict=found.verdict,
+        detail=found.detail,
+    )

@@ -1,13 +1,9 @@
-"""Judging an output's subjects: a verdict for each site, and the thesis's two counts."""
+"""The verdict on one site, once the output's clause for it is known."""
 
-from collections import Counter
-from dataclasses import dataclass
-
-from nsmt_assets.parsing.sentence import Sentence
-from nsmt_assets.subjects.analysis import Analysis
-from nsmt_assets.subjects.english import EnglishClause, Subject, english_clauses, participants
-from nsmt_assets.subjects.matching.pairing import best_pairs, lift_infinitives
-from nsmt_assets.subjects.sites import PERSONAL, SourceClause, shape_likeness
+from nsmt_assets.metrics.case import Case
+from nsmt_assets.subjects.english.clause import EnglishClause, Subject
+from nsmt_assets.subjects.english.words import PERSONAL
+from nsmt_assets.subjects.sites import SourceClause
 
 VERDICTS = ("correct", "undetermined", "wrong", "missing", "restructured")
 RESTORED = ("correct", "restructured")
@@ -15,195 +11,164 @@ OBJECT_VERDICTS = ("object_correct", "object_undetermined", "object_missing")
 GENDER_OUTCOMES = ("he", "she", "it", "you", "they", "passive", "other")
 
 _PERSONS = {"I": 1, "we": 1, "you": 2}
-_Anchor = tuple[SourceClause | None, EnglishClause | None]
+_SOMEONE = frozenset({"I", "we", "he", "she"})
+"""The other pronouns may stand for nobody in particular."""
+_NOUNS = ("noun", "nouns", "relative")
+_MODALS = frozenset({"can", "could", "should", "must", "may", "need", "will", "would", "shall"})
+_Verdict = tuple[str, str | None]
 
 
-@dataclass
-class Verdict:
-    site: SourceClause
-    verdict: str
-    detail: str | None
-    subject: Subject | None
+def verdict_of(case: Case) -> _Verdict:
+    found, subject = case.found, case.subject
+    if found is None or case.merged:
+        return _without_a_clause(case)
+    if subject and subject.text in ("us", "'s", "me") and subject.label in case.meant:
+        return "restructured", "let_us" if "let" in case.lemmas else "non_finite"
+    if subject is None or _is_no_subject(subject, found, case):
+        return _without_a_subject(case, found)
+    if not found.finite:
+        return _non_finite(case, found, subject)
+    if case.is_expected(subject):
+        return "correct", None
+    return _kept_elsewhere(case, found, subject) or _with_another_subject(case, found, subject)
 
 
-@dataclass
-class Judgement:
-    verdicts: list[Verdict]
-    gender_outcome: str | None
-    verbs: int
-    verbs_without_subject: int
-    subjects_compared: int
-    subjects_different: int
-    objects: list[str]
-    """The verdict on each dropped object."""
+def _without_a_clause(case: Case) -> _Verdict:
+    if not case.translates:
+        return "missing", "not_translated"
+    if case.needs_no_subject:
+        return "restructured", "as_reference"
+    if case.reference and case.reference.lemma in case.opening_words:
+        return "missing", "no_subject"
+    if case.keeps():
+        return "restructured", "possessive"
+    if not case.merged:
+        return "missing", "not_translated"
+    if case.meant & case.subjects:
+        return "restructured", "merged"
+    if not any(case.subjects) and (case.verbs_agree or case.meant <= _SOMEONE):
+        return "missing", "no_subject"
+    return _lost(case, "lost_participant")
 
 
-def judge(analysis: Analysis, output: Sentence) -> Judgement:
-    clauses = english_clauses(output)
-    anchors = _anchors(analysis)
-    places = best_pairs(anchors, clauses, _likeness)
-    claimed = {
-        at for (source, _), at in zip(anchors, places, strict=True) if source and at is not None
-    }
-    partners = [
-        None if at is None else clauses[at] for at in lift_infinitives(places, clauses, claimed)
-    ]
-    gained = set(Counter(participants(output)) - Counter(analysis.participants))
-    verdicts = [
-        Verdict(
-            site,
-            *_verdict(site, reference, found, gained, bool(output.words)),
-            found.subject if found else None,
-        )
-        for (site, reference), found in zip(anchors, partners, strict=True)
-        if site and site.kind == "null"
-    ]
-    compared = [
-        (a.text, b.text)
-        for (_, reference), found in zip(anchors, partners, strict=True)
-        if (a := _own_subject(reference)) and (b := _own_subject(found))
-    ]
-    finite = [clause for clause in clauses if clause.finite]
-    gendered = analysis.gender_site
-    return Judgement(
-        verdicts=verdicts,
-        gender_outcome=_gender_outcome(partners[gendered.clause]) if gendered else None,
-        verbs=len(finite),
-        verbs_without_subject=sum(clause.source_of_subject != "own" for clause in finite),
-        subjects_compared=len(compared),
-        subjects_different=sum(a != b for a, b in compared),
-        objects=[_object_verdict(site.label, partners[site.clause]) for site in analysis.objects],
-    )
+def _lost(case: Case, how: str) -> _Verdict:
+    """A participant can be lost only if the source shows one."""
+    is_shown = case.verbs_agree and not case.meant <= {"it", "they"}
+    return ("missing", how) if is_shown else ("undetermined", None)
 
 
-def _object_verdict(label: str, found: EnglishClause | None) -> str:
+def _is_no_subject(subject: Subject, found: EnglishClause, case: Case) -> bool:
+    if case.is_expected(subject):
+        return False
+    if subject.may_be_conjunction:
+        return found.lemma != "be" or "it" not in case.site.admits
+    if found.source_of_subject == "coordination" and subject.label not in PERSONAL:
+        # "The service is good, will come again" does not say that the service will.
+        return case.meant <= PERSONAL and case.same_verb
+    # A parser that needs a subject takes the verb for one: "Felt lost without you".
+    return case.reference is not None and subject.text == case.reference.verb
+
+
+def _without_a_subject(case: Case, found: EnglishClause) -> _Verdict:
+    reference = case.reference
+    if found.lemma == "let" and {"I", "we"} & case.meant:
+        return "restructured", "let_us"
+    if case.needs_no_subject and not (reference and reference.subject and found.finite):
+        return "restructured", "as_reference"
+    if found.verb == "thank" and {"I", "we"} & case.meant:
+        return "restructured", "formula"
+    if not found.finite and (case.keeps() or case.meant & case.subjects):
+        return "restructured", "possessive" if case.keeps() else "non_finite"
+    if not found.finite and any(case.subjects):
+        return _lost(case, "lost_participant")
+    advises = reference and _MODALS & {reference.lemma, *reference.helpers}
+    if found.imperative and not case.verbs_agree and case.meant == {"you"} and advises:
+        return "restructured", "advice"
+    return "missing", "imperative" if found.imperative else "no_subject"
+
+
+def _non_finite(case: Case, found: EnglishClause, subject: Subject) -> _Verdict:
+    if case.is_expected(subject) or subject.label in case.meant or case.needs_no_subject:
+        return "restructured", "non_finite"
+    if case.keeps():
+        return "restructured", "possessive"
+    if subject.label in PERSONAL and found.controller is not None:
+        return _with_another_subject(case, found, subject)
+    if case.meant & case.subjects:
+        return "restructured", "non_finite"
+    if subject.label in case.site.admits:
+        return "undetermined", None
+    return _lost(case, "lost_participant")
+
+
+def _is_turned(case: Case, found: EnglishClause) -> bool:
+    return found.passive and not (case.reference and case.reference.passive)
+
+
+def _kept_elsewhere(case: Case, found: EnglishClause, subject: Subject) -> _Verdict | None:
+    """As in "was signed by us", "it seems to me", and "they sent me" for "I received"."""
+    if subject.label in case.meant:
+        return None
+    if _is_turned(case, found) and found.agent in case.meant:
+        return "restructured", "by_phrase"
+    # "They love me" for "I love them" keeps the participant too, but in the wrong part.
+    has_other_part = subject.label not in PERSONAL or _is_turned(case, found) or not case.same_verb
+    may_stand = subject.label not in PERSONAL or subject.label in case.site.admits
+    if has_other_part and may_stand and case.keeps(found.participants):
+        return "restructured", "possessive"
+    return None
+
+
+def _with_another_subject(case: Case, found: EnglishClause, subject: Subject) -> _Verdict:
+    site, label = case.site, subject.label
+    is_thing = label not in PERSONAL and label != "he/she"
+    # A team is "it" or "they" as the translator likes, so a noun's number decides nothing.
+    is_admitted = label in site.admits or (label in _NOUNS and bool({"it", "they"} & {*site.admits}))
+    if _is_turned(case, found) and is_thing:
+        if _is_object_of(subject, case.reference) and _tells_of_a_person(case, found):
+            return "missing", "passive"
+        if not is_admitted or _is_object_of(subject, case.reference):
+            return _lost(case, "passive")
+    if label in site.ruled_out and (case.same_verb or not (is_thing or "it" in case.meant)):
+        return "wrong", "context"
+    if is_admitted:
+        is_guess = any(expected.label in site.admits for expected in site.expected)
+        return ("undetermined" if is_guess else "correct"), None
+    if label in ("there", "clause") or found.extraposed or (is_thing and not case.same_verb):
+        return _lost(case, "lost_participant")
+    if label in ("it", "they") and {"noun", "nouns"} & {own.label for own in site.expected}:
+        return "undetermined", None
+    return "wrong", _fault(label, site)
+
+
+def _tells_of_a_person(case: Case, found: EnglishClause) -> bool:
+    """As "we sent it" does. "Can I change it?" and "can it be changed?" ask the same."""
+    is_plain = found.type == "main" and not _MODALS & set(found.helpers)
+    return is_plain and case.meant <= _SOMEONE
+
+
+def _is_object_of(subject: Subject, reference: EnglishClause | None) -> bool:
+    if reference is None:
+        return False
+    return subject.label in reference.objects or bool(set(subject.names) & set(reference.words))
+
+
+def _fault(label: str, site: SourceClause) -> str:
+    if label in ("he", "she") and {"he", "she"} & set(site.admits):
+        return "gender"
+    persons = {site.person} if site.person else {_PERSONS.get(own, 3) for own in site.admits}
+    return "number" if _PERSONS.get(label, 3) in persons else "person"
+
+
+def object_verdict(label: str, found: EnglishClause | None) -> str:
     """The reference's pronoun, as an object or after a preposition; another object; or none."""
     if found and label in (*found.objects, *found.participants):
         return "object_correct"
     return "object_undetermined" if found and found.objects else "object_missing"
 
 
-def _own_subject(clause: EnglishClause | None) -> Subject | None:
-    return (
-        clause.subject if clause and clause.finite and clause.source_of_subject == "own" else None
-    )
-
-
-def _anchors(analysis: Analysis) -> list[_Anchor]:
-    """Each source clause with its reference clause, then the reference's clauses that have none.
-
-    The latter keep an output's clause from being taken for a site's when it renders them.
-    """
-    used = {clause.reference for clause in analysis.clauses}
-    return [
-        *(
-            (c, None if c.reference is None else analysis.reference[c.reference])
-            for c in analysis.clauses
-        ),
-        *((None, clause) for at, clause in enumerate(analysis.reference) if at not in used),
-    ]
-
-
-def _likeness(anchor: _Anchor, output: EnglishClause) -> float:
-    """The subject counts for little, so that a wrong one cannot steer a site to another clause."""
-    source, reference = anchor
-    label = output.subject.label if output.subject else None
-    if reference is None:
-        if source is None or source.helper:
-            return 0.0
-        return 0.6 * (shape_likeness(source, output) - 0.8) + 0.8 * (label in source.admits) - 0.4
-    ours, theirs = set(output.words), set(reference.words)
-    score = 0.8 + 2.0 * (reference.lemma == output.lemma) * (
-        0.5 if output.lemma in ("be", "have") else 1
-    )
-    score += 3.0 * len(ours & theirs) / max(len(ours | theirs), 1)
-    score += 0.5 * (reference.type == output.type) + 0.4 * (reference.link == output.link)
-    score += 0.3 * (reference.negated == output.negated) - 1.5 * abs(
-        reference.position - output.position
-    )
-    score += 0.8 * (reference.subject is not None and reference.subject.label == label)
-    score -= 1.2 * (reference.finite != output.finite)
-    if source is None:
-        # A site has the first claim on the clause that holds its subject, as in "I want to go".
-        return score - 0.8 if reference.finite or not output.finite else 0.0
-    return score + 0.3 * shape_likeness(source, output)
-
-
-def _is_same(found: Subject, expected: Subject) -> bool:
-    if found.names or expected.names:
-        return bool(set(found.names) & set(expected.names))
-    return found.label == expected.label
-
-
-def _verdict(
-    site: SourceClause,
-    reference: EnglishClause | None,
-    found: EnglishClause | None,
-    gained: set[str],
-    has_output: bool,
-) -> tuple[str, str | None]:
-    admits = set(site.admits)
-    if found is None:
-        if gained & admits & PERSONAL:
-            return "restructured", "possessive"
-        if has_output and not (reference and reference.finite and reference.subject):
-            return "restructured", "as_reference"
-        return "missing", "not_translated"
-    if found.lemma == "let" and found.imperative and "we" in admits:
-        return "restructured", "let_us"
-    if admits & {"it", "they"}:
-        admits.add("relative")
-    subject = found.subject
-    # A parser that needs a subject takes the verb for one: "Felt lost without you".
-    if subject is None or (reference and subject.text == reference.verb):
-        if (reference is not None and reference.subject is None) or (
-            not found.finite and not (reference and reference.finite)
-        ):
-            return "restructured", "as_reference"
-        if not found.finite and set(found.participants) & admits & gained:
-            return "restructured", "possessive"
-        return "missing", "imperative" if found.imperative else "no_subject"
-    is_expected = any(_is_same(subject, expected) for expected in site.expected)
-    if not found.finite and (
-        is_expected or subject.label in admits or not (reference and reference.finite)
-    ):
-        return "restructured", "non_finite"
-    if is_expected:
-        return "correct", None
-    lost_in_passive = (
-        found.passive and not (reference and reference.passive) and subject.label not in PERSONAL
-    )
-    if (
-        found.passive
-        and found.agent in admits
-        and subject.label not in admits - {"noun", "nouns", "it"}
-    ) and (lost_in_passive or subject.label not in admits):
-        return "restructured", "by_phrase"
-    if subject.label in admits and not (lost_in_passive and _is_object_of(subject, reference)):
-        is_guess = any(expected.label in admits for expected in site.expected)
-        return ("undetermined" if is_guess else "correct"), None
-    if subject.label not in PERSONAL and set(found.participants) & admits & gained & PERSONAL:
-        return "restructured", "possessive"
-    if lost_in_passive:
-        return "missing", "passive"
-    if not found.finite:
-        return "missing", "no_subject"
-    return "wrong", _fault(subject.label, admits, site)
-
-
-def _is_object_of(subject: Subject, reference: EnglishClause | None) -> bool:
-    return reference is not None and bool(set(subject.names) & set(reference.words))
-
-
-def _fault(label: str, admits: set[str], site: SourceClause) -> str:
-    if label in ("he", "she") and admits & {"he", "she"}:
-        return "gender"
-    persons = {site.person} if site.person else {_PERSONS.get(other, 3) for other in admits}
-    return "number" if _PERSONS.get(label, 3) in persons else "person"
-
-
-def _gender_outcome(found: EnglishClause | None) -> str:
-    label = found.subject.label if found and found.subject else "other"
+def gender_outcome(found: EnglishClause | None) -> str:
+    label = (found and found.label) or "other"
     if label in GENDER_OUTCOMES:
         return label
     return "passive" if found and found.passive and label != "he/she" else "other"

@@ -1,7 +1,7 @@
 """Labels from parallel text (Wang et al. 2016): English pronouns that the source lacks.
 
-A pronoun's aligned neighbours show which source clause it belongs to. The gaps of that clause where
-a pronoun can stand are the candidates, and a language model picks the gap and the form.
+The scorer's matcher shows which source clause a pronoun belongs to. The gaps of that clause
+where it can stand are the candidates, and a language model picks the gap and the form.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,9 +12,12 @@ from nsmt_assets.recovery.empties import CONTROLLED, DROPPED, Empty, offset_of, 
 from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.counterparts import dropped_objects
-from nsmt_assets.subjects.english import EnglishClause, english_clauses, object_words
+from nsmt_assets.subjects.english.clause import EnglishClause
+from nsmt_assets.subjects.english.clauses import object_words
+from nsmt_assets.subjects.doubts import settle
+from nsmt_assets.subjects.translated import Translation
 from nsmt_assets.subjects.languages.generic import Rules
-from nsmt_assets.subjects.sites import admitted, match_reference, weigh_reference
+from nsmt_assets.subjects.sites import admitted
 
 _NOT_PHRASES = ("aux", "cop", "mark", "case", "punct", "fixed", "compound", "neg", "auxpass")
 
@@ -26,10 +29,15 @@ _YOU = [(2, "Sing"), (2, "Plur"), (3, "Sing"), (3, "Plur")]
 @dataclass
 class AlignedPair:
     source: Sentence
-    english: Sentence
+    clauses: list[Clause]
+    translation: Translation
     source_tokens: Sequence[str]
     english_tokens: Sequence[str]
     links: Sequence[tuple[int, int]]
+
+    @property
+    def english(self) -> Sentence:
+        return self.translation.sentence
 
     def counterparts(self) -> dict[Word, set[Word]]:
         """For each English word, the source words that it is aligned to."""
@@ -45,22 +53,11 @@ class AlignedPair:
 
 
 def project(pair: AlignedPair, rules: Rules, model: LanguageModel) -> list[Empty]:
-    aligned, english = pair.counterparts(), english_clauses(pair.english)
-    clauses = rules.clauses(pair.source)
-    heads = [pair.english.words[clause.head] for clause in english]
-
-    def evidence(clause: Clause, other: EnglishClause) -> float:
-        head = pair.english.words[other.head]
-        neighbours = [w for w in head.subtree() if _nearest(w, heads) is head and w is not head]
-        own = {clause.verb, clause.predicate, *clause.before, *clause.after}
-        shared = sum(bool(aligned[word] & own) for word in neighbours if not word.is_punctuation)
-        return 1.5 * bool(aligned[head] & {clause.verb, clause.predicate}) + 0.4 * min(shared, 3)
-
-    partners = match_reference(clauses, english, rules, evidence)
-    matched = [None if at is None else english[at] for at in partners]
+    aligned, clauses = pair.counterparts(), pair.clauses
+    english, matched = pair.translation.clauses, pair.translation.matched
+    settle(clauses, matched, rules)
     found: list[Empty] = []
     for clause, other in zip(clauses, matched, strict=True):
-        weigh_reference(clause, other, rules)
         if clause.kind == "null" and other and other.subject and other.source_of_subject == "own":
             label = other.subject.label
             word = next(w for w in pair.english.words if w.end > other.subject.start)
@@ -76,8 +73,6 @@ def project(pair: AlignedPair, rules: Rules, model: LanguageModel) -> list[Empty
     return sorted(dict.fromkeys(found), key=lambda empty: (empty.offset, empty.role != "subject"))
 
 
-def _nearest(word: Word, heads: list[Word]) -> Word | None:
-    return next((above for above in [word, *word.ancestors()] if above in heads), None)
 
 
 def _is_said(counterparts: set[Word], clause: Clause, rules: Rules) -> bool:

@@ -10,6 +10,8 @@ from nsmt_assets.recovery import alignment
 from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.recovery.methods import Example
 from nsmt_assets.recovery.projection import AlignedPair, project
+from nsmt_assets.subjects.translated import paired
+from nsmt_assets.subjects.detection.detector import detector_for
 from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.languages.registry import rules_for
@@ -40,14 +42,18 @@ class Projector:
 
     def examples(self, pairs: pl.DataFrame, report: Callable[[str], None]) -> Iterator[Example]:
         """Each pair's parsed source and labels. The table has both sides' tokens, and `links`."""
-        rules = rules_for(self.parsers.source.language)
+        language = self.parsers.source.language
         for batch in in_batches(pairs, report):
-            for source, english, (foreign_tokens, english_tokens, links) in zip(
-                parse_source(batch["foreign"].to_list(), self.parsers.source),
-                self.parsers.english.parse(batch["english"].to_list()),
+            sources = parse_source(batch["foreign"].to_list(), self.parsers.source)
+            clauses = detector_for(language).clauses(sources)
+            english = self.parsers.english.parse(batch["english"].to_list())
+            for source, own, translation, (foreign_tokens, english_tokens, links) in zip(
+                sources,
+                clauses,
+                paired(sources, clauses, english, language),
                 batch.select(*TOKENS, "links").rows(),
                 strict=True,
             ):
                 tokens = foreign_tokens.split(), english_tokens.split()
-                pair = AlignedPair(source, english, *tokens, alignment.links_of(links))
-                yield source, project(pair, rules, self.model)
+                pair = AlignedPair(source, own, translation, *tokens, alignment.links_of(links))
+                yield source, project(pair, rules_for(language), self.model)

@@ -1,29 +1,30 @@
-"""All that scoring needs to know of a source sentence and its references, parsed once."""
+"""All that scoring needs to know of a source sentence and its references, worked out once."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.parsing.subtrees import subtrees
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.counterparts import AGREEMENT_OF, ObjectSite, dropped_objects
-from nsmt_assets.subjects.cues import own_cue, sentence_cues
+from nsmt_assets.subjects.context.antecedents import Line, rule_out
+from nsmt_assets.subjects.counterparts import ObjectSite, dropped_objects
+from nsmt_assets.subjects.cues import sentence_cues
 from nsmt_assets.subjects.detection.detector import Documents, detector_for
 from nsmt_assets.subjects.detection.sources import parse_source
-from nsmt_assets.subjects.english import EnglishClause, english_clauses, participants
+from nsmt_assets.subjects.doubts import settle
+from nsmt_assets.subjects.english.canonical import parse_both_ways
+from nsmt_assets.subjects.english.clause import EnglishClause
+from nsmt_assets.subjects.english.clauses import english_clauses, participants
 from nsmt_assets.subjects.gold import GoldSite, impose
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.languages.registry import rules_for
+from nsmt_assets.subjects.matching.passage import Passage, source_passage
 from nsmt_assets.subjects.pronouns import other
-from nsmt_assets.subjects.sites import (
-    ADMITS,
-    SourceClause,
-    describe,
-    match_reference,
-    weigh_reference,
-)
+from nsmt_assets.subjects.sites import SourceClause, describe
+from nsmt_assets.subjects.translated import MATCHER, Translation, paired
+from nsmt_assets.text.scripts import UNSPACED
 
 Gold = Sequence[list[GoldSite] | None]
 """For each sentence its sites, or None to leave them to the detector."""
@@ -42,12 +43,19 @@ class GenderSite:
 @dataclass
 class Analysis:
     clauses: list[SourceClause]
-    reference: list[EnglishClause]
-    """The first reference's clauses."""
-    participants: list[str]
-    subtrees: list[dict[str, int]]
+    source: Passage
+    asks: bool
+    verbs_agree: bool
+    reference: list[EnglishClause] = field(default_factory=list)
+    """The clauses of the first reference that is not blank."""
+    reference_passage: Passage | None = None
+    """None where there is no reference."""
+    reference_as_given: list[EnglishClause] = field(default_factory=list)
+    """Its clauses, parsed with its own case and punctuation, for the thesis's rates."""
+    participants: list[str] = field(default_factory=list)
+    subtrees: list[dict[str, int]] = field(default_factory=list)
     """By depth, the most that any reference has of each subtree."""
-    gender_site: GenderSite | None
+    gender_site: GenderSite | None = None
     objects: list[ObjectSite] = field(default_factory=list)
     """The objects that it drops, in the languages that drop them."""
 
@@ -68,7 +76,7 @@ class Parsers:
     @property
     def analyser(self) -> str:
         """What finds the sites, for fingerprints and signatures. It loads nothing."""
-        return detector_for(self.source.language).identity
+        return f"detector:{detector_for(self.source.language).identity}|matcher:{MATCHER.identity}"
 
     def analyse(
         self,
@@ -76,9 +84,12 @@ class Parsers:
         *references: Sequence[str],
         gold: Gold = (),
         documents: Documents | None = None,
+        progress: Callable[[int], None] | None = None,
     ) -> list[Analysis]:
         parsed = parse_source(sources, self.source)
-        return self.analyse_parsed(parsed, *references, gold=gold, documents=documents)
+        return self.analyse_parsed(
+            parsed, *references, gold=gold, documents=documents, progress=progress
+        )
 
     def analyse_parsed(
         self,
@@ -86,112 +97,96 @@ class Parsers:
         *references: Sequence[str],
         gold: Gold = (),
         documents: Documents | None = None,
+        progress: Callable[[int], None] | None = None,
     ) -> list[Analysis]:
-        rules = rules_for(self.source.language)
-        parsed = [self.english.parse(lines) for lines in references or [[""] * len(sources)]]
-        clauses = detector_for(self.source.language).clauses(sources, documents)
-        return [
-            _analyse(
-                source,
-                clauses[row],
-                [own[row] for own in parsed],
-                rules,
-                gold[row] if gold else None,
-            )
-            for row, source in enumerate(sources)
-        ]
+        """The first reference helps to decide the sites; each gives a subject that is correct.
+
+        `progress` is told how many more sentences are done.
+        """
+        documents, lines, analyses = documents or [None] * len(sources), list[Line](), []
+        for rows in _stretches(documents):
+            found = detector_for(self.source.language).clauses(sources[rows], documents[rows])
+            marked = {at: sites for at, sites in enumerate(gold[rows]) if sites is not None}
+            for at, sites in marked.items():
+                found[at] = impose(sites, found[at], sources[rows.start + at])
+            own = self._analysed(sources[rows], found, [texts[rows] for texts in references], marked)
+            lines += map(Line, sources[rows], found, (analysis.clauses for analysis in own))
+            analyses += own
+            if progress:
+                progress(len(own))
+        rule_out(lines, documents, rules_for(self.source.language))
+        return analyses
+
+    def _analysed(
+        self,
+        sources: Sequence[Sentence],
+        clauses: Sequence[list[Clause]],
+        references: Sequence[Sequence[str]],
+        gold: Collection[int],
+    ) -> list[Analysis]:
+        language = self.source.language
+        rules = rules_for(language)
+        passages = [source_passage(*pair, language) for pair in zip(sources, clauses, strict=True)]
+        asking = [bool(own) and own[-1].question for own in clauses]
+        translations, as_given = [], []
+        for lines in references:
+            plain, parsed = parse_both_ways(lines, dict(enumerate(asking)), self.english)
+            translations.append(paired(sources, clauses, parsed, language))
+            as_given.append(plain)
+        analyses = []
+        for row, own in enumerate(clauses):
+            analysis = Analysis([], passages[row], asking[row], rules.verbs_agree)
+            present = [side[row] for side in translations if side[row].sentence.words]
+            if present and row not in gold:
+                settle(own, present[0].matched, rules)
+            _describe(analysis, own, present, rules)
+            _describe_shape(analysis, [side[row] for side in as_given if side[row].words])
+            analyses.append(analysis)
+        return analyses
 
 
-def _analyse(
-    source: Sentence,
-    clauses: list[Clause],
-    references: Sequence[Sentence],
-    rules: Rules,
-    gold: list[GoldSite] | None = None,
-) -> Analysis:
-    """The first reference helps to decide the sites; each gives a subject that is correct."""
-    if gold is not None:
-        clauses = impose(gold, clauses, source)
-    english = [english_clauses(reference) for reference in references]
-    partners = [match_reference(clauses, found, rules) for found in english]
-    described = []
-    for index, clause in enumerate(clauses):
-        matched = [
-            found[at] if (at := p[index]) is not None else None
-            for found, p in zip(english, partners, strict=True)
-        ]
-        if gold is None:
-            weigh_reference(clause, matched[0], rules)
-        if (
-            clause.kind == "shared"
-            and rules.verbs_agree
-            and clause.subject
-            and not any(c.subject is clause.subject for c in clauses[:index])
-        ):
-            # The reference has shown that what it shared was no subject.
-            clause.kind, clause.subject = "null", None
-        described.append(_finish(clause, matched, rules))
-        described[-1].reference = partners[0][index]
+def _stretches(documents: Documents, size: int = 250) -> list[slice]:
+    """Of about that many sentences, with no document cut."""
+    starts = [0]
+    for row in range(1, len(documents)):
+        if row - starts[-1] >= size and (documents[row] is None or documents[row] != documents[row - 1]):
+            starts.append(row)
+    return list(map(slice, starts, [*starts[1:], len(documents)]))
+
+
+def _describe(
+    analysis: Analysis, clauses: list[Clause], references: list[Translation], rules: Rules
+) -> None:
+    matched = [reference.matched for reference in references]
+    analysis.clauses = [
+        describe(clause, [own[at] for own in matched], rules) for at, clause in enumerate(clauses)
+    ]
+    for first in references[:1]:
+        for described, link in zip(analysis.clauses, first.links, strict=True):
+            described.reference = link
+        analysis.reference, analysis.reference_passage = first.clauses, first.passage
+        analysis.participants = participants(first.sentence.words)
+        analysis.gender_site = _gender_site(clauses, analysis, rules)
+        analysis.objects = [] if rules.verbs_agree else dropped_objects(clauses, matched[0], rules)
+
+
+def _describe_shape(analysis: Analysis, references: list[Sentence]) -> None:
     most = [Counter[str]() for _ in range(3)]
     for reference in references:
         most = [a | b for a, b in zip(most, subtrees(reference), strict=True)]
-    return Analysis(
-        clauses=described,
-        reference=english[0],
-        participants=participants(references[0]),
-        subtrees=[dict(counts) for counts in most],
-        gender_site=_gender_site(clauses, described, english[0], rules),
-        objects=[]
-        if rules.verbs_agree
-        else dropped_objects(
-            clauses, [None if at is None else english[0][at] for at in partners[0]], rules
-        ),
-    )
+    analysis.subtrees = [dict(counts) for counts in most]
+    analysis.reference_as_given = english_clauses(references[0]) if references else []
 
 
-def _finish(clause: Clause, matched: list[EnglishClause | None], rules: Rules) -> SourceClause:
-    site = describe(clause, rules)
-    site.expected = [english.subject for english in matched if english and english.subject]
-    labels = {subject.label for subject in site.expected}
-    # For the breakdown by person, the reference says which of two readings is meant.
-    meant = [found for found in clause.agreements if ADMITS[found] & labels]
-    if len(clause.agreements) > 1:
-        site.person, site.number = (
-            meant[0]
-            if len(meant) == 1
-            else (min(clause.persons) if len(clause.persons) == 1 else None, site.number)
-        )
-    if not rules.verbs_agree and site.expected and not clause.readings:
-        site.person, site.number = AGREEMENT_OF.get(site.expected[0].label, (None, None))
-    is_pronoun = clause.subject is not None and clause.subject.lower in rules.genderless_pronouns
-    site.genderless = (clause.kind == "null" or is_pronoun) and "he" in site.admits
-    cue = own_cue(clause, rules) if site.genderless else None
-    # A cue that the reference contradicts was misread, or is a masculine used for a woman.
-    if cue and cue.gender and other(cue.gender) not in labels:
-        site.cue, site.gender = cue
-        site.admits.remove(other(cue.gender))
-    return site
-
-
-def _gender_site(
-    clauses: list[Clause],
-    described: list[SourceClause],
-    reference: list[EnglishClause],
-    rules: Rules,
-) -> GenderSite | None:
+def _gender_site(clauses: list[Clause], analysis: Analysis, rules: Rules) -> GenderSite | None:
     """The first genderless clause of a sentence whose English subjects have just one gender."""
-    genders = {c.subject.label for c in reference if c.subject and c.finite} & {"he", "she"}
-    if len(genders) != 1:
-        return None
-    for index, site in enumerate(described):
-        english = None if site.reference is None else reference[site.reference]
-        if (
-            site.genderless and english and english.subject and english.source_of_subject == "own"
-        ) and (english.subject.text in genders):
-            gender = english.subject.label
+    genders = {clause.label for clause in analysis.reference if clause.finite} & {"he", "she"}
+    for index, site in enumerate(analysis.clauses) if len(genders) == 1 else ():
+        english = None if site.reference is None else analysis.reference[site.reference]
+        subject = english and english.own_subject
+        if site.genderless and subject and subject.text in genders:
             # A word of the other gender is someone else, and tells nothing.
             cues = sentence_cues(clauses[index], clauses, rules)
-            return GenderSite(
-                index, gender, next((c.kind for c in cues if c.gender != other(gender)), None)
-            )
+            cue = next((c.kind for c in cues if c.gender != other(subject.label)), None)
+            return GenderSite(index, subject.label, cue)
     return None

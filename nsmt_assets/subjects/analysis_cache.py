@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -40,6 +40,7 @@ def cached_analyses(
     sources: Sequence[str],
     references: Sequence[Sequence[str]],
     documents: Documents | None,
+    progress: Callable[[int], None] | None = None,
 ) -> list[Analysis]:
     """A cache that is damaged or cannot be written costs only time."""
     key = json.dumps(
@@ -56,7 +57,7 @@ def cached_analyses(
     path = locations.cache() / "analyses" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
     with suppress(OSError, ValueError):
         return _ANALYSES.validate_json(path.read_bytes())
-    analyses = parsers.analyse(sources, *references, documents=documents)
+    analyses = parsers.analyse(sources, *references, documents=documents, progress=progress)
     with suppress(OSError, ValueError):
         with written_aside(path) as aside:
             aside.write_bytes(_ANALYSES.dump_json(analyses))

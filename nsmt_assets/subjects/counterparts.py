@@ -1,41 +1,23 @@
 """Sites where verbs do not agree: an English pronoun that has no counterpart in the source."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
-from nsmt_assets.parsing.sentence import Sentence
+from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.english import EnglishClause
-from nsmt_assets.subjects.languages.generic import Rules
+from nsmt_assets.subjects.english.clause import EnglishClause, Subject
+from nsmt_assets.subjects.english.words import PERSONAL
+from nsmt_assets.subjects.languages.generic import Rules, words
 
-AGREEMENT_OF = {
-    "I": (1, "Sing"),
-    "we": (1, "Plur"),
-    "you": (2, None),
-    **dict.fromkeys(("he", "she", "it", "noun"), (3, "Sing")),
-    **dict.fromkeys(("they", "nouns"), (3, "Plur")),
-}
-_PRONOUNS = frozenset(AGREEMENT_OF) - {"noun", "nouns"}
-_WEATHER = frozenset(
-    [
-        "rain",
-        "snow",
-        "hot",
-        "cold",
-        "cloudy",
-        "sunny",
-        "warm",
-        "dark",
-        "late",
-        "early",
-        "o'clock",
-        "time",
-        "windy",
-        "raining",
-    ]
-)
-
+_PRONOUNS = PERSONAL | {"it"}
+_WEATHER = words("rain snow hot cold cloudy sunny warm dark late early o'clock time windy raining")
+_PAUSES = frozenset("，。；？！：,.;?!:")
+_LONGEST_STRETCH = 40
+_SURE = 0.6
 _IDIOMS = ("excuse", "thank", "mention", "pardon")
+_LEAST_CHANCE = dict.fromkeys(PERSONAL, 0.1) | {"they": 0.4, "it": 0.5}
+"""Of a dropped subject. A translator often writes "it" or "they" for a noun, but seldom "I"."""
 
 
 @dataclass
@@ -45,74 +27,56 @@ class ObjectSite:
     label: str
 
 
-def said(sentence: Sentence, rules: Rules) -> Counter[str | None]:
-    """The English pronouns that the source's own words stand for."""
-    return Counter(rules.pronoun(word, sentence) for word in sentence.words)
-
-
-def likeness(clause: Clause, english: EnglishClause, rules: Rules) -> float:
-    """How well the two clauses' subjects fit, and whether both are the main one."""
-    label = english.subject.label if english.subject else None
-    own = clause.subject and rules.pronoun(clause.subject, clause.sentence)
-    score = 0.8 * (clause.type == english.type == "main")
-    if english.imperative or label is None:
-        return score + (1.0 if clause.kind == "imperative" and english.imperative else -0.3)
-    if own:
-        return score + (2.0 if own == label else -0.5)
-    if clause.subject:
-        return score + 1.2 * (label not in _PRONOUNS)
-    return score + (1.0 if label in _PRONOUNS and not said(clause.sentence, rules)[label] else 0.0)
-
-
-def weigh(clause: Clause, english: EnglishClause | None, rules: Rules) -> None:
-    """A clause is a site only if the reference gives it a pronoun that the source nowhere has."""
-    is_own = english and english.finite and english.source_of_subject == "own"
-    label = english.subject.label if english and english.subject and is_own else None
-    if not english or label not in _PRONOUNS:
-        if clause.kind != "null":
-            return
-        if english and english.imperative:
-            clause.kind = "imperative"
+def settle(
+    clauses: Sequence[Clause], matched: Sequence[EnglishClause | None], rules: Rules
+) -> None:
+    """A subjectless clause is a site only where English needs a pronoun for it."""
+    needed = set[int]()
+    for at, (clause, english) in enumerate(zip(clauses, matched, strict=True)):
+        subject = english.subject if english and english.finite else None
+        if english and subject and subject.start not in needed:
+            kind = _kind(clause, clauses[at - 1] if at else None, english, subject, rules)
+            needed.add(subject.start)
         else:
-            clause.kind = "impersonal" if label == "there" else "overt" if label else "shared"
-        return
+            kind = "imperative" if english and english.imperative else "shared"
+        if "null" in (kind, clause.kind):
+            clause.kind, clause.subject = kind, None if kind == "null" else clause.subject
+
+
+def _stretch(clause: Clause) -> list[Word]:
+    """The words before the verb, back to the last pause."""
+    earlier = clause.sentence.words[max(clause.verb.index - _LONGEST_STRETCH, 0) : clause.verb.index]
+    return list(takewhile(lambda word: word.text not in _PAUSES, reversed(earlier)))
+
+
+def _kind(
+    clause: Clause, previous: Clause | None, english: EnglishClause, subject: Subject, rules: Rules
+) -> str:
+    if subject.label not in _PRONOUNS:
+        return "impersonal" if subject.label == "there" else "overt"
+    if subject.label == "it" and (english.extraposed or _WEATHER.intersection(english.words)):
+        return "impersonal"
+    stretch, chances = _stretch(clause), clause.chances or {clause.kind: 1.0}
+    chance = chances.get("null", 0) + chances.get("imperative", 0) * (subject.label != "you")
+    is_said = any(rules.pronoun(word, clause.sentence) == subject.label for word in stretch)
     # "Tom and I" counts as we, though the source may name both.
-    if said(clause.sentence, rules)[label] or (
-        label == "we" and english.subject and english.subject.text != "we"
-    ):
-        clause.kind = "shared" if clause.kind == "null" else clause.kind
-    elif label in ("I", "we", "you"):
-        # In 頭が痛い, "I have a headache", the subject that is there is not the one English needs.
-        has_person = clause.subject is not None and (
-            clause.subject.pos == "PROPN" or bool(rules.pronoun(clause.subject, clause.sentence))
-        )
-        if not (clause.kind == "overt" and has_person) and clause.kind != "imperative":
-            clause.kind, clause.subject = "null", None
-    elif clause.kind == "null" and _is_empty_it(english):
-        clause.kind = "impersonal"
-    elif (
-        clause.kind == "null"
-        and english.subject
-        and english.subject.text in ("this", "that")
-        and _points(clause)
-    ):
-        clause.kind = "overt"
-
-
-def _is_empty_it(english: EnglishClause) -> bool:
-    is_it = english.subject is not None and english.subject.text == "it"
-    return is_it and (english.extraposed or bool(_WEATHER.intersection(english.words)))
-
-
-def _points(clause: Clause) -> bool:
-    """Whether a word such as この or ここ already renders the English "this"."""
-    return any(word.pos in ("DET", "PRON") for word in clause.before)
+    if (is_said and chance < _SURE) or (subject.label == "we" and subject.text != "we"):
+        return "overt"
+    if subject.text in ("this", "that") and any(w.pos in ("DET", "PRON") for w in clause.before):
+        return "overt"
+    # A subject that runs on past a pause is left out where English must say it again.
+    if not (previous and previous.verb in stretch) or subject.label in ("I", "we", "you"):
+        chance += chances.get("shared", 0)
+    if chance >= _LEAST_CHANCE[subject.label]:
+        return "null"
+    return "overt" if clause.kind == "null" else clause.kind
 
 
 def dropped_objects(
-    clauses: list[Clause], matched: list[EnglishClause | None], rules: Rules
+    clauses: Sequence[Clause], matched: Sequence[EnglishClause | None], rules: Rules
 ) -> list[ObjectSite]:
     found = []
+    said = {rules.pronoun(w, c.sentence) for c in clauses[:1] for w in c.sentence.words}
     for index, (clause, english) in enumerate(zip(clauses, matched, strict=True)):
         for label in english.objects if english and english.lemma not in _IDIOMS else ():
             # "It" and "them" may render a noun that is the object, or the topic.
@@ -121,10 +85,6 @@ def dropped_objects(
                 and not (clause.subject and rules.pronoun(clause.subject, clause.sentence))
             )
             is_person = label in ("I", "we", "you")
-            if (
-                label in _PRONOUNS
-                and not said(clause.sentence, rules)[label]
-                and (is_person or not has_noun)
-            ):
+            if label in _PRONOUNS and label not in said and (is_person or not has_noun):
                 found.append(ObjectSite(index, label))
     return found

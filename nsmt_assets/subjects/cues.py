@@ -69,21 +69,20 @@ def word_cue(word: Word, rules: Rules) -> Cue | None:
     return Cue("name", None) if is_name else None
 
 
-def cue_words(clauses: list[Clause], verb_start: int, rules: Rules) -> list[Word]:
-    """The words that tell the gender of the subject of the verb at that offset.
-
-    In its own clause, that is the word with which the cue first shows, reading on from the verb.
-    """
-    clause = next((c for c in clauses if c.verb.start == verb_start), None)
-    if clause is None:
-        return []
-    found = [
-        word
-        for word in clause.sentence.words[: clause.verb.index]
-        if word not in clause.before and word_cue(word, rules)
-    ]
+def cue_word(clause: Clause, rules: Rules) -> Word | None:
+    """The word of the clause with which its cue first shows, reading on from the verb."""
     if cue := rules.agreeing_word(clause):
         for count, word in enumerate(clause.after, start=1):
             if rules.agreeing_word(replace(clause, after=clause.after[:count])) == cue:
-                return [*found, word]
-    return found
+                return word
+    return None
+
+
+def cue_words(clauses: list[Clause], verb_start: int, rules: Rules) -> list[Word]:
+    """The words that tell the gender of the subject of the verb at that offset."""
+    clause = next((c for c in clauses if c.verb.start == verb_start), None)
+    if clause is None:
+        return []
+    earlier = clause.sentence.words[: clause.verb.index]
+    found = [word for word in earlier if word not in clause.before and word_cue(word, rules)]
+    return [*found, *filter(None, [cue_word(clause, rules)])]

@@ -74,7 +74,6 @@ def impose(sites: list[GoldSite], clauses: list[Clause], sentence: Sentence) -> 
     """The detector's clauses, with exactly the gold ones as sites."""
     clauses = list(clauses)
     for clause in clauses:
-        clause.could_be.clear()
         clause.kind = "overt" if clause.kind == "null" else clause.kind
     for site in sites:
         verb = next(word for word in sentence.words if word.end > site.start)
@@ -85,6 +84,6 @@ def impose(sites: list[GoldSite], clauses: list[Clause], sentence: Sentence) -> 
         clause.readings = frozenset(
             Reading(*found, "indicative", lemma) for found in site.agreements
         )
-        clause.kind, clause.subject, clause.helper, clause.gold = "null", None, False, True
+        clause.kind, clause.subject, clause.gold = "null", None, True
         clause.gold_gender = site.gender
     return sorted(clauses, key=lambda clause: clause.verb.index)

@@ -22,8 +22,7 @@ from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.tables.sentences import Sentence, Verdict
 from nsmt_assets.text.commands import files_named
 
-SCORER_VERSION = 1
-"""Raise it when a change to a metric or to the verdicts changes a score."""
+from nsmt_assets.metrics.sentences import SCORER_VERSION
 
 
 def seeds_of(plan: StudyPlan, name: str) -> list[int | None]:

@@ -1,36 +1,38 @@
 """Pairing clauses across sentences, in whatever order they stand."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
-import numpy as np
+from nsmt_assets.subjects.english.clause import EnglishClause
 
-from nsmt_assets.subjects.english import EnglishClause
-
-_Left = TypeVar("_Left")
-_Right = TypeVar("_Right")
+_LIKE_MODALS = ("have", "need", "ought")
+_REACH = 25
+"""How many clauses away from its own relative place a partner may stand."""
 
 
 def best_pairs(
-    left: Sequence[_Left], right: Sequence[_Right], likeness: Callable[[_Left, _Right], float]
+    places: Sequence[float], count: int, likeness: Callable[[int, int], float]
 ) -> list[int | None]:
-    """For each left item its partner's index, so that the likenesses sum highest.
+    """For each item, at its relative place, which of `count` others is its partner.
 
-    Items whose likeness is not above zero stay single.
+    The likest pair is joined first. Items whose likeness is not above zero stay single.
     """
-    from scipy.optimize import linear_sum_assignment
-
-    partners: list[int | None] = [None] * len(left)
-    if left and right:
-        scores = np.array([[max(likeness(a, b), 0.0) for b in right] for a in left])
-        for row, column in zip(*linear_sum_assignment(scores, maximize=True), strict=True):
-            if scores[row, column] > 0:
-                partners[row] = int(column)
+    scored = [
+        (-likeness(item, other), item, other)
+        for item, place in enumerate(places)
+        for middle in [round(place * count)]
+        for other in range(max(middle - _REACH, 0), min(middle + _REACH, count))
+    ]
+    partners: list[int | None] = [None] * len(places)
+    taken = set[int]()
+    for score, item, other in sorted(scored):
+        if score < 0 and partners[item] is None and other not in taken:
+            partners[item] = other
+            taken.add(other)
     return partners
 
 
 def lift_infinitives(
-    partners: list[int | None], clauses: Sequence[EnglishClause], claimed: set[int]
+    partners: Sequence[int | None], clauses: Sequence[EnglishClause], claimed: set[int]
 ) -> list[int | None]:
     """Move each partner from an infinitive up to the free finite verb that gives it its subject.
 
@@ -39,7 +41,9 @@ def lift_infinitives(
 
     def lifted(at: int) -> int:
         above = at
-        while (next_up := clauses[above].controller) is not None and next_up not in claimed:
+        while (next_up := clauses[above].controller) is not None:
+            if next_up in claimed and clauses[next_up].lemma not in _LIKE_MODALS:
+                break
             above = next_up
         return above if clauses[above].finite else at
 

@@ -1,0 +1,1 @@
+"""What earlier sentences say of who or what is meant."""

@@ -1,0 +1,93 @@
+"""A sentence as a matcher sees it: what its clauses say, with no English subject left in."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.english.clause import EnglishClause
+from nsmt_assets.subjects.english.words import NOMINATIVES, PRONOUNS
+from nsmt_assets.text.scripts import UNSPACED
+
+_FUNCTION_WORDS = ("AUX", "ADP", "DET", "PART", "CCONJ", "SCONJ", "PRON", "INTJ")
+_FUNCTION_WEIGHT = 0.25
+_WITHOUT_AGREEMENT = {"was": "were", "'m": "are", "'re": "are", "am": "are", "be": "are"}
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A clause, as places among its passage's words."""
+
+    key: tuple[int, ...]
+    """The verb, or what a copula says of the subject."""
+    words: tuple[int, ...]
+    finite: bool
+    negated: bool
+    link: str | None
+
+
+@dataclass(frozen=True)
+class Passage:
+    words: tuple[str, ...]
+    weights: tuple[float, ...]
+    """How much each word says: nothing for punctuation, little for a function word."""
+    clauses: tuple[Outline, ...]
+    spaced: bool = True
+
+
+def _weight(word: Word) -> float:
+    return 0.0 if word.is_punctuation else _FUNCTION_WEIGHT if word.pos in _FUNCTION_WORDS else 1.0
+
+
+def source_passage(sentence: Sentence, clauses: Sequence[Clause], language: str) -> Passage:
+    outlines, verbs = [], {word for c in clauses for word in (c.verb, c.predicate)}
+    for clause in clauses:
+        own = {clause.verb, clause.predicate, *clause.before, *clause.after}
+        if clause.subject and clause.kind == "overt":
+            own -= set(clause.subject.subtree()) - {clause.verb, clause.predicate}
+        key = {clause.verb.index, clause.predicate.index}
+        words = tuple(sorted(word.index for word in own))
+        outlines.append(Outline(tuple(sorted(key)), words, True, clause.negated, clause.link))
+    return Passage(
+        tuple(word.text for word in sentence.words),
+        tuple(1.0 if w in verbs and w.pos != "AUX" else _weight(w) for w in sentence.words),
+        tuple(outlines),
+        language not in UNSPACED,
+    )
+
+
+def _unmarked(word: Word) -> str:
+    """A verb's agreement would give its subject away."""
+    form = word.lemma if word.tag == "VBZ" else word.lower
+    return form if word.tag == "VB" and form == "be" else _WITHOUT_AGREEMENT.get(form, form)
+
+
+def english_passage(sentence: Sentence, clauses: Sequence[EnglishClause]) -> Passage:
+    """A passive keeps a noun that is its subject, since that is the active clause's object."""
+    hidden = {word.index for word in sentence.words if word.lower in NOMINATIVES}
+    for clause in clauses:
+        if not clause.passive or (clause.subject and clause.subject.text in PRONOUNS):
+            hidden.update(clause.subject_places)
+    hidden -= {clause.head for clause in clauses}
+    shown = [word for word in sentence.words if word.index not in hidden]
+    places = {word.index: place for place, word in enumerate(shown)}
+
+    def placed(indices: Iterable[int]) -> tuple[int, ...]:
+        return tuple(sorted({places[index] for index in indices if index in places}))
+
+    # "Want" says little without the "to cancel the order" that follows it.
+    spans = [list(clause.places) for clause in clauses]
+    for clause, span in reversed(list(zip(clauses, spans, strict=True))):
+        if clause.controller is not None:
+            spans[clause.controller] += span
+    outlines = []
+    for clause, span in zip(clauses, spans, strict=True):
+        head = sentence.words[clause.head]
+        if clause.type == "relative" and head.head and clause.label not in (None, "relative"):
+            # "The red one that I picked" says what was picked.
+            noun = head.head
+            span = [*span, *(w.index for w in [noun, *noun.dependents("amod", "compound")])]
+        said = head.dependents("acomp", "attr") if clause.lemma == "be" else []
+        key = placed(word.index for word in [head, *said])
+        outlines.append(Outline(key, placed(span), clause.finite, clause.negated, clause.link))
+    return Passage(tuple(map(_unmarked, shown)), tuple(map(_weight, shown)), tuple(outlines))

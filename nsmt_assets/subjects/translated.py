@@ -1,0 +1,96 @@
+"""Source sentences beside one human translation, with their clauses paired."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nsmt_assets.parsing.sentence import Sentence
+from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.doubts import may_be_null
+from nsmt_assets.subjects.english.clause import EnglishClause
+from nsmt_assets.subjects.english.clauses import english_clauses
+from nsmt_assets.subjects.english.words import PERSONAL
+from nsmt_assets.subjects.languages.generic import Rules
+from nsmt_assets.subjects.matching.by_meaning import MeaningMatcher
+from nsmt_assets.subjects.matching.matcher import Matcher, Request
+from nsmt_assets.subjects.matching.pairing import lift_infinitives
+from nsmt_assets.subjects.matching.passage import Passage, english_passage, source_passage
+from nsmt_assets.subjects.languages.registry import rules_for
+
+from nsmt_assets.subjects.sites import admitted
+
+MATCHER: Matcher = MeaningMatcher()
+_MOST_CLAUSES_TO_RELINK = 30
+
+
+@dataclass
+class Translation:
+    sentence: Sentence
+    clauses: list[EnglishClause]
+    passage: Passage
+    links: list[int | None]
+    """For each clause of the source, the one here that translates it."""
+
+    @property
+    def matched(self) -> list[EnglishClause | None]:
+        return [None if at is None else self.clauses[at] for at in self.links]
+
+
+def _matters(clauses: Sequence[Clause], english: Sequence[EnglishClause], rules: Rules) -> bool:
+    """Whether any score could depend on the pairing, which is costly."""
+    if rules.verbs_agree:
+        return any(map(may_be_null, clauses)) or any(c.label in PERSONAL for c in english)
+    labels = {label for clause in english for label in (clause.label, *clause.objects)}
+    return bool(labels & {*PERSONAL, "it"}) or any(clause.gold for clause in clauses)
+
+
+def paired(
+    sources: Sequence[Sentence],
+    clauses: Sequence[Sequence[Clause]],
+    sentences: Sequence[Sentence],
+    language: str,
+) -> list[Translation]:
+    found, requests, rules = [], {}, rules_for(language)
+    for row, (own, source, sentence) in enumerate(zip(clauses, sources, sentences, strict=True)):
+        english = english_clauses(sentence)
+        passage = english_passage(sentence, english)
+        is_plain = len(own) == len(english) == 1
+        found.append(Translation(sentence, english, passage, [0 if is_plain else None] * len(own)))
+        if own and english and not is_plain and _matters(own, english, rules):
+            requests[row] = Request(source_passage(source, own, language), passage, is_reference=True)
+    for row, matching in zip(requests, MATCHER.match(list(requests.values())), strict=True):
+        links = [None if match.merged else match.clause for match in matching.matches]
+        claimed = {link for link in links if link is not None}
+        found[row].links = lift_infinitives(links, found[row].clauses, claimed)
+        if rules.verbs_agree and len(links) <= _MOST_CLAUSES_TO_RELINK:
+            _relink(clauses[row], found[row], rules)
+    return found
+
+
+def _relink(clauses: Sequence[Clause], translation: Translation, rules: Rules) -> None:
+    """An idiom hides a clause from the matcher, but its verb's person still points to it.
+
+    Only a human translation is trusted this far: an output could be written to please.
+    """
+    english, links = translation.clauses, translation.links
+
+    def fits(clause: Clause, at: int | None) -> bool:
+        subject = None if at is None else english[at].subject
+        return subject is not None and subject.label in admitted(clause.agreements, rules)
+
+    taken = {at for clause, at in zip(clauses, links, strict=True) if fits(clause, at)}
+    free = [
+        at
+        for at, clause in enumerate(english)
+        if at not in taken and clause.own_subject and clause.label in PERSONAL
+    ]
+    for place, clause in enumerate(clauses):
+        at = links[place]
+        if clause.kind != "null" or (at is not None and english[at].finite and fits(clause, at)):
+            continue
+        options = [other for other in free if fits(clause, other)]
+        if options:
+            wanted = place * len(english) / len(clauses)
+            chosen = min(options, key=lambda other: abs(other - wanted))
+            links[:] = [None if link == chosen else link for link in links]
+            links[place] = chosen
+            free.remove(chosen)

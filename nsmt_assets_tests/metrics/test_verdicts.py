@@ -1,0 +1,95 @@
+"""verdicts.tsv is model-labelled. Earlier sentences of a document end in " // ", and only the last
+sentence is judged."""
+
+import random
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from nsmt_assets import score
+from nsmt_assets.metrics.explanations import why
+from nsmt_assets.starter import generate
+
+CASES = [
+    tuple(line.split("\t"))
+    for line in Path(__file__).with_name("verdicts.tsv").read_text().splitlines()[1:]
+]
+
+
+def verdicts(result, line):
+    sites = (site for site in result["site_verdicts"] if site["line"] == line)
+    return " ".join(":".join(filter(None, (site["verdict"], site["detail"]))) for site in sites)
+
+
+def scored(language, cases, change=lambda line: line):
+    sources, references, outputs = (
+        [line for case in cases for line in case[column].split(" // ")] for column in (1, 2, 3)
+    )
+    documents = [str(at) for at, case in enumerate(cases) for _ in case[1].split(" // ")]
+    (result,) = score(
+        sources, references, list(map(change, outputs)), language, documents=documents, cache=False
+    )
+    last_lines = {document: line for line, document in enumerate(documents, start=1)}
+    return dict(zip(cases, (verdicts(result, line) for line in last_lines.values()), strict=True))
+
+
+@cache
+def all_of(language):
+    return scored(language, [case for case in CASES if case[0] == language])
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case[0]}: {case[3]}")
+def test_verdicts(case):
+    assert all_of(case[0])[case] == case[4]
+    assert all(why(*[*site.split(":"), None][:2]) for site in case[4].split())
+
+
+@pytest.mark.parametrize("change", [str.lower, str.upper, lambda line: line.rstrip(".?")])
+def test_neither_case_nor_final_punctuation_changes_a_verdict(change):
+    assert scored("es", list(all_of("es")), change) == all_of("es")
+
+
+def test_a_verdict_depends_neither_on_the_other_lines_nor_on_their_order():
+    cases = random.Random(1).sample(list(all_of("it")), 8)
+    assert scored("it", cases) == {case: all_of("it")[case] for case in cases}
+
+
+def test_earlier_sentences_count_only_within_a_document():
+    texts = [["Mia zia abita a Lecce.", "Insegna matematica."], ["My aunt lives in Lecce.", "She teaches maths."], ["My aunt lives in Lecce.", "He teaches maths."]]
+    apart, together = (score(*texts, "it", documents=names)[0] for names in ("ab", "aa"))
+    assert (verdicts(apart, 2), verdicts(together, 2)) == ("undetermined", "wrong:context")
+    assert together["site_verdicts"][0]["antecedent"] == "zia"
+
+
+def test_without_a_reference_any_admitted_subject_is_correct():
+    sources = ["Ha venduto la casa."] * 3 + ["Abbiamo venduto la casa.", "Mia zia è qui.", "Vende fiori."]
+    outputs = [
+        "He sold the house.",
+        "We sold the house.",
+        "It is snowing.",
+        "The house was sold.",
+        "My aunt is here.",
+        "He sells flowers.",
+    ]
+    (result,) = score(sources, None, outputs, "it", documents="abcdee")
+    assert [verdicts(result, line) for line in range(1, 7)] == [
+        "correct",
+        "wrong:person",
+        "missing:not_translated",
+        "missing:passive",
+        "",
+        "wrong:context",
+    ]
+    assert (result["restored"], result["bleu"], result["stm"]) == (0.2, None, None)
+    assert result["signatures"]["restored"].startswith("nrefs:0|detector:")
+
+
+def test_pronouns_that_translate_nothing_earn_nothing():
+    pairs = generate.suite("es", 60)
+    sources, references = pairs["foreign"].to_list(), pairs["english"].to_list()
+    line = "I blinked, we coughed, you hiccuped, he snored, she skied, it rusted, they wept."
+    right, nonsense = score(sources, references, {"a": references, "b": [line] * 60}, "es")
+    assert right["restored"] > 0.97
+    assert nonsense["restored"] < 0.05
+    assert 0 < right["restored_shuffled"] < 0.3
