@@ -1,5 +1,6 @@
-# docker build -t nsmt .                          for a CPU
-# docker build -t nsmt --build-arg TORCH=cuda .   for NVIDIA GPUs; torch brings its own CUDA
+# docker build -t nsmt .                           for a CPU
+# docker build -t nsmt --build-arg TORCH=cuda .    for NVIDIA GPUs; torch brings its own CUDA 13
+# docker build -t nsmt --build-arg TORCH=cu126 .   for V100s and older cards, or a driver before 580
 FROM python:3.11-slim-bookworm
 ARG TORCH=cpu
 
@@ -23,6 +24,6 @@ RUN nsmt-install /opt/nsmt/venv "$TORCH" && rm -rf /home/nsmt/.cache
 
 WORKDIR /studies
 VOLUME /studies
-EXPOSE 3000
+EXPOSE 3000 3001
 HEALTHCHECK --interval=30s --timeout=20s --start-period=90s CMD ["nsmt-health"]
 CMD ["nsmt-start"]
