@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from nsmt_assets.corpus.drift import drifting_lines as drifting_lines
 from nsmt_assets.parsing.tokens import tokenised
 from nsmt_assets.text import moses, spacing
 

@@ -121,9 +121,18 @@ def by_position(name: object, rows: list[Row], wanted: Wanted) -> Layout:
     _refuse_other_languages(name, rows, wanted)
     widths = Counter(len(cells) for _, cells in rows)
     layout = Layout({}, max(widths, key=widths.__getitem__, default=2), 0)
-    if len(rows) > 1 and _is_a_header(rows):
-        layout.start = 1
-        layout.warnings.append(f"has a header that names no language: {_shown(rows[0][1])}.")
+    below_titles = (at for at, (_, cells) in enumerate(rows) if any(map(str.strip, cells[1:])))
+    layout.start = min(next(below_titles, 0), _ROWS_ABOVE_A_HEADER)
+    if len(rows) > layout.start + 1 and _is_a_header(rows[layout.start :]):
+        line, cells = rows[layout.start]
+        if not wanted.columns and any(h.language and h.is_label for h in map(heading, cells)):
+            raise wrong_header(name, line, cells, wanted.language)
+        layout.start += 1
+    if layout.start:
+        layout.warnings.append(
+            f"has a title or a header that does not name the languages, so its pairs were read "
+            f"from line {rows[layout.start][0]}."
+        )
     columns = [
         [cell_at(cells, place).strip() for _, cells in rows[layout.start :]]
         for place in range(layout.width)

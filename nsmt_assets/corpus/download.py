@@ -15,7 +15,6 @@ from filelock import FileLock
 
 from nsmt_assets import locations
 from nsmt_assets.corpus.archives import Archive, candidates
-from nsmt_assets.corpus.archives import locate as locate
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import sha256_of, written_aside
 from nsmt_assets.text.unpacking import check_size

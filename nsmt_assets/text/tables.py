@@ -28,7 +28,11 @@ def tables_in(path: Path, encoding: str | None = None) -> Iterator[list[Table]]:
             kind, found = "tmx", {"": tmx.rows(source, encoding)}
         else:
             kind, found = "text", {"": delimited.text_rows(source, encoding)}
-        yield [
-            Table(kind, title, (row for row in rows if any(map(str.strip, row[1]))))
-            for title, rows in found.items()
-        ]
+        yield [Table(kind, title, filter(_holds_anything, rows)) for title, rows in found.items()]
+
+
+def _holds_anything(row: Row) -> bool:
+    """A table that was copied from a chat or a web page may stand between Markdown's fences."""
+    _, cells = row
+    is_fence = len(cells) == 1 and cells[0].startswith("```")
+    return any(map(str.strip, cells)) and not is_fence

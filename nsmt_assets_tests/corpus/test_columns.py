@@ -75,10 +75,18 @@ def test_a_first_pair_is_not_taken_for_a_header(tmp_path, first):
     assert read(tsv(tmp_path, [first, *PAIRS])) == ([first, *PAIRS], "")
 
 
-@pytest.mark.parametrize("header", ["fr|en", "ita_Latn|eng_Latn", "German|English", "es|it"])
+@pytest.mark.parametrize(
+    "header", ["fr|en", "ita_Latn|eng_Latn", "German|English", "es|it", "en|doc"]
+)
 def test_a_header_of_other_languages_is_refused(tmp_path, header):
     with pytest.raises(NsmtError, match="needs one column named 'es' and one named 'en'"):
         read(tsv(tmp_path, [header.split("|"), *PAIRS]))
+
+
+def test_a_title_and_markdown_s_fences_are_no_pairs(tmp_path):
+    found, warnings = read(tsv(tmp_path, [["```tsv"], ["Sentences of 2026"], *PAIRS, ["```"]]))
+    assert found == PAIRS
+    assert "read from line 3" in warnings
 
 
 def test_the_study_can_name_the_columns(tmp_path):

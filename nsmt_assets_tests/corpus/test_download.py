@@ -6,6 +6,7 @@ import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import polars as pl
 import pytest
 
 from nsmt_assets import NsmtError, locations
@@ -173,3 +174,14 @@ def test_simplified_chinese_never_stands_in_for_traditional(server):
     download.find("opus/Films/v1", "zh", None, server.url, print)
     with pytest.raises(NsmtError, match="tried: zh_tw, zh_TW"):
         download.find("opus/Films/v1", "zh", "zh-TW", server.url, print)
+
+
+def test_a_study_that_says_zh_tw_fetches_it_and_is_stale_when_it_says_another(server, tmp_path):
+    serve_opus(server, "zh", "zh_TW")
+    workspace, corpus = Workspace(tmp_path), f"{{download: opus/Films/v1, mirror: '{server.url}'}}"
+    for key, fetched, warns in (("zh_tw", "zh_TW", False), ("zh_cn", "zh", True)):
+        workspace.file.write_text(f"name: small\ncorpora: {{{key}: {corpus}}}")
+        output = workspace.ok("run", "--asset", "raw_corpus").output
+        pairs = pl.read_parquet(workspace.path("raw_corpus/@zh", "pairs.parquet"))
+        assert pairs["foreign"].to_list() == [f"{fetched} 走了。"]
+        assert ("has no zh-CN" in output) == warns

@@ -33,5 +33,5 @@ def test_a_large_slip_is_found_among_long_sentences():
 
 
 def test_outputs_that_fit_no_source_are_no_slip():
-    foreign, english = map(list, generate.corpus("it", 300).select("foreign", "english"))
+    foreign = generate.corpus("it", 300)["foreign"]
     assert drifting(foreign, ["I do not know."] * 300) == []

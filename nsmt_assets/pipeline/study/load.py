@@ -1,6 +1,7 @@
 """Reading a study file, and naming the line of whatever is wrong with it."""
 
 import reprlib
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -39,6 +40,8 @@ def find_study(name: str) -> Path:
 def load_study(name: str) -> StudyPlan:
     path = find_study(name)
     tree, given = read_yaml(path)
+    if isinstance(given, dict) and isinstance(given.get("name"), str):
+        given["name"] = unicodedata.normalize("NFC", given["name"])
     try:
         plan = StudyPlan(Study.model_validate(given, context={"folder": path.parent}), path)
         faults = list(faults_in(plan))

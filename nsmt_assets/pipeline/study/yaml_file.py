@@ -113,8 +113,9 @@ def read_yaml(path: Path) -> tuple[yaml.Node | None, Any]:
                 raise NsmtError(
                     f"{path} has over {MAX_BYTES:,} bytes. Is it the study's YAML file?"
                 )
+    text = textfile.decode(data, path)
     try:
-        loader = _Loader(textfile.decode(data, path), path)
+        loader = _Loader(text, path)
         tree = loader.get_single_node()
         return tree, tree and loader.construct_document(tree)
     except (yaml.YAMLError, ValueError, KeyError, AttributeError) as error:
@@ -122,4 +123,8 @@ def read_yaml(path: Path) -> tuple[yaml.Node | None, Any]:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else path
         problem = str(getattr(error, "problem", error))[:200]
-        raise NsmtError(f"{place}: not valid YAML ({problem}). Check indents and quotes.") from None
+        mend = "Check indents and quotes"
+        if "\xa0" in text:
+            line = text.count("\n", 0, text.index("\xa0")) + 1
+            mend += f", and replace the no-break space in line {line}"
+        raise NsmtError(f"{place}: not valid YAML ({problem}). {mend}.") from None

@@ -48,6 +48,7 @@ def load(folder, text):
         ('slurm: {options: {comment: "a\\rb"}}', "must be one line"),
         ("size: &loop [*loop]", "line 4: the values nest"),
         ("? [a]\n: b", "line 4: a key must be a word"),
+        ("size:\xa0tiny\nseeds: 1", "no-break space in line 4"),
         ("size: !!bool maybe", "not valid YAML"),
         ("  ja: {starter: 100}", "the starter grammar has only"),
         ("automation: {schedule: nightly}", "not a cron line"),
@@ -138,3 +139,18 @@ def test_a_refusal_is_short_whatever_the_study_holds(tmp_path):
     with pytest.raises(NsmtError, match="And 390 more") as refusal:
         load(tmp_path, START + f"reviews: &long {'x' * 2000}\nexperiments: {{{wrong}}}")
     assert len(str(refusal.value)) < 12_000
+
+
+@pytest.mark.parametrize(
+    ("rest", "limit"),
+    [
+        ("decoding: {beam: N}", 100),
+        ("recovery: {folds: N}", 20),
+        ("splits: {documents: true}\nexperiments: {a: {context: N}}", 10),
+        ("systems: {mt: {command: cat, max_minutes: N}}", 30_000),
+    ],
+)
+def test_a_setting_may_reach_its_limit_but_not_pass_it(tmp_path, rest, limit):
+    load(tmp_path, START + rest.replace("N", str(limit)))
+    with pytest.raises(NsmtError, match=f"less than or equal to {limit}"):
+        load(tmp_path, START + rest.replace("N", str(limit + 1)))
