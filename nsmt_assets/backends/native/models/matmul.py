@@ -94,8 +94,8 @@ class Linear(nn.Linear):
 class LSTM(nn.LSTM):
     """In float32 on a CPU, since oneDNN has no LSTM in bfloat16 without AVX-512."""
 
-    def forward(self, input: Tensor) -> Any:  # type: ignore[override]
+    def forward(self, input: Any, hx: Any = None) -> Any:
         if not (input.is_cpu and torch.is_autocast_enabled("cpu")):
-            return super().forward(input)
+            return super().forward(input, hx)
         with torch.autocast("cpu", enabled=False):
-            return super().forward(input.float())
+            return super().forward(input.float(), hx and (hx[0].float(), hx[1].float()))
