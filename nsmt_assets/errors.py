@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+DISK_IS_FULL = "The disk is full. Free some space and run again; earlier results are intact."
+
 
 class NsmtError(Exception):
     """A mistake in the user's files or arguments. The message names the place and the mend."""
@@ -23,6 +25,12 @@ class Cancelled(NsmtError):
 
 class Abandoned(Cancelled):
     """The process that started this one has died. Nobody asked for the work to end."""
+
+
+def is_a_full_disk(error: BaseException) -> bool:
+    """By its words, since SQLite, DuckDB and Polars each raise an error of their own."""
+    signs = ("No space left on device", "Disk quota exceeded", "database or disk is full")
+    return any(sign in str(error) for sign in signs)
 
 
 def is_a_stop(error: BaseException) -> bool:

@@ -14,7 +14,9 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """Tests that share a costly fixture stay in one worker."""
     for item in items:
-        shared = {"built", "cluster", "compared", "labelled"}.intersection(item.fixturenames)
+        shared = {"built", "cluster", "compared", "labelled", "tiny_built"}.intersection(
+            item.fixturenames
+        )
         item.add_marker(pytest.mark.xdist_group(min(shared, default=item.path.stem)))
 
 
@@ -55,6 +57,23 @@ def copy(built, tmp_path):
     """The built study, moved to another folder, to change at will."""
     shutil.copytree(built.folder, tmp_path / "moved")
     return Workspace(tmp_path / "moved")
+
+
+@pytest.fixture(scope="session")
+def tiny_built(tmp_path_factory):
+    from nsmt_assets_tests.watching import TinyWorkspace
+
+    workspace = TinyWorkspace(tmp_path_factory.mktemp("tiny") / "study")
+    workspace.create()
+    workspace.ok("run")
+    return workspace
+
+
+@pytest.fixture
+def tiny(tiny_built, tmp_path):
+    """A copy of a study of one small model, run to the end, to change at will."""
+    shutil.copytree(tiny_built.folder, tmp_path / "moved")
+    return type(tiny_built)(tmp_path / "moved")
 
 
 @pytest.fixture

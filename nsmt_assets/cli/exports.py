@@ -8,7 +8,7 @@ from nsmt_assets.cli.options import as_code, choose, open_study, require, say
 from nsmt_assets.errors import NsmtError
 
 _language = click.option("--language", "--lang", help="Needed if the study has several.")
-_test_set = click.option("--test-set", help="By default null_subject.")
+_test_set = click.option("--test-set", help="By default null_subject, or the only one.")
 
 
 @click.command()

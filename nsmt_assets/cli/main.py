@@ -6,8 +6,19 @@ from typing import Any
 
 import click
 
-from nsmt_assets.cli import annotate, exports, fetch, measure, study, translate
-from nsmt_assets.errors import NsmtError
+from nsmt_assets.cli import (
+    annotate,
+    clean,
+    detect,
+    exports,
+    fetch,
+    run,
+    score,
+    study,
+    translate,
+    ui,
+)
+from nsmt_assets.errors import DISK_IS_FULL, NsmtError, is_a_full_disk
 
 
 class _Commands(click.Group):
@@ -19,6 +30,8 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
+            if is_a_full_disk(error):
+                raise click.ClickException(DISK_IS_FULL) from None
             raise click.ClickException(
                 f"{error.filename or 'A file'}: {error.strerror or error}."
             ) from None
@@ -27,15 +40,16 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        study.run,
+        run.run,
         study.status,
-        study.ui,
+        ui.ui,
         study.sql,
+        clean.clean,
         fetch.fetch,
         translate.translate,
         annotate.annotate,
-        measure.detect,
-        measure.score,
+        detect.detect,
+        score.score,
         exports.export,
         exports.review,
     ],

@@ -40,10 +40,12 @@ def read_input(path: Path, encoding: str | None) -> list[str]:
 
 def open_study(name: str) -> tuple["StudyPlan", "Planner"]:
     from nsmt_assets.pipeline.assets.graph import study_graph
+    from nsmt_assets.pipeline.store import ownership
     from nsmt_assets.pipeline.store.planner import Planner
     from nsmt_assets.pipeline.study.load import load_study
 
     plan = load_study(name)
+    ownership.check(plan.folder, plan.path)
     return plan, Planner(study_graph(plan), plan.folder)
 
 

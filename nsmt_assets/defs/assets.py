@@ -4,19 +4,16 @@ import warnings
 from collections.abc import Iterator
 
 import dagster as dg
+from pydantic import Field
 
-from nsmt_assets.defs.resources import Store
+from nsmt_assets.defs.checks import MEANING, UP_TO_DATE
+from nsmt_assets.defs.keys import asset_key, partitions_of
+from nsmt_assets.defs.resources import StudyStore
 from nsmt_assets.pipeline.store.graph import Asset, Graph
-from nsmt_assets.pipeline.study.plan import StudyPlan
 
 
-def _partitions(asset: Asset) -> dg.PartitionsDefinition | None:
-    languages = dg.StaticPartitionsDefinition(asset.languages) if asset.languages else None
-    if languages is None or not asset.architectures:
-        return languages
-    return dg.MultiPartitionsDefinition(
-        {"language": languages, "architecture": dg.StaticPartitionsDefinition(asset.architectures)}
-    )
+class BuildConfig(dg.Config):
+    force: bool = Field(False, description="Rebuild the partition though it is fresh.")
 
 
 def _dependency(child: Asset, parent: Asset) -> dg.AssetDep:
@@ -45,7 +42,7 @@ def _dependency(child: Asset, parent: Asset) -> dg.AssetDep:
                     for name, keys in zip(("language", "architecture"), grids[0], strict=True)
                 }
             )
-    return dg.AssetDep(dg.AssetKey.from_user_string(parent.key), partition_mapping=mapping)
+    return dg.AssetDep(asset_key(parent.key), partition_mapping=mapping)
 
 
 def _shown_parents(graph: Graph, asset: Asset) -> list[str]:
@@ -55,8 +52,8 @@ def _shown_parents(graph: Graph, asset: Asset) -> list[str]:
     return [key for key in dict.fromkeys(parent.asset for parent in parents) if key not in implied]
 
 
-def dagster_asset(graph: Graph, asset: Asset) -> dg.AssetsDefinition:
-    key, partitions = dg.AssetKey.from_user_string(asset.key), _partitions(asset)
+def _dagster_asset(graph: Graph, asset: Asset, url: str | None) -> dg.AssetsDefinition:
+    key, partitions = asset_key(asset.key), partitions_of(asset)
     with warnings.catch_warnings():
         # Partitioned checks are a preview; Dagster's minor version is pinned, and they are tested.
         warnings.simplefilter("ignore", dg.PreviewWarning)
@@ -65,36 +62,33 @@ def dagster_asset(graph: Graph, asset: Asset) -> dg.AssetsDefinition:
                 name,
                 asset=key,
                 description=description,
-                blocking=not asset.trains,
+                blocking=name != UP_TO_DATE,
                 partitions_def=partitions,
             )
-            for name, description in asset.checks.items()
+            for name, description in {**asset.checks, UP_TO_DATE: MEANING}.items()
         ]
 
     @dg.asset(
         key=key,
-        description=asset.description,
+        description=f"[Open the report]({url}). {asset.description}" if url else asset.description,
+        metadata={"report": dg.MetadataValue.url(url)} if url else None,
         group_name=asset.group,
         kinds={asset.kind},
         partitions_def=partitions,
         deps=[_dependency(asset, graph.assets[parent]) for parent in _shown_parents(graph, asset)],
         check_specs=checks,
         code_version=str(asset.version),
-        required_resource_keys={"store"},
     )
     def build(
-        context: dg.AssetExecutionContext,
+        context: dg.AssetExecutionContext, config: BuildConfig, store: StudyStore
     ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
-        yield from context.resources.store.build(context)
+        yield from store.builder().step(context, config.force)
 
     return build
 
 
-def study_definitions(plan: StudyPlan) -> dg.Definitions:
-    store = Store(plan)
-    return dg.Definitions(
-        assets=[dagster_asset(store.graph, asset) for asset in store.graph.assets.values()],
-        resources={"store": store.as_resource()},
-        # A step costs seconds in a process of its own, and devices are guarded by locks anyway.
-        executor=dg.in_process_executor,
-    )
+def dagster_assets(graph: Graph, report_url: str | None = None) -> list[dg.AssetsDefinition]:
+    return [
+        _dagster_asset(graph, asset, report_url if asset.key == "report" else None)
+        for asset in graph.assets.values()
+    ]

@@ -1,98 +1,120 @@
 """Re-evaluation when data changes: a sensor and a schedule, which launch the same job."""
 
-import json
 import time
+from itertools import takewhile
 
 import dagster as dg
 from filelock import FileLock
 
-from nsmt_assets.defs.instance import close_killed_runs, dagster_home, run_lock
-from nsmt_assets.defs.runner import run_pending
-from nsmt_assets.errors import NsmtError
+from nsmt_assets.defs import checks
+from nsmt_assets.defs.instance import dagster_home
+from nsmt_assets.defs.jobs import automatic_work, refresh
+from nsmt_assets.defs.liveness import close_killed_runs, series_is_running, unfinished_runs
+from nsmt_assets.defs.reconcile import UnreadableStudyError, reread, update_checks
+from nsmt_assets.defs.runs import Venue
+from nsmt_assets.defs.step import Builder
 from nsmt_assets.files import digest
-from nsmt_assets.pipeline.assets.graph import study_graph
 from nsmt_assets.pipeline.store.graph import Ref
-from nsmt_assets.pipeline.store.locks import is_held
+from nsmt_assets.pipeline.store.manifest import MANIFEST
 from nsmt_assets.pipeline.store.planner import Planner
-from nsmt_assets.pipeline.store.selection import automatic, unsettled
-from nsmt_assets.pipeline.study.load import load_study
-from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.pipeline.store.seal import stamp
+from nsmt_assets.pipeline.store.selection import unsettled
 
 _SECONDS_BETWEEN_TICKS = 10
+_SECONDS_TO_CREATE_A_RUN = 60
+_ATTEMPTS = 3
+_WORK = "nsmt/work"
+
+_Decision = dg.RunRequest | dg.SkipReason
 
 
-def _work(plan: StudyPlan) -> tuple[Planner, list[Ref]]:
-    planner = Planner(study_graph(plan), plan.folder)
-    return planner, automatic(planner, plan.study.automation.retrain)
-
-
-def _decide(
-    path: str, instance: dg.DagsterInstance, launched: str | None
-) -> tuple[dg.RunRequest | dg.SkipReason, str | None]:
-    """Also gives a signature of the work, so that a run that crashed is not launched again."""
+def _decide(known: Builder, venue: Venue) -> _Decision:
+    instance = venue.instance
+    close_killed_runs(known.plan, instance)
     try:
-        # Read anew each time, or an edited study would be rebuilt to its old settings.
-        plan = load_study(path)
-        close_killed_runs(plan, instance)
-        if is_held(dagster_home(plan) / "refresh.lock"):
-            return dg.SkipReason("A refresh is running."), launched
-        planner, pending = _work(plan)
-    except NsmtError as error:
-        return dg.SkipReason(str(error)), launched
-    if not pending:
-        return dg.SkipReason("Nothing has changed."), None
-    if busy := unsettled(planner, pending, time.time() - plan.study.automation.settle_seconds):
-        return dg.SkipReason(f"{busy} may still be being written."), launched
-    signature = digest([[ref, planner.fingerprint(ref)] for ref in pending])
-    if signature == launched:
-        return dg.SkipReason("A refresh was already launched for these changes."), launched
-    return dg.RunRequest(), signature
+        study = reread(known, venue)
+    except UnreadableStudyError as error:
+        if error.is_new:
+            raise dg.Failure(str(error)) from None
+        return dg.SkipReason(str(error))
+    rival, is_quiet = _rival(study, instance), not unfinished_runs(instance)
+    seen = update_checks(study, venue, exactly=is_quiet and not rival)
+    if rival:
+        return dg.SkipReason(rival)
+    planner = study.planner()
+    pending, unrecorded = automatic_work(study, planner, seen), checks.unrecorded(planner, seen)
+    if not (pending or unrecorded):
+        return dg.SkipReason("Nothing has changed.")
+    if not is_quiet and all(study.graph.asset(ref).summarises for ref in pending):
+        return dg.SkipReason("The database and the report wait for the runs in progress.")
+    rested = time.time() - study.plan.study.automation.settle_seconds
+    if busy := unsettled(planner, pending, rested):
+        return dg.SkipReason(f"{busy} may still be being written.")
+    work = [_state(planner, ref, seen[ref]) for ref in (*pending, *unrecorded)]
+    return _launch_once(study, instance, digest([stamp(study.plan.path), work]))
 
 
-def automation(plan: StudyPlan) -> dg.Definitions:
-    path = str(plan.path)
+def _rival(study: Builder, instance: dg.DagsterInstance) -> str | None:
+    """Between two runs of a series, a refresh would take over the next one's work."""
+    jobs = {record.dagster_run.job_name for record in unfinished_runs(instance)}
+    if refresh.name in jobs:
+        return "A refresh is running."
+    if "build_study" in jobs or series_is_running(study.plan):
+        return "The study is being built."
+    if any(backfill.status.value == "REQUESTED" for backfill in instance.get_backfills(limit=20)):
+        return "A backfill is running."
+    return None
 
-    @dg.op
-    def refresh_what_changed(context: dg.OpExecutionContext) -> None:
-        current = load_study(path)
-        with (
-            FileLock(run_lock(current, context.run.run_id)),
-            FileLock(dagster_home(current) / "refresh.lock"),
-        ):
-            # A run in another process has its own log, and no other thread may write to this one.
-            failed = run_pending(
-                current, _work(current)[1], context.instance, context.log.info, lambda line: None
-            )
-        if failed:
-            raise dg.Failure(
-                "Failed, and not tried again until an input changes: "
-                f"{', '.join(map(str, failed))}",
-                allow_retries=False,
-            )
 
-    @dg.job(executor_def=dg.in_process_executor)
-    def refresh() -> None:
-        """Rebuilds what changed data has made stale. Trains only under automation.retrain."""
-        refresh_what_changed()
+def _state(planner: Planner, ref: Ref, shown: checks.Shown) -> list[object]:
+    """The same for as long as nothing is done to the partition or its files."""
+    built = planner.built(ref)
+    return [
+        ref,
+        planner.fingerprint(ref),
+        [stamp(path) for path in planner.graph.recipes[ref].files.values()],
+        built.manifest.generation if built else stamp(planner.place(ref) / MANIFEST),
+        shown.target and shown.target.storage_id,
+    ]
 
+
+def _launch_once(study: Builder, instance: dg.DagsterInstance, signature: str) -> _Decision:
+    """A refresh that was killed is launched again, but not for ever."""
+    records = instance.get_run_records(dg.RunsFilter(job_name=refresh.name), _ATTEMPTS)
+    runs = [record.dagster_run for record in records]
+    tried = list(takewhile(lambda run: run.tags.get(_WORK) == signature, runs))
+    if tried and tried[0].status == dg.DagsterRunStatus.CANCELED:
+        return dg.SkipReason("The refresh for these changes was terminated. Launch it by hand.")
+    if len(tried) == _ATTEMPTS:
+        return dg.SkipReason(f"{_ATTEMPTS} refreshes have left this undone. See their logs.")
+    # The daemon creates the run a moment later. Until then only this note shows the request.
+    home, request = dagster_home(study.plan), f"{signature} {runs[0].run_id if runs else ''}"
+    with FileLock(home / "requested.lock"):
+        note = home / "requested.txt"
+        is_recent = note.exists() and time.time() - note.stat().st_mtime < _SECONDS_TO_CREATE_A_RUN
+        if (is_recent and note.read_text() == request) or any(not r.is_finished for r in runs):
+            return dg.SkipReason("A refresh was already launched for these changes.")
+        note.write_text(request)
+    return dg.RunRequest(tags={_WORK: signature})
+
+
+def automation(known: Builder) -> dg.Definitions:
     @dg.sensor(
         job=refresh,
         minimum_interval_seconds=_SECONDS_BETWEEN_TICKS,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def data_changed(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Watches the content of corpora, test sets, reviews and outside outputs."""
-        decision, signature = _decide(path, context.instance, json.loads(context.cursor or "null"))
-        context.update_cursor(json.dumps(signature))
-        return decision
+        """Watches the study and its files, updates each check up_to_date, and launches refresh."""
+        return _decide(known, Venue(context.instance, {"dagster/sensor_name": "data_changed"}))
 
     @dg.schedule(
         job=refresh,
-        cron_schedule=plan.study.automation.schedule,
+        cron_schedule=known.plan.study.automation.schedule,
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )
     def scheduled_check(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """The sensor's check, at the study's times (UTC)."""
-        return _decide(path, context.instance, None)[0]
+        return _decide(known, Venue(context.instance, {"dagster/schedule_name": "scheduled_check"}))
 
-    return dg.Definitions(jobs=[refresh], sensors=[data_changed], schedules=[scheduled_check])
+    return dg.Definitions(sensors=[data_changed], schedules=[scheduled_check])

@@ -1,14 +1,19 @@
 """The Dagster instance in a study's folder, which the command line and the UI share."""
 
 import re
-import time
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock
 
+from nsmt_assets.defs.keys import asset_key
+from nsmt_assets.defs.liveness import close_killed_runs
+from nsmt_assets.errors import DISK_IS_FULL, NsmtError, is_a_full_disk
 from nsmt_assets.files import written_aside
-from nsmt_assets.pipeline.store.locks import is_held
+from nsmt_assets.pipeline.store import ownership
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
 _SETTINGS = """\
@@ -31,7 +36,7 @@ def _settings(backfills: int) -> str:
 def dagster_home(plan: StudyPlan) -> Path:
     """Created if need be. Settings that the user has edited stay."""
     folder = plan.folder / "dagster"
-    (folder / "alive").mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     path, slurm = folder / "dagster.yaml", plan.study.slurm
     backfills = max(slurm.max_jobs if slurm else 0, 2)
     now = path.read_text(encoding="utf-8") if path.exists() else None
@@ -43,25 +48,37 @@ def dagster_home(plan: StudyPlan) -> Path:
     return folder
 
 
-def open_instance(plan: StudyPlan) -> dg.DagsterInstance:
+@contextmanager
+def open_instance(plan: StudyPlan, has_daemon: bool = True) -> Iterator[dg.DagsterInstance]:
+    """Also turns a fault of Dagster's database, within the block, into a short message."""
+    ownership.claim(plan.folder, plan.path)
     folder = dagster_home(plan)
-    # Two first runs at once would both create Dagster's tables.
-    with FileLock(folder / "creating.lock"):
-        instance = dg.DagsterInstance.from_config(str(folder))
-        close_killed_runs(plan, instance)
-        instance.get_asset_keys(limit=1)
-    return instance
+    try:
+        # Two first runs at once would both create Dagster's tables.
+        with FileLock(folder / "creating.lock"):
+            instance = dg.DagsterInstance.from_config(str(folder))
+            close_killed_runs(plan, instance, has_daemon)
+            instance.get_asset_keys(limit=1)
+        with instance:
+            yield instance
+    except Exception as error:
+        if not (fault := _database_fault(error)):
+            raise
+        if is_a_full_disk(fault):
+            raise NsmtError(DISK_IS_FULL) from None
+        raise NsmtError(
+            f"Dagster's database in {folder} cannot be used ({fault}). If the disk is full, free "
+            "some space and run again. If not, delete that folder: only the runs' logs are lost."
+        ) from None
 
 
-def run_lock(plan: StudyPlan, run_id: str) -> Path:
-    """Held for as long as the run's process lives."""
-    return dagster_home(plan) / "alive" / f"{run_id}.lock"
+def _database_fault(error: BaseException | None) -> sqlite3.Error | None:
+    while error and not isinstance(error, sqlite3.Error):
+        error = error.__cause__ or error.__context__
+    return error if isinstance(error, sqlite3.Error) else None
 
 
-def close_killed_runs(plan: StudyPlan, instance: dg.DagsterInstance) -> None:
-    """A killed run would show as running for ever, and keep its place in the daemon's queue."""
-    for record in instance.get_run_records(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])):
-        lock = run_lock(plan, record.dagster_run.run_id)
-        if lock.exists() and not is_held(lock) and time.time() - lock.stat().st_mtime > 2:
-            instance.report_run_failed(record.dagster_run, "Its process was killed.")
-            lock.unlink(missing_ok=True)
+def forget(plan: StudyPlan, assets: Iterable[str]) -> None:
+    """Drop them from the UI's catalogue."""
+    with open_instance(plan) as instance:
+        instance.wipe_assets([key for key in map(asset_key, assets) if instance.has_asset_key(key)])

@@ -25,8 +25,9 @@ def describe(built: Built, worked: bool) -> dict[str, Any]:
     if manifest.warnings:
         shown["warnings"] = "\n".join(manifest.warnings)
     for name in manifest.figures:
-        image = base64.b64encode((built.folder / f"{name}.png").read_bytes()).decode()
-        shown[name] = dg.MetadataValue.md(f"![{name}](data:image/png;base64,{image})")
+        if (path := built.folder / f"{name}.png").exists():
+            image = base64.b64encode(path.read_bytes()).decode()
+            shown[name] = dg.MetadataValue.md(f"![{name}](data:image/png;base64,{image})")
     for index, (name, table) in enumerate(manifest.tables.items()):
         schema = _schema(name, table["columns"])
         records = [

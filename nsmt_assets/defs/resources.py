@@ -1,102 +1,87 @@
-"""The resource through which assets reach the study's folder."""
+"""The resource through which assets, ours and the user's, reach a study's folder."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
 
 import dagster as dg
-from filelock import FileLock
+import polars as pl
+from pydantic import Field, PrivateAttr
 
-from nsmt_assets.defs import metadata
-from nsmt_assets.defs.instance import run_lock
-from nsmt_assets.defs.watcher import RunWatcher
-from nsmt_assets.errors import NsmtError
+from nsmt_assets.defs.liveness import alive
+from nsmt_assets.defs.step import Builder
+from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.pipeline.assets.graph import study_graph
+from nsmt_assets.pipeline.store import ownership
 from nsmt_assets.pipeline.store.graph import Ref
-from nsmt_assets.pipeline.store.job import CheckFailedError
-from nsmt_assets.pipeline.store.planner import Planner
-from nsmt_assets.pipeline.store.store import explain, materialise
-from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.pipeline.store.job import Built
+from nsmt_assets.pipeline.study.load import load_study
+from nsmt_assets.results import database
 
 
-class Store:
-    def __init__(self, plan: StudyPlan, echo: Callable[[str], None] = lambda line: None) -> None:
-        self.plan, self.graph, self.echo = plan, study_graph(plan), echo
-        self.forced: set[Ref] = set()
+class StudyStore(dg.ConfigurableResource):
+    """A study's folder, with the manifests that say what is stale."""
 
-    def as_resource(self) -> dg.ResourceDefinition:
-        @dg.resource(description="The study's folder, with the manifests that say what is stale.")
-        @contextmanager
-        def store(context: dg.InitResourceContext) -> Iterator[Store]:
-            lock = run_lock(self.plan, str(context.run.run_id if context.run else None))
-            with FileLock(lock):
-                yield self
-            lock.unlink(missing_ok=True)
+    study: str = Field(description="The study's YAML file, or the name of a bundled study.")
+    _builder: Builder | None = PrivateAttr(default=None)
 
-        return store
+    def builder(self) -> Builder:
+        if self._builder is None:
+            plan = load_study(self.study)
+            ownership.check(plan.folder, plan.path)
+            self._builder = Builder(plan, study_graph(plan))
+        return self._builder
 
-    def build(
-        self, context: dg.AssetExecutionContext
-    ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
-        """Build the context's partition if it is stale. If not, emit what is stored again."""
-        ref, run_id = _ref_of(context), context.run.run_id
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
+        plan = self.builder().plan
+        ownership.claim(plan.folder, plan.path)
+        with alive(plan, context.run.run_id if context.run else "no-run"):
+            yield self
 
-        watcher = RunWatcher(context)
+    def folder(
+        self, asset: str, language: str | None = None, architecture: str | None = None
+    ) -> Path:
+        """Where a partition's files lie, such as a checkpoint's weights."""
+        return self._built(Ref(asset, language, architecture)).folder
 
-        def report(message: str) -> None:
-            context.log.info(message)
-            self.echo(f"{ref}: {message}")
-            watcher.poll(now=True)
+    def table(
+        self, asset: str, name: str, language: str | None = None, architecture: str | None = None
+    ) -> pl.DataFrame:
+        """One of a partition's tables."""
+        built = self._built(Ref(asset, language, architecture))
+        if name not in built.manifest.tables:
+            raise NsmtError(f"{asset}: {unknown('table', name, built.manifest.tables)}")
+        return built.table(name)
 
-        try:
-            built, worked = materialise(
-                self.graph, self.plan.folder, ref, run_id, report, watcher, ref in self.forced
-            )
-        except Exception as error:
-            self.echo(f"{ref} failed: {explain(error)}")
-            if isinstance(error, CheckFailedError):
-                yield dg.AssetCheckResult(
-                    check_name=error.check, passed=False, description=str(error)
-                )
-            if isinstance(error, NsmtError):
-                raise dg.Failure(str(error), allow_retries=False) from None
-            raise
-        for warning in built.manifest.warnings:
-            context.log.warning(warning)
-        if worked:
-            self.echo(f"{ref}: built in {built.manifest.seconds:.1f} s")
-            for warning in built.manifest.warnings:
-                self.echo(f"{ref}: warning: {warning}")
-        asset = self.graph.asset(ref)
-        checks = {name: (True, finding) for name, finding in built.manifest.checks.items()}
-        severity = dg.AssetCheckSeverity.WARN if asset.trains else dg.AssetCheckSeverity.ERROR
-        if asset.trains:
-            status = Planner(self.graph, self.plan.folder).status(ref)
-            checks["up_to_date"] = status.state == "fresh", status.reason
-        yield dg.MaterializeResult(
-            data_version=dg.DataVersion(built.manifest.version()),
-            metadata=metadata.describe(built, worked),
-            check_results=[
-                dg.AssetCheckResult(
-                    check_name=name, passed=passed, description=finding, severity=severity
-                )
-                for name, (passed, finding) in checks.items()
-            ],
-        )
+    def sql(self, query: str) -> pl.DataFrame:
+        """The rows of one SELECT on the study's results."""
+        self._built(Ref("results_database"))
+        columns, rows = database.query(self.builder().plan.folder / database.FILE, query)
+        return pl.DataFrame(rows, schema=columns, orient="row", infer_schema_length=None)
+
+    def _built(self, ref: Ref) -> Built:
+        planner = self.builder().planner()
+        assets = planner.graph.assets
+        if ref.asset not in assets:
+            raise NsmtError(unknown("asset", ref.asset, assets))
+        if ref not in assets[ref.asset].refs:
+            valid = "; ".join(map(str, assets[ref.asset].refs))
+            raise NsmtError(f"The study has no {ref}. It has {valid}.")
+        built, status = planner.built(ref), planner.status(ref)
+        if not built:
+            raise NsmtError(f"{ref} is {status.state} ({status.reason}). Materialise that first.")
+        if status.state != "fresh":
+            dg.get_dagster_logger().warning(f"{ref} is {status.state}: {status.reason}")
+        return built
 
 
-def _ref_of(context: dg.AssetExecutionContext) -> Ref:
-    key = context.asset_key.to_user_string()
-    if not context.has_partition_key:
-        return Ref(key)
-    partition = context.partition_key
-    return (
-        Ref(key, **partition.keys_by_dimension)
-        if isinstance(partition, dg.MultiPartitionKey)
-        else Ref(key, partition)
-    )
+def store_of(given: Builder) -> StudyStore:
+    """For runs in this process. Dagster copies a resource, and keeps only its settings."""
 
+    class OpenStudyStore(StudyStore):
+        def builder(self) -> Builder:
+            return given
 
-def partition_key(ref: Ref) -> str | None:
-    return (
-        dg.MultiPartitionKey(ref.partition) if ref.partition and ref.architecture else ref.language
-    )
+    return OpenStudyStore(study=str(given.plan.path))

@@ -1,5 +1,7 @@
 """A Dagster run's view of a build: whether it was terminated, and what comes through Pipes."""
 
+import signal
+import threading
 import time
 import warnings
 from collections.abc import Iterator, Mapping
@@ -11,8 +13,46 @@ from nsmt_assets.backends import interruption
 from nsmt_assets.errors import Cancelled
 from nsmt_assets.pipeline.store.job import Watcher
 
+PART_OF = "nsmt/part_of"
+"""A tag: the run of `refresh` or `build_study` that launched this one."""
+
 _SECONDS_BETWEEN_POLLS = 1
-_ENDED = (dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED)
+_SECONDS_TO_SAVE = 150
+_SECONDS_OF_ONE_REQUEST = 2
+_ENDED = [dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED]
+
+
+@contextmanager
+def stopping_between_updates() -> Iterator[None]:
+    """Take Terminate and Ctrl+C as a request, on which a training saves its state and stops.
+
+    Dagster would raise in the middle of an update, when there is no whole state to save. That is
+    still done on a second request, and if the first goes unheard.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    first: float | None = None
+
+    def on_signal(number: int, frame: object) -> None:
+        nonlocal first
+        if first is None:
+            first = time.monotonic()
+            interruption.ask(number)
+            signal.alarm(_SECONDS_TO_SAVE)
+        elif time.monotonic() - first > _SECONDS_OF_ONE_REQUEST:
+            raise dg.DagsterExecutionInterruptedError
+
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGALRM)
+    with interruption.on_signals(*numbers):
+        for number in numbers:
+            signal.signal(number, on_signal)
+        try:
+            yield
+            interruption.stop_if_asked()
+        finally:
+            if first is not None:
+                signal.alarm(0)
 
 
 class RunWatcher(Watcher):
@@ -28,9 +68,17 @@ class RunWatcher(Watcher):
         self._observe_curve()
         interruption.stop_if_asked()
         # Terminate in the UI cannot signal a run that the command line started.
-        run = self._context.instance.get_run_by_id(self._context.run.run_id)
-        if run and run.status in _ENDED:
+        if self.was_terminated():
             raise Cancelled("The run was terminated. The next one resumes where it stopped.")
+
+    def was_terminated(self) -> bool:
+        instance, own = self._context.instance, self._context.run
+        ids = [own.run_id, *filter(None, [own.tags.get(PART_OF)])]
+        ended = instance.get_run_records(dg.RunsFilter(run_ids=ids, statuses=_ENDED))
+        if ended and own.run_id not in [record.dagster_run.run_id for record in ended]:
+            # Or this run would end as a failure.
+            instance.report_run_canceling(own)
+        return bool(ended)
 
     @contextmanager
     def pipes(self) -> Iterator[Mapping[str, str]]:

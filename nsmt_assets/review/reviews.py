@@ -15,6 +15,7 @@ from nsmt_assets.text.sheets import SUFFIXES, read_sheet
 REVIEW_COLUMNS = ("id", "decision", "source", "reference", "sites", "marked", "detected")
 JUDGING_COLUMNS = ("id", "verdict", "source", "reference", "output")
 
+_READ_COLUMNS = tuple(column for column in REVIEW_COLUMNS if column != "marked")
 _DECISIONS = ("keep", "drop", "correct")
 
 
@@ -24,11 +25,34 @@ def row_id(*texts: object) -> str:
 
 
 def find_sheet(folder: Path, language: str, name: str) -> Path | None:
-    """The newest, since saving in another format leaves the exported file behind."""
+    """The one that holds the user's work, since saving in another format leaves the export."""
     paths = [
         path for suffix in SUFFIXES if (path := folder / f"{language}.{name}{suffix}").is_file()
     ]
-    return max(paths, key=lambda path: path.stat().st_mtime_ns, default=None)
+    if len(paths) < 2:
+        return next(iter(paths), None)
+    worked = {path: work for path in paths if (work := _work_in(path, name == "verdicts"))}
+    if len(set(worked.values())) > 1:
+        raise NsmtError(
+            f"{' and '.join(map(str, worked))} hold different decisions on one review. "
+            "Merge them into one file, and move the other away."
+        )
+    return next(iter(worked), paths[0])
+
+
+def _work_in(path: Path, judges: bool) -> frozenset[tuple[str, ...]]:
+    """The rows that differ from a new export."""
+    if judges:
+        rows = [row for _, row in read_sheet(path, ("id", "verdict")) if row["verdict"]]
+    else:
+        rows = [
+            row
+            for _, row in read_sheet(path, _READ_COLUMNS)
+            if row["decision"]
+            or row["sites"] != row["detected"]
+            or row["id"].lower() not in ("", row_id(row["source"], row["reference"]))
+        ]
+    return frozenset(tuple(row.values()) for row in rows)
 
 
 def _by_id(
@@ -50,14 +74,14 @@ def _by_id(
 
 def apply_review(pairs: pl.DataFrame, path: Path, warn: Callable[[str], None]) -> pl.DataFrame:
     """Set `kept`, and replace the texts and `gold_sites` that the reviewer changed or confirmed."""
-    reviewed = _by_id(path, [c for c in REVIEW_COLUMNS if c != "marked"], "decision", _DECISIONS)
+    reviewed = _by_id(path, _READ_COLUMNS, "decision", _DECISIONS)
     rows = pairs.to_dicts()
     for pair in rows:
         line, row = reviewed.get(pair["id"], (0, {}))
         if row.get("decision") == "drop":
             pair["kept"] = False
         elif row:
-            if not (row["source"] and row["reference"]):
+            if not row["source"] or (pair["english"] and not row["reference"]):
                 raise NsmtError(
                     f"{path}, line {line}: a sentence is empty. Restore it, or decide 'drop'."
                 )

@@ -7,7 +7,7 @@ import pytest
 
 from nsmt_assets.corpus import split
 from nsmt_assets.definitions import defs
-from nsmt_assets.defs.resources import partition_key
+from nsmt_assets.defs.keys import partition_key
 from nsmt_assets.pipeline.assets.graph import study_graph
 from nsmt_assets.pipeline.study.load import load_study
 

@@ -50,6 +50,10 @@ class Watcher:
     def poll(self) -> None:
         """Raises Cancelled if the build should stop."""
 
+    def was_terminated(self) -> bool:
+        """Whether the user has ended this very run, as against the program that it ran in."""
+        return False
+
     @contextmanager
     def pipes(self) -> Iterator[Mapping[str, str]]:
         """Yields the environment through which a subprocess reaches the watcher."""

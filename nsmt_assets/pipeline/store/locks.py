@@ -29,11 +29,10 @@ def is_held(path: Path) -> bool:
 
 
 @contextmanager
-def waiting_for(lock: FileLock, while_waiting: Callable[[], None]) -> Iterator[None]:
-    seconds = 1
-    while not _takes(lock, seconds):
-        while_waiting()
-        seconds = _SECONDS_BETWEEN_REPORTS
+def waiting_for(lock: FileLock, while_waiting: Callable[[float], None]) -> Iterator[None]:
+    started = time.monotonic()
+    while not _takes(lock, 1):
+        while_waiting(time.monotonic() - started)
     try:
         yield
     finally:

@@ -8,10 +8,10 @@ from typing import Any
 
 import polars as pl
 
-from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import digest, read_stamped, write_json
 
 FORMAT = 1
+MANIFEST = "manifest.json"
 Fingerprint = dict[str, Any]
 
 
@@ -50,15 +50,19 @@ class Manifest:
         write_json(path, {"format": FORMAT, **asdict(self)})
 
     @classmethod
-    def load(cls, path: Path) -> "Manifest | None":
+    def read(cls, path: Path) -> "Manifest | None":
+        """None for one that is absent or damaged."""
         try:
             stored = read_stamped(path, FORMAT)
             del stored["format"]
             return cls(**stored)
-        except FileNotFoundError:
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
             return None
-        except (ValueError, KeyError, TypeError):
-            raise NsmtError(
-                f"{path} is damaged. Restore it from the copy in the folder beside it, or delete "
-                "it to build this partition again."
-            ) from None
+
+    @classmethod
+    def load(cls, path: Path) -> "Manifest | None":
+        """A partition's manifest. For a damaged one, the copy that its generation holds."""
+        if (found := cls.read(path)) or not path.exists():
+            return found
+        copies = filter(None, map(cls.read, path.parent.glob(f"*/{MANIFEST}")))
+        return max(copies, key=lambda copy: copy.built_at, default=None)

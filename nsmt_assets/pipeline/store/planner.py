@@ -2,29 +2,18 @@
 
 import json
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 from pathlib import Path
 
-from nsmt_assets.files import digest, read_stamped, sha256_of
+from nsmt_assets.files import digest, read_stamped
 from nsmt_assets.pipeline.store.graph import Graph, Ref
 from nsmt_assets.pipeline.store.job import Built, Status
-from nsmt_assets.pipeline.store.manifest import FORMAT, Fingerprint, Manifest
+from nsmt_assets.pipeline.store.manifest import FORMAT, MANIFEST, Fingerprint, Manifest
+from nsmt_assets.pipeline.store.seal import damage, file_digest
+from nsmt_assets.pipeline.store.sweeping import SCRATCH
 
-MANIFEST, FAILURE = "manifest.json", "failure.json"
-
-
-def file_digest(path: Path) -> str | None:
-    """None for a file that is not there or cannot be read."""
-    try:
-        found = path.stat()
-        return _digest_once(path, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
-    except OSError:
-        return None
-
-
-@lru_cache(maxsize=4096)
-def _digest_once(path: Path, *state: int) -> str:
-    return sha256_of(path)[:16]
+FAILURE = "failure.json"
+TERMINATED = ".terminated"
+"""A file in a scratch folder: the user ended that build, so automation does not begin it again."""
 
 
 class Planner:
@@ -33,6 +22,7 @@ class Planner:
     def __init__(self, graph: Graph, root: Path) -> None:
         self.graph, self.root = graph, root
         self._built: dict[Ref, Built | None] = {}
+        self._damage: dict[Ref, str] = {}
         self._fingerprints: dict[Ref, Fingerprint] = {}
         self._statuses: dict[Ref, Status] = {}
 
@@ -46,16 +36,25 @@ class Planner:
             self._built[ref] = None
             if manifest := Manifest.load(self.place(ref) / MANIFEST):
                 folder = self.place(ref) / manifest.generation
-                paths = [
-                    *(folder / f for f in manifest.files),
-                    *(self.root / f for f in manifest.exports),
-                ]
-                if all(path.exists() for path in paths):
+                if fault := damage(manifest, folder, self.root):
+                    self._damage[ref] = fault
+                else:
                     self._built[ref] = Built(manifest, folder)
         return self._built[ref]
 
+    def damage(self, ref: Ref) -> str | None:
+        """Why a partition that was built no longer counts."""
+        return None if self.built(ref) else self._damage.get(ref)
+
+    def scratch(self, ref: Ref) -> Path:
+        return self.place(ref) / f"{SCRATCH}{digest(self.fingerprint(ref))}"
+
     def was_tried(self, ref: Ref) -> bool:
-        return self.built(ref) is not None or (self.place(ref) / FAILURE).exists()
+        return any((self.place(ref) / name).exists() for name in (MANIFEST, FAILURE))
+
+    def was_terminated(self, ref: Ref) -> bool:
+        is_due = not self.built(ref) or self.changes(ref)
+        return bool(is_due) and (self.scratch(ref) / TERMINATED).exists()
 
     def fingerprint(self, ref: Ref) -> Fingerprint:
         if ref not in self._fingerprints:
@@ -114,12 +113,12 @@ class Planner:
 
     def _work_out_status(self, ref: Ref) -> Status:
         built, changes = self.built(ref), self.changes(ref)
-        if (changes or not built) and (self.place(ref) / FAILURE).exists():
-            failure = read_stamped(self.place(ref) / FAILURE, FORMAT)
-            if failure["fingerprint"] == self.fingerprint(ref):
-                return Status("failed", failure["reason"])
+        if (changes or not built) and (failure := self._failure(ref)):
+            return Status("failed", failure)
         if not built:
-            return Status("missing", self._failure_above(ref) or "not built yet")
+            return Status(
+                "missing", self.damage(ref) or self._failure_above(ref) or "not built yet"
+            )
         if changes:
             more = f"; and {len(changes) - 3} more" if len(changes) > 3 else ""
             return Status("stale", "; ".join(changes[:3]) + more)
@@ -134,6 +133,14 @@ class Planner:
             )
         return Status("fresh", "up to date")
 
+    def _failure(self, ref: Ref) -> str | None:
+        """Why the last build failed, if it had today's inputs."""
+        try:
+            failure = read_stamped(self.place(ref) / FAILURE, FORMAT)
+            return failure["reason"] if failure["fingerprint"] == self.fingerprint(ref) else None
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return None
+
     def _required(self, ref: Ref) -> list[Ref]:
         return [] if self.graph.asset(ref).summarises else self.graph.parents(ref)
 
@@ -147,7 +154,12 @@ class Planner:
             return f"{failure}. Mend and materialise that first."
         for parent in self._required(ref):
             if not self.built(parent):
-                return f"{parent} has not been built. Materialise that first, or use `nsmt run`."
+                fault = (
+                    f"is missing: {self.damage(parent)}"
+                    if self.damage(parent)
+                    else "has not been built"
+                )
+                return f"{parent} {fault}. Materialise that first, or launch the job build_study."
         return None
 
     def pending(self, wanted: Iterable[Ref], forced: Collection[Ref] = ()) -> list[Ref]:

@@ -58,33 +58,42 @@ def with_needs(graph: Graph, refs: Iterable[Ref]) -> set[Ref]:
     return {step for ref in refs for step in (ref, *graph.needs(ref))}
 
 
-def with_outdated(planner: Planner, refs: Collection[Ref]) -> set[Ref]:
-    """What forcing these rebuilds: themselves, and whatever they need that keeps an old setting."""
-    return {*refs, *filter(planner.outdated, with_needs(planner.graph, refs))}
+def requested(planner: Planner, filters: Filters, force: bool) -> tuple[set[Ref], set[Ref]]:
+    """All that a run is to bring up to date, and what of that it rebuilds though it is fresh.
+
+    Forcing a partition also forces whatever it needs that keeps an earlier setting.
+    """
+    if force and not filters.assets:
+        raise NsmtError("--force needs --asset, to say what to rebuild.")
+    chosen = matching(planner.graph, filters)
+    wanted = with_needs(planner.graph, chosen)
+    return wanted, {*chosen, *filter(planner.outdated, wanted)} if force else set()
 
 
-def automatic(planner: Planner, retrain: bool) -> list[Ref]:
-    """What automation may build: all that was built before, and evaluations that can be.
+def automatic(
+    planner: Planner, retrain: bool, busy: Collection[Ref] = (), asked: Collection[Ref] = ()
+) -> list[Ref]:
+    """What automation may build: all that was tried or `asked` for, and evaluations that can be.
 
-    It leaves alone what failed on the same inputs, what another run is building, and training
-    unless the study opts in.
+    It leaves alone what failed or was terminated on the same inputs, what another run is building
+    or is `busy` with, and training unless the study opts in.
     """
     graph, allowed = planner.graph, set[Ref]()
     blocked: set[Ref] = set()
     for ref in graph.recipes:
         asset, parents = graph.asset(ref), graph.parents(ref)
-        retried = any(planner.changes(step) for step in graph.needs(ref) if step in allowed)
-        if (planner.status(ref).state == "failed" and not retried) or is_held(
-            planner.place(ref) / "lock"
-        ):
+        has_ended = planner.status(ref).state == "failed" or planner.was_terminated(ref)
+        retried = has_ended and any(planner.changes(s) for s in graph.needs(ref) if s in allowed)
+        is_wanted = planner.was_tried(ref) or ref in asked
+        if (has_ended and not retried) or ref in busy or is_held(planner.place(ref) / "lock"):
             blocked.add(ref)
         elif asset.summarises:
             results = (parent for parent in parents if graph.asset(parent).evaluates)
-            if planner.built(ref) or any(p in allowed or planner.built(p) for p in results):
+            if is_wanted or any(p in allowed or planner.built(p) for p in results):
                 allowed.add(ref)
         elif blocked.intersection(parents):
             blocked.add(ref)
-        elif ((retrain or not asset.trains) and (planner.was_tried(ref) or asset.evaluates)) and (
+        elif ((retrain or not asset.trains) and (is_wanted or asset.evaluates)) and (
             all(parent in allowed or planner.built(parent) for parent in parents)
         ):
             allowed.add(ref)

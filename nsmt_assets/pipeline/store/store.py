@@ -8,6 +8,7 @@ import shutil
 import time
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
@@ -15,13 +16,16 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from nsmt_assets.errors import NsmtError, is_a_stop
-from nsmt_assets.files import digest, flush_to_disk, sha256_of, write_json
+from nsmt_assets.errors import DISK_IS_FULL, NsmtError, is_a_full_disk, is_a_stop
+from nsmt_assets.files import flush_to_disk, write_json
+from nsmt_assets.pipeline.store import sweeping
 from nsmt_assets.pipeline.store.graph import Graph, Ref
 from nsmt_assets.pipeline.store.job import Built, Job, Watcher
-from nsmt_assets.pipeline.store.locks import waiting_for
-from nsmt_assets.pipeline.store.manifest import FORMAT, Manifest
-from nsmt_assets.pipeline.store.planner import FAILURE, MANIFEST, Planner
+from nsmt_assets.pipeline.store.locks import saying, waiting_for
+from nsmt_assets.pipeline.store.manifest import FORMAT, MANIFEST, Manifest
+from nsmt_assets.pipeline.store.planner import FAILURE, TERMINATED, Planner
+from nsmt_assets.pipeline.store.seal import file_digest, is_intact, seal
+from nsmt_assets.pipeline.store.sweeping import SCRATCH
 
 _LIBRARIES = "nsmt-assets torch spacy simplemma sacrebleu sacremoses subword-nmt morfessor polars"
 
@@ -41,68 +45,83 @@ def materialise(
     force: bool = False,
 ) -> tuple[Built, bool]:
     """Bring one partition up to date with its inputs. Also says whether that took any work."""
-    place = Planner(graph, root).place(ref)
+    place, watcher = Planner(graph, root).place(ref), watcher or Watcher()
     place.mkdir(parents=True, exist_ok=True)
-    with waiting_for(
-        FileLock(place / "lock"), lambda: report("waiting for another run that builds it")
-    ):
-        planner = Planner(graph, root)
-        if obstacle := planner.obstacle(ref):
-            raise NsmtError(f"{ref} cannot be built yet: {obstacle}")
-        previous = planner.built(ref)
-        if previous and not (force or planner.changes(ref)):
-            return previous, False
-        fingerprint = planner.fingerprint(ref)
-        now = datetime.now(UTC)
-        manifest = Manifest(
-            f"{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}", fingerprint, now.isoformat(), run_id
-        )
-        inputs = graph.recipes[ref].inputs
-        job = Job(
-            ref=ref,
-            inputs={
-                name: built for name, parent in inputs.items() if (built := planner.built(parent))
-            },
-            statuses={name: planner.status(parent) for name, parent in inputs.items()},
-            previous=previous,
-            manifest=manifest,
-            folder=place / manifest.generation,
-            scratch=place / f"scratch-{digest(fingerprint)}",
-            report=report,
-            watcher=watcher or Watcher(),
-        )
-        _sweep(
-            place,
-            keep=lambda folder: folder.name.startswith("scratch-") or (folder / MANIFEST).exists(),
-        )
+    waiting = saying("waiting for another run that builds it", report, watcher.poll)
+    with waiting_for(FileLock(place / "lock"), waiting):
+        while True:
+            planner = Planner(graph, root)
+            if obstacle := planner.obstacle(ref):
+                raise NsmtError(f"{ref} cannot be built yet: {obstacle}")
+            if (previous := planner.built(ref)) and not (force or planner.changes(ref)):
+                return previous, False
+            job = _job(planner, ref, run_id, report, watcher)
+            if _holds_inputs(job):
+                break
+        if fault := planner.damage(ref):
+            report(f"building it again, since {fault}")
+        sweeping.remove(f for f in sweeping.unfinished(place) if not f.name.startswith(SCRATCH))
         try:
             (place / FAILURE).unlink(missing_ok=True)
-            _build(job, graph.recipes[ref].build)
-            manifest.save(place / MANIFEST)
+            (job.scratch / TERMINATED).unlink(missing_ok=True)
+            _build(job, planner)
+            job.manifest.save(place / MANIFEST)
         except BaseException as error:
             shutil.rmtree(job.folder, ignore_errors=True)
-            if not is_a_stop(error):
-                _record_failure(place, fingerprint, error)
+            _record(error, job)
             raise
-        history = graph.asset(ref).keeps_history
-        _sweep(
-            place,
-            keep=lambda folder: folder == job.folder or (history and (folder / MANIFEST).exists()),
-        )
-        return Built(manifest, job.folder), True
+        sweeping.remove(sweeping.unfinished(place))
+        tidied = [
+            step for step in (ref, *graph.parents(ref)) if not graph.asset(step).keeps_history
+        ]
+        sweeping.sweep_superseded(root, map(planner.place, tidied))
+        if fault:
+            sweeping.remove(f for f in sweeping.superseded(place) if not is_intact(f, root))
+        return Built(job.manifest, job.folder), True
 
 
-def _build(job: Job, build: Callable[[Job], None]) -> None:
-    started, manifest = time.monotonic(), job.manifest
+def _job(
+    planner: Planner, ref: Ref, run_id: str, report: Callable[[str], None], watcher: Watcher
+) -> Job:
+    now, inputs = datetime.now(UTC), planner.graph.recipes[ref].inputs
+    generation = f"{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}"
+    return Job(
+        ref=ref,
+        inputs={name: built for name, parent in inputs.items() if (built := planner.built(parent))},
+        statuses={name: planner.status(parent) for name, parent in inputs.items()},
+        previous=planner.built(ref),
+        manifest=Manifest(generation, planner.fingerprint(ref), now.isoformat(), run_id),
+        folder=planner.place(ref) / generation,
+        scratch=planner.scratch(ref),
+        report=report,
+        watcher=watcher,
+    )
+
+
+def _holds_inputs(job: Job) -> bool:
+    """False if another run replaced an input before it could know of this reader."""
+    folders = [built.folder for built in job.inputs.values()]
+    sweeping.note_reading(job.scratch, (folder.name for folder in folders))
+    standing = (Manifest.load(folder.parent / MANIFEST) for folder in folders)
+    return [found and found.generation for found in standing] == [f.name for f in folders]
+
+
+def _build(job: Job, planner: Planner) -> None:
+    started, manifest, recipe = time.monotonic(), job.manifest, planner.graph.recipes[job.ref]
     job.folder.mkdir()
-    job.scratch.mkdir(exist_ok=True)
-    build(job)
+    recipe.build(job)
     for path in sorted(path for path in job.folder.rglob("*") if path.is_file()):
         flush_to_disk(path)
         name = path.relative_to(job.folder).as_posix()
         if name not in manifest.files and path.suffix not in (".png", ".log"):
-            manifest.files[name] = sha256_of(path)[:16]
+            manifest.files[name] = str(file_digest(path))
+    # The step may have read either text, so an undo must not make its result look fresh.
+    digests = manifest.fingerprint["files"]
+    for name, path in recipe.files.items():
+        if file_digest(path) != digests[name]:
+            digests[name] = "changed while it was read"
     manifest.seconds, manifest.libraries = time.monotonic() - started, _library_versions()
+    seal(manifest, job.folder, planner.root)
     manifest.save(job.folder / MANIFEST)
 
 
@@ -110,23 +129,16 @@ def explain(error: BaseException) -> str:
     """One short message, whatever was raised."""
     if isinstance(error, NsmtError):
         return str(error)
-    if "No space left on device" in str(error):
-        return "The disk is full. Free some space and run again; earlier results are intact."
+    if is_a_full_disk(error):
+        return DISK_IS_FULL
     return f"{type(error).__name__}: {error}"
 
 
-def _record_failure(place: Path, fingerprint: dict[str, object], error: BaseException) -> None:
-    try:
-        write_json(
-            place / FAILURE,
-            {"format": FORMAT, "fingerprint": fingerprint, "reason": explain(error)},
-        )
-    except OSError:
-        # A full disk takes no note either. The partition then shows as stale or missing.
-        return
-
-
-def _sweep(place: Path, keep: Callable[[Path], bool]) -> None:
-    for folder in place.iterdir():
-        if folder.is_dir() and not keep(folder):
-            shutil.rmtree(folder, ignore_errors=True)
+def _record(error: BaseException, job: Job) -> None:
+    # A full disk takes no note either. The partition then shows as stale or missing.
+    with suppress(OSError):
+        if not is_a_stop(error):
+            failure = {"fingerprint": job.manifest.fingerprint, "reason": explain(error)}
+            write_json(job.scratch.parent / FAILURE, {"format": FORMAT, **failure})
+        elif job.watcher.was_terminated():
+            (job.scratch / TERMINATED).touch()

@@ -3,12 +3,15 @@ import json
 import os
 import signal
 import threading
+import time
 
 import pytest
 
 from nsmt_assets import NsmtError
 from nsmt_assets.pipeline.launch import devices
 from nsmt_assets.pipeline.store.graph import Asset, Graph, Recipe, Ref
+from nsmt_assets.pipeline.store.job import Watcher
+from nsmt_assets.pipeline.store.leftovers import leftovers
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.selection import automatic, unsettled
 from nsmt_assets.pipeline.store.store import materialise
@@ -122,6 +125,76 @@ def test_a_deleted_file_makes_its_partition_missing_and_a_newer_format_is_refuse
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))
     with pytest.raises(NsmtError, match="Upgrade"):
         toy.states()
+
+
+@pytest.mark.parametrize("is_sealed", [True, False])
+def test_a_file_altered_under_its_old_size_and_time_is_noticed_and_built_again(toy, is_sealed):
+    path = toy.planner.built(DATA).folder / "out"
+    path.touch()
+    assert toy.states() == ["fresh"] * 3
+    if not is_sealed:
+        path.with_name(".seal.json").unlink()
+    before = path.stat()
+    time.sleep(0.02)
+    path.write_text("OWN")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert toy.states() == ["missing", "stale", "stale"]
+    assert automatic(toy.planner, retrain=False) == [DATA]
+    toy.run()
+    assert (toy.builds, toy.output(DATA)) == ([DATA], "ONE")
+
+
+def test_a_manifest_that_was_cut_short_costs_nothing(toy):
+    os.truncate(toy.planner.place(MODEL) / "manifest.json", 10)
+    assert toy.states() == ["fresh"] * 3
+
+
+def test_a_running_child_keeps_the_files_of_a_parent_that_is_rebuilt(toy):
+    toy.file.write_text("two")
+    toy.run(DATA)
+    read = toy.planner.built(DATA).folder
+
+    def rebuild_parent():
+        toy.fault = None
+        toy.file.write_text("three")
+        toy.run(DATA)
+        assert (read / "out").read_text() == "TWO"
+
+    toy.fault = rebuild_parent
+    toy.run(MODEL)
+    assert (toy.states(), toy.output(MODEL)) == (["fresh", "stale", "stale"], "TWO")
+    assert not read.exists()
+
+
+def test_a_file_that_changes_while_it_is_read_leaves_the_result_stale_after_an_undo(toy):
+    toy.file.write_text("two")
+    toy.fault = lambda: toy.file.write_text("three")
+    toy.run(DATA)
+    toy.file.write_text("two")
+    assert toy.states()[0] == "stale"
+
+
+def test_automation_does_not_restart_what_the_user_terminated(toy):
+    class Terminated(Watcher):
+        def was_terminated(self):
+            return True
+
+    def stop():
+        raise KeyboardInterrupt
+
+    toy.file.write_text("two")
+    toy.run(DATA)
+    toy.fault = stop
+    for watcher, expected in [(Watcher(), [MODEL, SCORE]), (Terminated(), [])]:
+        with pytest.raises(KeyboardInterrupt):
+            materialise(toy.graph, toy.root, MODEL, "run", print, watcher)
+        assert automatic(toy.planner, retrain=True) == expected
+    assert not list(leftovers(toy.planner))
+    toy.file.write_text("three")
+    assert automatic(toy.planner, retrain=True) == [DATA, MODEL, SCORE]
+    toy.fault = None
+    toy.run(DATA)
+    assert [found.why for found in leftovers(toy.planner)] == ["unfinished work on earlier inputs"]
 
 
 def test_automation_trains_only_on_request_and_does_not_retry_a_failure(toy, tmp_path):

@@ -1,0 +1,114 @@
+"""The two jobs that span the study. A run has one partition, so each launches a run a group."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+import dagster as dg
+from filelock import FileLock
+from pydantic import Field
+
+from nsmt_assets.defs import checks
+from nsmt_assets.defs.instance import dagster_home
+from nsmt_assets.defs.reconcile import update_checks
+from nsmt_assets.defs.resources import StudyStore
+from nsmt_assets.defs.runner import run_pending
+from nsmt_assets.defs.runs import Venue
+from nsmt_assets.defs.step import Builder
+from nsmt_assets.defs.watcher import PART_OF
+from nsmt_assets.errors import Cancelled, NsmtError
+from nsmt_assets.pipeline.store import selection
+from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.planner import Planner
+
+_LAUNCHED_BY = ("dagster/sensor_name", "dagster/schedule_name")
+
+
+class BuildStudyConfig(dg.Config):
+    """The options of `nsmt run`. An empty list filters nothing."""
+
+    languages: list[str] = Field([], description="Only these languages.")
+    architectures: list[str] = Field([], description="Only these architectures.")
+    experiments: list[str] = Field([], description="Only these experiments or outside systems.")
+    assets: list[str] = Field([], description="Only these assets, and what they need.")
+    force: bool = Field(False, description="Rebuild what `assets` names, though it is fresh.")
+
+
+def automatic_work(
+    builder: Builder, planner: Planner, seen: Mapping[Ref, checks.Shown]
+) -> list[Ref]:
+    """What a failed run never came to is Failed in Dagster, and counts as asked for."""
+    return selection.automatic(
+        planner,
+        builder.plan.study.automation.retrain,
+        busy={ref for ref in seen if seen[ref].is_running},
+        asked={ref for ref in seen if seen[ref].is_failed},
+    )
+
+
+def _venue(context: dg.OpExecutionContext) -> Venue:
+    tags = {name: tag for name, tag in context.run.tags.items() if name in _LAUNCHED_BY}
+    return Venue(context.instance, tags | {PART_OF: context.run.run_id})
+
+
+def _build(
+    context: dg.OpExecutionContext,
+    builder: Builder,
+    wanted: Collection[Ref],
+    forced: Collection[Ref] = (),
+) -> None:
+    context.log.info(
+        f"{len(builder.planner().pending(wanted, forced))} partitions to build at most"
+    )
+    builder = replace(builder, echo=context.log.info)
+    try:
+        # A run in another process has its own log, and no other thread may write to this one.
+        failed = run_pending(builder, wanted, forced, _venue(context), lambda line: None)
+    except Cancelled as stop:
+        _end_with_terminated_part(context)
+        raise dg.DagsterExecutionInterruptedError(str(stop)) from None
+    if failed:
+        causes = "\n".join(f"{ref} failed: {cause}" for ref, cause in failed.items())
+        raise dg.Failure(causes, allow_retries=False)
+
+
+def _end_with_terminated_part(context: dg.OpExecutionContext) -> None:
+    """So that this run shows as cancelled too, and not as failed."""
+    instance, run_id = context.instance, context.run.run_id
+    parts = dg.RunsFilter(tags={PART_OF: run_id}, statuses=[dg.DagsterRunStatus.CANCELED])
+    run = instance.get_run_by_id(run_id)
+    if run and run.is_cancelable and instance.get_run_records(parts, limit=1):
+        instance.report_run_canceling(run)
+
+
+@dg.op
+def refresh_what_changed(context: dg.OpExecutionContext, store: StudyStore) -> None:
+    builder = store.builder()
+    with FileLock(dagster_home(builder.plan) / "refresh.lock"):
+        seen = update_checks(builder, _venue(context))
+        _build(context, builder, automatic_work(builder, builder.planner(), seen))
+
+
+@dg.op
+def build_what_is_not_fresh(
+    context: dg.OpExecutionContext, config: BuildStudyConfig, store: StudyStore
+) -> None:
+    filters = selection.Filters(
+        config.languages, config.architectures, config.experiments, config.assets
+    )
+    try:
+        wanted, forced = selection.requested(store.builder().planner(), filters, config.force)
+    except NsmtError as error:
+        raise dg.Failure(str(error), allow_retries=False) from None
+    _build(context, store.builder(), wanted, forced)
+
+
+@dg.job(executor_def=dg.in_process_executor)
+def refresh() -> None:
+    """Rebuilds what changed data has made stale. Trains only under automation.retrain."""
+    refresh_what_changed()
+
+
+@dg.job(executor_def=dg.in_process_executor)
+def build_study() -> None:
+    """Builds all that is missing or stale, trainings included, as `nsmt run` does."""
+    build_what_is_not_fresh()

@@ -1,0 +1,96 @@
+"""What an asset's step does: ask the store to build one partition, and tell Dagster of it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+
+import dagster as dg
+
+from nsmt_assets.defs import metadata
+from nsmt_assets.defs.checks import UP_TO_DATE, check_fields
+from nsmt_assets.defs.keys import ref_of
+from nsmt_assets.defs.watcher import RunWatcher, stopping_between_updates
+from nsmt_assets.errors import Cancelled, NsmtError
+from nsmt_assets.pipeline.store.graph import Graph, Ref
+from nsmt_assets.pipeline.store.job import Built, CheckFailedError
+from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.store import explain, materialise
+from nsmt_assets.pipeline.study.plan import StudyPlan
+
+
+@dataclass
+class Builder:
+    """A study as it was read once, so that an edit does not change it under a run."""
+
+    plan: StudyPlan
+    graph: Graph
+    echo: Callable[[str], None] = lambda line: None
+    only_records: bool = False
+    """Whether to tell Dagster of what is stored, stale or not, and build nothing."""
+    causes: dict[Ref, str] = field(default_factory=dict)
+    """Of the steps that failed."""
+
+    def planner(self) -> Planner:
+        return Planner(self.graph, self.plan.folder)
+
+    def step(
+        self, context: dg.AssetExecutionContext, force: bool
+    ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
+        ref = ref_of(context)
+        try:
+            built, worked = self._build(context, ref, force)
+        except Cancelled as stop:
+            context.log.info(str(stop))
+            # Any other error would let the run go on to its next step.
+            raise dg.DagsterExecutionInterruptedError(str(stop)) from None
+        except Exception as error:
+            self.causes[ref] = explain(error)
+            self.echo(f"{ref} failed: {explain(error)}")
+            if isinstance(error, CheckFailedError):
+                yield dg.AssetCheckResult(
+                    check_name=error.check, passed=False, description=str(error)
+                )
+            if isinstance(error, NsmtError):
+                raise dg.Failure(str(error), allow_retries=False) from None
+            raise
+        manifest = built.manifest
+        for warning in manifest.warnings:
+            context.log.warning(warning)
+        if worked:
+            self.echo(f"{ref}: built in {manifest.seconds:.1f} s")
+            for warning in manifest.warnings:
+                self.echo(f"{ref}: warning: {warning}")
+        checks = [
+            dg.AssetCheckResult(check_name=name, passed=True, description=finding)
+            for name, finding in manifest.checks.items()
+            if name in self.graph.asset(ref).checks
+        ]
+        fields = check_fields(self.planner().status(ref), manifest.generation)
+        yield dg.MaterializeResult(
+            # A version covers only the partition's own folder, and the database lies outside it.
+            data_version=dg.DataVersion(
+                manifest.generation if manifest.exports else manifest.version()
+            ),
+            metadata=metadata.describe(built, worked),
+            check_results=[*checks, dg.AssetCheckResult(check_name=UP_TO_DATE, **fields)],
+        )
+
+    def _build(
+        self, context: dg.AssetExecutionContext, ref: Ref, force: bool
+    ) -> tuple[Built, bool]:
+        if self.only_records:
+            if not (built := self.planner().built(ref)):
+                raise NsmtError(f"{ref} was deleted a moment ago.")
+            return built, False
+        watcher = RunWatcher(context)
+
+        def report(message: str) -> None:
+            context.log.info(message)
+            self.echo(f"{ref}: {message}")
+            watcher.poll(now=True)
+
+        watcher.poll()
+        with stopping_between_updates() if self.graph.asset(ref).trains else nullcontext():
+            return materialise(
+                self.graph, self.plan.folder, ref, context.run.run_id, report, watcher, force
+            )

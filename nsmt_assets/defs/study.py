@@ -1,0 +1,45 @@
+"""A study as Dagster definitions, with any assets of the user's own below ours."""
+
+import importlib.util
+import sys
+from pathlib import Path
+
+import dagster as dg
+
+from nsmt_assets.defs.assets import dagster_assets
+from nsmt_assets.defs.automation import automation
+from nsmt_assets.defs.jobs import build_study, refresh
+from nsmt_assets.defs.resources import StudyStore
+from nsmt_assets.defs.step import Builder
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.pipeline.assets.graph import study_graph
+from nsmt_assets.pipeline.study.plan import StudyPlan
+
+
+def study_definitions(plan: StudyPlan, report_url: str | None, own: Path | None) -> dg.Definitions:
+    known = Builder(plan, study_graph(plan))
+    ours = dg.Definitions(
+        assets=dagster_assets(known.graph, report_url),
+        jobs=[build_study, refresh],
+        resources={"store": StudyStore(study=str(plan.path))},
+        # A step costs seconds in a process of its own, and devices are guarded by locks anyway.
+        executor=dg.in_process_executor,
+    )
+    return dg.Definitions.merge(ours, automation(known), _own(own) if own else dg.Definitions())
+
+
+def _own(path: Path) -> dg.Definitions:
+    spec = importlib.util.spec_from_file_location("nsmt_own_assets", path)
+    if not (spec and spec.loader and path.is_file()):
+        raise NsmtError(f"{path} is no Python file. Give the .py file that defines your assets.")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    sys.path.append(str(path.parent))
+    spec.loader.exec_module(module)
+    follows = dg.AutomationConditionSensorDefinition(
+        "own_assets", target=dg.AssetSelection.all(), default_status=dg.DefaultSensorStatus.RUNNING
+    )
+    return dg.Definitions(
+        assets=dg.load_assets_from_modules([module]),
+        asset_checks=dg.load_asset_checks_from_modules([module]),
+        sensors=[follows],
+    )

@@ -1,0 +1,69 @@
+"""When the sensor launches a refresh, and when it does not."""
+
+import time
+
+import dagster as dg
+import pytest
+from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
+
+from nsmt_assets.defs import instance as instances
+from nsmt_assets.pipeline.study.load import load_study
+
+ROW = "Vendiamo la casa.\tWe sell the house.\n"
+
+
+def starting(dagster, request):
+    """A refresh that the daemon has handed to a process, which has not yet reported."""
+    job = dagster.definitions.resolve_job_def("refresh")
+    status = dg.DagsterRunStatus.STARTING
+    return dagster.instance.create_run_for_job(job, tags=request.tags, status=status)
+
+
+def test_the_sensor_and_the_schedule_launch_one_refresh_between_them(tiny):
+    tiny.append("mine.tsv", ROW)
+    with tiny.in_dagster() as dagster:
+        request = dagster.tick()
+        assert isinstance(request, dg.RunRequest)
+        assert "already launched" in dagster.on_schedule()
+        starting(dagster, request)
+        assert dagster.on_schedule() == dagster.tick(rest=False) == "A refresh is running."
+
+
+def test_a_backfill_is_left_to_do_its_own_steps(tiny):
+    tiny.append("mine.tsv", ROW)
+    backfill = PartitionBackfill(
+        "backfill",
+        BulkActionStatus.REQUESTED,
+        False,
+        {},
+        time.time(),
+        serialized_asset_backfill_data="{}",
+    )
+    with tiny.in_dagster() as dagster:
+        dagster.instance.add_backfill(backfill)
+        assert dagster.tick() == "A backfill is running."
+        assert ("test_sets", "it") in dagster.not_green()
+        dagster.instance.update_backfill(backfill.with_status(BulkActionStatus.COMPLETED_SUCCESS))
+        assert isinstance(dagster.tick(rest=False), dg.RunRequest)
+
+
+@pytest.mark.parametrize("noticed", ["at a restart", "after three minutes"])
+def test_a_refresh_killed_while_starting_is_launched_again_but_not_for_ever(
+    tiny, noticed, monkeypatch
+):
+    tiny.append("mine.tsv", ROW)
+    with tiny.in_dagster() as dagster:
+        request = dagster.tick()
+        for _ in range(3):
+            run = starting(dagster, request)
+            with monkeypatch.context() as patch:
+                if noticed == "at a restart":
+                    with instances.open_instance(load_study(str(tiny.file)), has_daemon=False):
+                        pass
+                else:
+                    patch.setattr("nsmt_assets.defs.liveness._SECONDS_TO_START", 0)
+                request = dagster.tick(rest=False)
+            assert dagster.instance.get_run_by_id(run.run_id).is_failure
+        assert "3 refreshes have left this undone" in request
+        (tiny.folder / "mine.tsv").touch()
+        assert isinstance(dagster.tick(), dg.RunRequest)
