@@ -113,8 +113,9 @@ def fit(
     ordered: list[list[Lesson]],
     draw: random.Random,
     checkpoint: Callable[[], None],
+    start: int = 0,
 ) -> None:
-    """One update a batch, at a rate that warms up and then falls to nothing."""
+    """One update a batch from `start` on, at a rate that warms up and then falls to nothing."""
     groups: dict[float, list[Tensor]] = {}
     for name, weights in network.learnt().items():
         groups.setdefault(_RATES.get(name.partition(".")[0], _HEAD_RATE), []).append(weights)
@@ -123,13 +124,13 @@ def fit(
         betas=(0.9, 0.98),
         fused=True,
     )
-    total = len(ordered)
+    total, left = len(ordered), len(ordered) - start
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda done: min((done + 1) / (_WARM_UP * total), 1.25 * (1 - done / total), 1)
+        optimiser, lambda done: min((done + 1) / (_WARM_UP * left), 1.25 * (left - done) / total, 1)
     )
     network.train()
     started, losses = time.monotonic(), []
-    for done, batch in enumerate(ordered, start=1):
+    for done, batch in enumerate(ordered[start:], start=start + 1):
         loss = _loss(network, batch, draw)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.learnt().values(), 2.0)

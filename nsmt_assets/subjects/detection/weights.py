@@ -22,8 +22,8 @@ def save_weights(network: Network, path: Path) -> None:
     aside.replace(path)
 
 
-def load_network(path: Path) -> Network:
-    """Ready to tag with."""
+def load_network(path: Path, merged: bool = True) -> Network:
+    """Ready to tag with, or unless `merged`, to be trained further."""
     try:
         with safe_open(path, "pt") as file:
             stamp = json.loads((file.metadata() or {})["nsmt"])
@@ -41,5 +41,6 @@ def load_network(path: Path) -> Network:
     network = Network(ENCODER.load(shape.depth), shape)
     for name, weights in network.learnt().items():
         weights.data.copy_(tensors[name])
-    network.merge()
+    if merged:
+        network.merge()
     return network.eval()
