@@ -129,7 +129,7 @@ COMMENT ON VIEW chung_gildea_table_7 IS
 CREATE VIEW wang_table_5 AS
 WITH cost AS (
     SELECT language, experiment AS trained_by, architecture, max(parameters) AS parameters,
-           sum(epoch * target_symbols) / sum(seconds) AS training_symbols_a_second
+           sum(epoch * target_symbols) / nullif(sum(seconds), 0) AS training_symbols_a_second
     FROM checkpoints JOIN training_sets USING (language, experiment) GROUP BY ALL
 ), decoding AS (
     SELECT language, experiment, architecture, sum(sentences) / sum(seconds) AS sentences_a_second,

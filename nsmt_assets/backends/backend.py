@@ -97,6 +97,7 @@ class Backend(ABC):
     """One system for one language."""
 
     uses_device = True
+    """Whether it can use a GPU."""
 
     @property
     @abstractmethod
@@ -108,22 +109,17 @@ class Backend(ABC):
         return {}
 
     @property
-    def fetched(self) -> dict[str, Path]:
-        """Those of `files` that loading it may download anew."""
-        return {}
-
-    @property
-    def facts(self) -> dict[str, Any]:
-        """To be noted beside what it has made."""
-        return {}
+    def unknown(self) -> list[str]:
+        """The settings that only `fetch` can tell. Until then they make nothing stale."""
+        return []
 
     @property
     def stored(self) -> Mapping[str, Path] | None:
         """By test set, the translations that were made beforehand, if it can give no others."""
         return None
 
-    def fetch(self, report: Report) -> str | None:
-        """Get what it would otherwise download on first use, and name that."""
+    def fetch(self, report: Report, latest: bool = False) -> str | None:
+        """Download what it lacks, or with `latest` what has changed too, and name that."""
         return None
 
     @abstractmethod

@@ -12,3 +12,5 @@ class Device:
     mixed_precision: bool = False
     prefetch: bool = False
     compile: bool = False
+    full_precision: bool = False
+    """Whether the study forbids mixed precision to a backend that would choose it by itself."""

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from nsmt_assets.errors import NsmtError
 
@@ -16,6 +16,11 @@ class Model:
     """What a relative folder is relative to."""
     revision: str | None = None
 
+    @classmethod
+    def for_language(cls, name: str, language: str, beside: Path, revision: str | None) -> Self:
+        """Marian has a model for each pair, such as Helsinki-NLP/opus-mt-{language}-en."""
+        return cls(name.replace("{language}", language), beside, revision)
+
     @property
     def folder(self) -> Path | None:
         folder = self.beside / Path(self.name).expanduser()
@@ -23,27 +28,48 @@ class Model:
 
     @property
     def files(self) -> dict[str, Path]:
-        """A folder's files, or the cache's note of the commit that the name stands for."""
-        if self.folder:
-            own = (path for path in sorted(self.folder.iterdir()) if path.is_file())
-            return {path.name: path for path in own if not path.name.startswith(".")}
-        if re.fullmatch("[0-9a-f]{40}", self.revision or ""):
-            return {}
+        """Of a model in a folder."""
+        own = (
+            (path for path in sorted(self.folder.iterdir()) if path.is_file())
+            if self.folder
+            else ()
+        )
+        return {path.name: path for path in own if not path.name.startswith(".")}
+
+    @property
+    def _cache(self) -> Path:
         from huggingface_hub.constants import HF_HUB_CACHE
 
-        cached = Path(HF_HUB_CACHE, f"models--{self.name.replace('/', '--')}")
-        return {"revision": cached / "refs" / (self.revision or "main")}
+        return Path(HF_HUB_CACHE, f"models--{self.name.replace('/', '--')}")
 
     @property
     def commit(self) -> str | None:
-        """Of a model on the Hub, once it is in the cache."""
+        """What a name on the Hub stands for, as the cache last heard. It asks no server."""
         if self.folder:
             return None
-        note = self.files.get("revision")
-        return note.read_text().strip() if note and note.exists() else self.revision
+        if re.fullmatch("[0-9a-f]{40}", self.revision or ""):
+            return self.revision
+        note = self._cache / "refs" / (self.revision or "main")
+        return note.read_text().strip() if note.is_file() else None
 
-    def load(self) -> tuple[Any, Any]:
-        """The tokeniser and the model."""
+    @property
+    def is_absent(self) -> bool:
+        return not (self.folder or self.commit)
+
+    @property
+    def weights(self) -> float:
+        """Roughly how many it has, by the size of its files. 0 before it is fetched."""
+        place = self.folder or self._cache / "snapshots" / str(self.commit)
+        kinds = (place.glob(pattern) for pattern in ("*.safetensors", "pytorch_model*.bin"))
+        return max(sum(path.stat().st_size for path in paths) for paths in kinds) / 4
+
+    def fetch(self, latest: bool) -> str:
+        if latest or not (self.folder or self.weights):
+            self.load(latest)
+        return f"model {self.name}" + (f" at {self.commit}" if self.commit else "")
+
+    def load(self, latest: bool = False) -> tuple[Any, Any]:
+        """The tokeniser and the model. Unless `latest`, they are those of `commit`."""
         try:
             import transformers
         except ImportError:
@@ -51,7 +77,9 @@ class Model:
                 "A Hugging Face model needs the extra: run `pip install '.[huggingface]'` in the "
                 "checkout."
             ) from None
-        place, revision = str(self.folder or self.name), self.revision or "main"
+        place = str(self.folder or self.name)
+        revision = (None if latest else self.commit) or self.revision or "main"
+        transformers.logging.disable_progress_bar()
         try:
             config = transformers.AutoConfig.from_pretrained(place, revision=revision)
             translates = config.is_encoder_decoder

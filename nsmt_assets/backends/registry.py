@@ -1,7 +1,9 @@
 """The backends that there are. Listing them does not import torch."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from nsmt_assets.backends.backend import Backend, Output
 from nsmt_assets.backends.fairseq.backend import FairseqBackend
@@ -11,9 +13,11 @@ from nsmt_assets.backends.native.engine import DECODERS
 from nsmt_assets.backends.outside.command import Command
 from nsmt_assets.backends.outside.huggingface import HuggingFaceModel
 from nsmt_assets.backends.outside.stored import OutputFiles
+from nsmt_assets.backends.phrase.backend import PhraseBackend
+from nsmt_assets.backends.pretrained.backend import PretrainedBackend
 from nsmt_assets.backends.trainable import Request, Trainable
 
-TRAINABLE: list[type[Trainable]] = [NativeBackend, FairseqBackend]
+TRAINABLE: list[type[Trainable]] = [NativeBackend, FairseqBackend, PhraseBackend, PretrainedBackend]
 
 DEFAULT_ARCHITECTURES = ("lstm", "lstm_attention", "transformer")
 """Frozen, so that no new architecture is trained by a study that does not name it."""
@@ -26,9 +30,14 @@ def architectures() -> list[str]:
     return list(dict.fromkeys(name for backend in TRAINABLE for name in backend.architectures()))
 
 
-def trainable(request: Request) -> Trainable:
+def option_blocks() -> dict[str, type]:
+    return {backend.engine: backend.options for backend in TRAINABLE if backend.options}
+
+
+def trainable(request: Request, blocks: Mapping[str, Mapping[str, Any]]) -> Trainable:
     able = [backend for backend in TRAINABLE if request.architecture in backend.architectures()]
-    return next((backend for backend in able if backend.engine == request.engine), able[0])(request)
+    chosen = next((backend for backend in able if backend.engine == request.engine), able[0])
+    return chosen(replace(request, options=blocks.get(chosen.engine, {})))
 
 
 def outside(
@@ -49,4 +58,5 @@ def outside(
         return OutputFiles(outputs, encoding)
     if command:
         return Command(command, language, folder, prompt, version, max_minutes)
-    return HuggingFaceModel(Model(str(huggingface), folder, revision), language, prompt, version)
+    model = Model.for_language(str(huggingface), language, folder, revision)
+    return HuggingFaceModel(model, language, prompt, version)

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NotRequired, TypedDict
 
 from nsmt_assets.backends.backend import Backend, Form, Report, Translator
 from nsmt_assets.backends.device import Device
@@ -40,6 +40,10 @@ class Request:
     processes: int = 1
     decoder: str | None = None
     """The engine to decode with, if not the one that trains."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """What the study sets in the backend's own block."""
+    folder: Path = Path()
+    """The study file's."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class TrainingText:
 
     pairs: "pl.DataFrame"
     """The training pairs: `foreign`, `english`, and the `_tokens` of each."""
+    valid: "pl.DataFrame"
     streams: Mapping[str, Mapping[str, "pl.Series"]]
     """For `train` and `valid`, the lines of tokens that are the `source` and the `target`, and
     for a reconstructor the `labelled` source."""
@@ -84,9 +89,10 @@ class Point(TypedDict):
     epoch: float
     updates: int
     seconds: float
-    train_loss: float
-    valid_loss: float
-    learning_rate: float
+    train_loss: NotRequired[float]
+    valid_loss: NotRequired[float]
+    learning_rate: NotRequired[float]
+    valid_bleu: NotRequired[float]
 
 
 @dataclass(frozen=True)
@@ -114,6 +120,8 @@ class Trainable(Backend):
     seen_file: ClassVar[str]
     """The file of a checkpoint that holds `TrainingText.seen`."""
     logs_through_pipes: ClassVar[bool] = False
+    options: ClassVar[type | None] = None
+    """A dataclass, whose fields become a block of the study file that is named as the engine."""
 
     @classmethod
     @abstractmethod

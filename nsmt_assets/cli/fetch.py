@@ -37,7 +37,7 @@ def fetch(study: str | None, no_corpora: bool, more: tuple[str, ...]) -> None:
             click.echo(f"parser {parser.identity}")
     if plan:
         for backend in {repr(backend): backend for backend in plan.backends()}.values():
-            if fetched := backend.fetch(say):
+            if fetched := backend.fetch(say, latest=True):
                 click.echo(fetched)
         if not no_corpora:
             _fetch_corpora(plan)

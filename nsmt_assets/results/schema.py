@@ -31,6 +31,8 @@ ROWS: dict[str, type[Row]] = {
     "attention": methods.Attention,
     "attention_maps": methods.AttentionMap,
     "interventions": methods.Intervention,
+    "contrastive_pairs": methods.ContrastivePair,
+    "contrastive_scores": methods.ContrastiveScore,
     "systems": study.System,
     "scorer_agreement": scores.ScorerAgreement,
     "partitions": study.Partition,

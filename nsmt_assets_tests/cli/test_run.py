@@ -43,6 +43,7 @@ def test_changing_the_beam_retrains_nothing(copy):
         "sentence_scores",
         "metrics",
         "attention",
+        "contrastive_test",
         "comparisons",
         "results_database",
         "report",

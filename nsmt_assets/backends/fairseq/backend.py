@@ -26,7 +26,7 @@ class FairseqBackend(NativeBackend):
     def why_no_start(self) -> str:
         return "is trained by fairseq, and only the torch engine's models can be taken up."
 
-    def fetch(self, report: Report) -> str:
+    def fetch(self, report: Report, latest: bool = False) -> str:
         from nsmt_assets.backends.fairseq import overlay
 
         overlay.locate(report)

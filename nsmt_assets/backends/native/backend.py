@@ -81,6 +81,8 @@ class NativeBackend(Trainable):
             yield key, f"{name} has no attention. {mend}"
         if model["width"] % model.get("heads", 1):
             yield None, f"the width {model['width']} is no multiple of the {model['heads']} heads."
+        if training.get("max_updates") == 0:
+            yield None, f"{name} starts from nothing, so max_updates must be above 0."
         budgets = [training.get(f"max_{unit}") for unit in ("epochs", "updates", "minutes")]
         if training["schedule"] == "linear" and not any(budgets):
             yield None, "the linear schedule needs max_epochs, max_updates or max_minutes."

@@ -20,7 +20,7 @@ class HuggingFaceModel(Backend):
     def settings(self) -> dict[str, Any]:
         return {
             "huggingface": self.model.name,
-            "revision": self.model.revision,
+            "commit": self.model.commit,
             "prompt": self.prompt,
             "version": self.version,
         }
@@ -30,18 +30,13 @@ class HuggingFaceModel(Backend):
         return self.model.files
 
     @property
-    def fetched(self) -> dict[str, Path]:
-        return {} if self.model.folder else self.files
+    def unknown(self) -> list[str]:
+        return ["commit"] * self.model.is_absent
 
-    @property
-    def facts(self) -> dict[str, Any]:
-        return {"revision": self.model.commit}
-
-    def fetch(self, report: Report) -> str:
-        self.model.load()
-        return f"model {self.model.name}"
+    def fetch(self, report: Report, latest: bool = False) -> str:
+        return self.model.fetch(latest)
 
     def translator(self, checkpoint: Path | None, device: Device, report: Report) -> Translator:
-        from nsmt_assets.backends.outside.generation import Generator
+        from nsmt_assets.backends.generation import Generator
 
-        return Generator(*self.model.load(), self.language, self.prompt, device, report)
+        return Generator(*self.model.load(), [self.language, "en"], self.prompt, device, report)

@@ -10,7 +10,7 @@ import polars as pl
 from nsmt_assets.backends.trainable import CHECKPOINT_FORMAT, Trainable, Training
 from nsmt_assets.corpus import detokeniser
 from nsmt_assets.files import write_json
-from nsmt_assets.pipeline.assets.writing import run_of, write_rows
+from nsmt_assets.pipeline.assets.writing import fetch_first, run_of, write_rows
 from nsmt_assets.pipeline.launch.launcher import launch
 from nsmt_assets.pipeline.launch.tasks import Task
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
@@ -41,6 +41,7 @@ def backend_of(plan: StudyPlan, name: str, ref: Ref) -> Trainable:
 def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
     def build(job: Job) -> None:
         backend, start = backend_of(plan, name, job.ref), job.inputs.get("start")
+        fetch_first(job, backend)
         task = Training(
             job.inputs["training_set"].folder / backend.data_folder,
             job.scratch,
@@ -53,7 +54,7 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
             # A Slurm job may outlive this run, and so cannot speak to it.
             if backend.logs_through_pipes and not plan.study.slurm:
                 task = replace(task, environment=stack.enter_context(job.watcher.pipes()))
-            trained, device = launch(job, plan, Task("train", (backend, task)))
+            trained, device = launch(job, plan, Task("train", (backend, task)), backend.uses_device)
         shutil.copytree(task.output, job.folder, dirs_exist_ok=True)
         reverse = plan.study.experiments[name].from_english
         side, language = ("foreign", job.language) if reverse else ("english", "en")
@@ -65,7 +66,7 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
         write_json(job.folder / "checkpoint.json", stamp)
         run = run_of(job, name, seed)
         curve = frame_of(LearningCurve, (LearningCurve(**run, **point) for point in trained.curve))
-        last = trained.curve[-1]
+        last, losses = trained.curve[-1], curve["valid_loss"].drop_nulls().to_list()
         row = Checkpoint(
             **run,
             engine=backend.engine,
@@ -73,7 +74,7 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
             epoch=last["epoch"],
             updates=last["updates"],
             seconds=last["seconds"],
-            best_valid_loss=min(point["valid_loss"] for point in trained.curve),
+            best_valid_loss=min(losses, default=None),
             stopped_by=trained.stopped_by,
             device=device.name,
             threads=device.threads,
@@ -82,10 +83,9 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
         job.note(**{key: value for key, value in asdict(row).items() if key not in run})
         job.write("learning_curves", curve)
         write_rows(job, Checkpoint, [row])
-        figures.save(
-            figures.learning_curve(curve, plan.is_synthetic(job.language)),
-            job.figure_path("learning_curve"),
-        )
+        if losses:
+            drawn = figures.learning_curve(curve, plan.is_synthetic(job.language))
+            figures.save(drawn, job.figure_path("learning_curve"))
 
     def recipe(ref: Ref) -> Recipe:
         backend = backend_of(plan, name, ref)
@@ -98,6 +98,7 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
             {"seed": seed, **backend.settings},
             backend.files,
             {"training_set": f"{backend.data_folder}/", "start": backend.weights_file},
+            kept=backend.unknown,
         )
 
     return Asset(
@@ -124,7 +125,7 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
         tuning = job.inputs["sources"].table("sources_for_tuning") if reranks else None
         backend = backend_of(plan, name, job.ref)
         task = Task("translate", (backend, model.folder, sources, tuning, plan.search_of(name)))
-        outputs, preferences, seconds, weight, form = launch(job, plan, task)
+        outputs, preferences, seconds, weight, form = launch(job, plan, task, backend.uses_device)
         job.note(sentences=sources.height, decoding_seconds=seconds, rerank_weight=weight)
         if form.placeholders:
             outputs = [

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from nsmt_assets.pipeline.assets import (
     attention,
     checkpoints,
+    contrastive,
     corpus,
     database,
     evaluation_inputs,
@@ -39,7 +40,10 @@ def _assets(plan: StudyPlan) -> Iterator[Asset]:
         yield from splits.split_assets(plan)
     yield evaluation_sets.test_sets(plan)
     yield sites.sites(plan)
-    if study.experiments:
+    shared = (
+        plan.segmentation(e, code) for e in study.experiments for code in plan.languages_of(e)
+    )
+    if any(shared):
         yield training_sets.segmentation_model(plan)
     if any(experiment.remedies for experiment in study.experiments.values()):
         yield training_sets.gendered_pairs(plan)
@@ -64,3 +68,4 @@ def _assets(plan: StudyPlan) -> Iterator[Asset]:
         # A placeholder is filled in afterwards, so the model cannot be made to write its output.
         if not (experiment.from_english or experiment.placeholder):
             yield attention.attention(plan, name)
+            yield contrastive.contrastive_test(plan, name)

@@ -58,6 +58,7 @@ def write_input(
     )
     text = TrainingText(
         pairs,
+        valid,
         {"valid": _streams(plan, name, job, valid), "train": _streams(plan, name, job, pairs)},
         {side: is_lowercased(sample[side].to_list()) for side in clean.SIDES},
         np.unique([split.key_hashes(pairs, side) for side in clean.SIDES]),

@@ -10,7 +10,7 @@ from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import digest
 from nsmt_assets.pipeline.assets.corpus import warn_of_drift
-from nsmt_assets.pipeline.assets.writing import note_fetched
+from nsmt_assets.pipeline.assets.writing import fetch_first
 from nsmt_assets.pipeline.launch.devices import queued_device
 from nsmt_assets.pipeline.launch.tasks import sources_in
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
@@ -42,13 +42,13 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
     def build(job: Job) -> None:
         backend, parts, digests = plan.outside_backend(name, job.language), [], {}
         sources, stored = job.inputs["test_sets"].table("sources"), backend.stored
+        fetch_first(job, backend)
         with ExitStack() as stack:
             device = Device("cpu", 1)
             if backend.uses_device:
                 queue = queued_device(plan.study.compute, 1, job.report, job.watcher.poll)
                 device, _ = stack.enter_context(queue)
             translator = backend.translator(None, device, job.report)
-            note_fetched(job, backend)
             for (test_set,), rows in sources.group_by("test_set", maintain_order=True):
                 if stored is not None and test_set not in stored:
                     continue
@@ -63,7 +63,7 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
                 warn_of_drift(job, pairs, f"{name}'s output for {test_set}")
         if not parts:
             raise NsmtError(f"{name} has no output for any test set that holds sentences.")
-        job.note(sources=digests)
+        job.note(sources=digests, revision=backend.settings.get("commit"))
         if not plan.is_synthetic(job.language):
             job.warn(PUBLIC_DATA_WARNING)
         job.write(
@@ -76,7 +76,14 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
     def recipe(ref: Ref) -> Recipe:
         backend = plan.outside_backend(name, str(ref.language))
         inputs = {"test_sets": ref._replace(asset="test_sets")}
-        return Recipe(build, inputs, backend.settings, backend.files, {"test_sets": "sources"})
+        return Recipe(
+            build,
+            inputs,
+            backend.settings,
+            backend.files,
+            {"test_sets": "sources"},
+            kept=backend.unknown,
+        )
 
     description = "One row per test sentence: the outside system's translation."
     return Asset(

@@ -6,8 +6,8 @@ from typing import TypedDict, TypeVar
 import polars as pl
 
 from nsmt_assets.backends.backend import Backend
+from nsmt_assets.files import digest
 from nsmt_assets.pipeline.store.job import Job
-from nsmt_assets.pipeline.store.planner import file_digest
 from nsmt_assets.results.schema import name_of
 from nsmt_assets.text.rows import Row, checked, frame_of, schema_of
 
@@ -44,9 +44,10 @@ def write_frame(job: Job, kind: type[Row], table: pl.DataFrame, **labels: object
     return table
 
 
-def note_fetched(job: Job, backend: Backend) -> None:
-    """A download is known only once it is made, which is after the fingerprint was taken."""
-    job.note(**backend.facts)
-    job.manifest.fingerprint["files"] |= {
-        name: file_digest(path) for name, path in backend.fetched.items()
-    }
+def fetch_first(job: Job, backend: Backend) -> None:
+    """A model's revision is known only once it is downloaded, and so joins the fingerprint."""
+    if unknown := backend.unknown:
+        job.report(f"fetched {backend.fetch(job.report)}")
+        job.manifest.fingerprint["settings"] |= {key: backend.settings[key] for key in unknown}
+        job.scratch = job.scratch.with_name(f"scratch-{digest(job.manifest.fingerprint)}")
+        job.scratch.mkdir(exist_ok=True)

@@ -50,9 +50,10 @@ def free_device(compute: Compute, processes: int = 1) -> Device:
         "cuda" if found else "cpu",
         min(compute.threads or _MOST_USEFUL_THREADS, len(_cores())),
         processes,
-        compute.mixed_precision,
+        bool(compute.mixed_precision),
         compute.prefetch,
         compute.compile,
+        compute.mixed_precision is False,
     )
 
 

@@ -1,17 +1,19 @@
 """The keys that say what is trained, and how it is tested."""
 
 import re
-from typing import Annotated, Any, Self
+from dataclasses import fields
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    create_model,
     model_validator,
 )
 
 from nsmt_assets.backends.backend import Form
-from nsmt_assets.backends.registry import DECODING_ENGINES, ENGINES
+from nsmt_assets.backends.registry import DECODING_ENGINES, ENGINES, option_blocks
 from nsmt_assets.errors import unknown
 from nsmt_assets.pipeline.study.values import (
     ArchitectureName,
@@ -61,7 +63,7 @@ class Training(Block):
     clip_norm: Annotated[float, Field(ge=0)] | None = None
     patience: Count | None = None
     max_epochs: Count | None = None
-    max_updates: Count | None = None
+    max_updates: Annotated[int, Field(ge=0, strict=True)] | None = None
     max_minutes: Annotated[float, Field(gt=0)] | None = None
 
 
@@ -76,7 +78,20 @@ class Overrides(Block):
     training: Training = Training()
 
 
-class Settings(Overrides):
+def _block(options: type) -> tuple[type[Block], Block]:
+    own: dict[str, Any] = {field.name: (field.type, field.default) for field in fields(options)}
+    block = create_model(options.__name__, __base__=Block, **own)
+    return block, block()
+
+
+if TYPE_CHECKING:
+    _WithBackendsBlocks = Overrides
+else:
+    _blocks = {name: _block(options) for name, options in option_blocks().items()}
+    _WithBackendsBlocks = create_model("WithBackendsBlocks", __base__=Overrides, **_blocks)
+
+
+class Settings(_WithBackendsBlocks):
     """What a study sets for all its experiments, and an experiment for itself."""
 
     size: Annotated[str, one_of("size", "tiny", "small", "thesis")] | None = None

@@ -12,7 +12,7 @@ class Compute(Block):
     device: Annotated[str, one_of("device", "auto", "cpu", "cuda")] = "auto"
     threads: Count | None = None
     processes: Count = 1
-    mixed_precision: bool = False
+    mixed_precision: bool | None = None
     prefetch: bool = False
     compile: bool = False
 

@@ -41,7 +41,10 @@ def _start_faults(plan: StudyPlan, name: str, start: str) -> Iterator[str]:
     if start not in earlier:
         yield unknown("earlier experiment", start, earlier)
         return
-    for reason in {backend.why_no_start() for backend in plan.backends_of(start)} - {None}:
+    taken_up = (
+        b for b in plan.backends_of(start) if b.request.architecture in plan.architectures_of(name)
+    )
+    for reason in {backend.why_no_start() for backend in taken_up} - {None}:
         yield f"{start} {reason}"
     for what, of in (
         ("language", plan.languages_of),

@@ -138,8 +138,14 @@ class StudyPlan:
             bool(own.start_from),
             self.processes,
             self.decoding_of(experiment).engine if experiment else None,
+            folder=self.path.parent,
         )
-        return registry.trainable(request)
+        blocks = {
+            name: getattr(self.study, name).model_dump(exclude_unset=True)
+            | getattr(own, name).model_dump(exclude_unset=True)
+            for name in registry.option_blocks()
+        }
+        return registry.trainable(request, blocks)
 
     def backends_of(self, experiment: str) -> Iterator[Trainable]:
         for language in self.languages_of(experiment):

@@ -88,3 +88,39 @@ class Intervention(Row):
     ci_low: shared.Low = None
     ci_high: shared.High = None
     n: Annotated[int, "Pairs. They are synthetic."]
+
+
+class ContrastivePair(Row):
+    """One row per site and wrong subject: which of two sentences the model prefers."""
+
+    language: shared.Language
+    experiment: shared.Experiment
+    architecture: shared.Architecture = None
+    seed: shared.Seed = None
+    test_set: shared.TestSet
+    line: shared.Line
+    verb_start: Annotated[int, "With line, it joins to verdicts."]
+    person: Annotated[int | None, "The site's: 1, 2 or 3."] = None
+    number: Annotated[str | None, "The site's: Sing or Plur."] = None
+    verdict: Annotated[str, "The verdict on the model's own translation of the site."]
+    contrast: Annotated[str, "What the wrong subject differs in: person, number or gender."]
+    reference: shared.Reference = None
+    rival: Annotated[str, "The reference with the wrong subject, and its verb in agreement."]
+    log_odds: Annotated[float, "log P(reference) minus log P(rival). Above 0 is right."]
+
+
+class ContrastiveScore(Row):
+    """One row per model, test set and contrast, for an experiment's first seed."""
+
+    language: shared.Language
+    experiment: shared.Experiment
+    architecture: shared.Architecture = None
+    seed: shared.Seed = None
+    test_set: shared.TestSet
+    contrast: Annotated[str, "person, number or gender; or all, where every rival must lose."]
+    accuracy: Annotated[float | None, "The share of sites where the reference is preferred."]
+    ci_low: shared.Low = None
+    ci_high: shared.High = None
+    n: Annotated[int, "The sites that have such a rival."]
+    restored: Annotated[float, "The share of the same sites whose verdict counts as restored."]
+    agreement: Annotated[float, "The share of them on which this test and the verdict agree."]

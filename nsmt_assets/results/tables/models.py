@@ -49,11 +49,13 @@ class Checkpoint(Row):
     architecture: shared.Architecture = None
     seed: shared.Seed = None
     engine: Annotated[str, "What trained it."]
-    parameters: Annotated[int, "Its weights."]
+    parameters: Annotated[int, "Its weights, or for phrase its phrase pairs."]
     epoch: shared.Epoch
     updates: shared.Updates
     seconds: shared.Seconds
-    best_valid_loss: Annotated[float, "The validation loss of the weights that were kept."]
+    best_valid_loss: Annotated[
+        float | None, "The validation loss of the weights that were kept."
+    ] = None
     stopped_by: Annotated[str, "The setting that ended training."]
     device: Annotated[str, "cpu or cuda."]
     threads: Annotated[int, "CPU threads used."]
@@ -71,9 +73,14 @@ class LearningCurve(Row):
     epoch: shared.Epoch
     updates: shared.Updates
     seconds: shared.Seconds
-    train_loss: Annotated[float, "Smoothed loss a symbol since the last validation, in nats."]
-    valid_loss: Annotated[float, "The same on the validation split."]
-    learning_rate: Annotated[float, "At the last update."]
+    train_loss: Annotated[
+        float | None, "Smoothed loss a symbol since the last validation, in nats."
+    ] = None
+    valid_loss: Annotated[float | None, "The same on the validation split."] = None
+    learning_rate: Annotated[float | None, "At the last update."] = None
+    valid_bleu: Annotated[
+        float | None, "For phrase, which has no loss: BLEU of lower-cased tokens."
+    ] = None
 
 
 class Decoding(Row):

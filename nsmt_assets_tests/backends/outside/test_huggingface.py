@@ -9,7 +9,7 @@ import torch
 from nsmt_assets.backends import registry
 from nsmt_assets.backends.backend import Search, Source
 from nsmt_assets.backends.device import Device
-from nsmt_assets.backends.outside.generation import without_run_on
+from nsmt_assets.backends.generation import without_run_on
 from nsmt_assets.errors import NsmtError
 from nsmt_assets_tests.pipeline.building import Bench
 
@@ -158,6 +158,8 @@ def test_a_new_revision_makes_the_translations_stale_unless_one_is_pinned(tmp_pa
     systems = {"hf": {"huggingface": "us/mt"}, "pinned": {"huggingface": "us/mt", "revision": old}}
     bench.study(test_sets={"t": {"it": {"starter": 2}}}, systems=systems)
     bench.build("translations")
+    main.unlink()
+    assert bench.state("hf/translations", "it") == "fresh"
     main.write_text(new)
     assert bench.build("translations") == {"hf/translations"}
     assert bench.built("hf/translations", "it").manifest.facts["revision"] == new

@@ -1,0 +1,58 @@
+"""The architecture `phrase`."""
+
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from nsmt_assets.backends import subprocesses
+from nsmt_assets.backends.backend import Report, Translator
+from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.textual import TextualBackend
+from nsmt_assets.backends.trainable import Cost, Trained, Training
+from nsmt_assets.errors import NsmtError
+
+_SECONDS_A_WORD, _SECONDS_TO_TUNE = 2e-4, 60
+
+
+def in_thot_process(function: str, device: Device, report: Report, *arguments: Any) -> Any:
+    """Thot takes its number of threads from the environment, and chatters on standard error."""
+    if not find_spec("thot"):
+        raise NsmtError(
+            "The architecture `phrase` needs sil-thot, which has no wheel for Linux on Arm. Build "
+            "it with `pip install '.[thot]'`, which needs CMake and g++, or train on x86."
+        )
+    threads = {"OMP_NUM_THREADS": str(device.threads)}
+    return subprocesses.call(f"{__package__}.{function}", arguments, report, [threads])
+
+
+class PhraseBackend(TextualBackend):
+    engine = "phrase"
+    weights_file = "model/phrases.ttable"
+    uses_device = False
+
+    @property
+    def max_minutes(self) -> float | None:
+        return self.request.training.get("max_minutes")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"engine": self.engine, "max_minutes": self.max_minutes}
+
+    def faults(self) -> Iterator[tuple[str | None, str]]:
+        yield from super().faults()
+        if self.request.form.context:
+            yield self.refusal("context", "would translate the earlier sentences too")
+
+    def cost(self, pairs: float, words: float, symbols: float | None, device: Device) -> Cost:
+        counting, limit = words * _SECONDS_A_WORD, 60 * (self.max_minutes or float("inf"))
+        return Cost(max(counting, min(counting + _SECONDS_TO_TUNE, limit)), True)
+
+    def train(self, training: Training, device: Device, report: Report) -> Trained:
+        return in_thot_process("training:train", device, report, training, self.max_minutes)
+
+    def translator(self, checkpoint: Path | None, device: Device, report: Report) -> Translator:
+        from nsmt_assets.backends.phrase.translator import PhraseTranslator
+
+        assert checkpoint
+        return PhraseTranslator(checkpoint, device, report)

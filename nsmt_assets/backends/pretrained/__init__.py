@@ -1,0 +1,1 @@
+"""A Hugging Face encoder-decoder, fine-tuned whole or with LoRA."""
