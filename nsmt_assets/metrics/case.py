@@ -18,6 +18,8 @@ class Case:
     """Whether the site's clause became a phrase, inside `found` if that is not None."""
     translates: bool
     """Whether the output can be recognised as a translation of the sentence."""
+    looks_whole: bool
+    """Whether a clause that is not found was more likely reworded than left out."""
     gained: frozenset[str]
     """The participants that the output names more often than the reference, but not as subjects."""
     opening_words: frozenset[str]
@@ -42,7 +44,8 @@ class Case:
     @property
     def same_verb(self) -> bool:
         """Whether the output's subject plays the same part as the reference's."""
-        return not (self.reference and self.found) or self.reference.lemma == self.found.lemma
+        ours, theirs = self.reference, self.found
+        return not (ours and theirs) or (ours.lemma, ours.passive) == (theirs.lemma, theirs.passive)
 
     def keeps(self, participants: list[str] | frozenset[str] = PERSONAL) -> bool:
         """Whether the participant is among these, where the reference has it only as a subject."""

@@ -82,6 +82,7 @@ def _judgement(
                 found,
                 match.merged,
                 matching.translates,
+                matching.looks_whole,
                 gained,
                 opening_words,
                 lemmas,

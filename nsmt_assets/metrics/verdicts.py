@@ -43,7 +43,9 @@ def _without_a_clause(case: Case) -> _Verdict:
     if case.keeps():
         return "restructured", "possessive"
     if not case.merged:
-        return "missing", "not_translated"
+        is_kept = case.meant & case.subjects or not _is_shown(case)
+        is_reworded = case.looks_whole and is_kept
+        return ("undetermined", "reworded") if is_reworded else ("missing", "not_translated")
     if case.meant & case.subjects:
         return "restructured", "merged"
     if not any(case.subjects) and (case.verbs_agree or case.meant <= _SOMEONE):
@@ -51,10 +53,13 @@ def _without_a_clause(case: Case) -> _Verdict:
     return _lost(case, "lost_participant")
 
 
+def _is_shown(case: Case) -> bool:
+    """Whether the source itself shows a participant, without which none can be lost."""
+    return case.verbs_agree and not case.meant <= {"it", "they"}
+
+
 def _lost(case: Case, how: str) -> _Verdict:
-    """A participant can be lost only if the source shows one."""
-    is_shown = case.verbs_agree and not case.meant <= {"it", "they"}
-    return ("missing", how) if is_shown else ("undetermined", None)
+    return ("missing", how) if _is_shown(case) else ("undetermined", None)
 
 
 def _is_no_subject(subject: Subject, found: EnglishClause, case: Case) -> bool:

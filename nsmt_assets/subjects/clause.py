@@ -46,11 +46,6 @@ class Clause:
     """The tagger's probability of each person and number. In zh, ja and ko, only a guess."""
 
     @property
-    def could_be(self) -> set[str]:
-        """Other kinds that the source alone leaves open. A reference may decide for one."""
-        return {kind for kind, chance in self.chances.items() if chance >= 0.1} - {self.kind}
-
-    @property
     def agreements(self) -> frozenset[Agreement]:
         """The persons and numbers that the verb allows; empty if unknown."""
         return frozenset(

@@ -14,10 +14,11 @@ from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.sites import admitted
 
 _LEAST_DOUBT = 0.03
+_URGING = (["must"], ["should"], ["shall"])
 
 
 def may_be_null(clause: Clause) -> bool:
-    return clause.kind == "null" or clause.chances.get("null", 0) >= _LEAST_DOUBT
+    return clause.kind in ("null", "imperative") or clause.chances.get("null", 0) >= _LEAST_DOUBT
 
 
 def settle(clauses: Sequence[Clause], matched: Sequence[EnglishClause | None], rules: Rules) -> None:
@@ -25,12 +26,29 @@ def settle(clauses: Sequence[Clause], matched: Sequence[EnglishClause | None], r
         counterparts.settle(clauses, matched, rules)
         return
     for clause, english in zip(clauses, matched, strict=True):
-        if not (clause.chances and may_be_null(clause)):
+        if not clause.chances:
             continue
-        odds = _odds(clause, english, rules)
-        kind = max(clause.chances, key=lambda kind: clause.chances[kind] * odds.get(kind, 1))
-        if odds and "null" in (kind, clause.kind):
-            clause.kind, clause.subject = kind, None if kind == "null" else clause.subject
+        if clause.kind == "imperative" and _is_a_statement(clause, english, rules):
+            _decide(clause, "null")
+        elif may_be_null(clause) and (odds := _odds(clause, english, rules)):
+            _decide(clause, max(clause.chances, key=lambda k: clause.chances[k] * odds.get(k, 1)))
+
+
+def _decide(clause: Clause, kind: str) -> None:
+    if kind == "null" != clause.kind:
+        clause.subject, clause.readings = None, clause.unbound or clause.readings
+    if "null" in (kind, clause.kind):
+        clause.kind = kind
+
+
+def _is_a_statement(clause: Clause, english: EnglishClause | None, rules: Rules) -> bool:
+    """"Parliamo" is "let us speak" or "we speak", and no tagger can be sure which."""
+    stated = frozenset((r.person, r.number) for r in clause.unbound if r.mood == "indicative")
+    if not (stated and english and english.own_subject) or english.helpers[:1] in _URGING:
+        return False
+    return english.label in PERSONAL & admitted(stated, rules) - {"you"} or (
+        english.label == "you" and 2 in dict(stated)
+    )
 
 
 def _odds(clause: Clause, english: EnglishClause | None, rules: Rules) -> dict[str, float]:

@@ -74,7 +74,7 @@ def impose(sites: list[GoldSite], clauses: list[Clause], sentence: Sentence) -> 
     """The detector's clauses, with exactly the gold ones as sites."""
     clauses = list(clauses)
     for clause in clauses:
-        clause.kind = "overt" if clause.kind == "null" else clause.kind
+        clause.kind, clause.chances = "overt" if clause.kind == "null" else clause.kind, {}
     for site in sites:
         verb = next(word for word in sentence.words if word.end > site.start)
         known = next((clause for clause in clauses if clause.verb is verb), None)

@@ -6,15 +6,17 @@ final mark keeps its offset.
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.parsing.plain_text import plain_text
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.languages.morphology import lexicon
 
 _FINAL_MARKS = " \t\u00a0.?!…。？！\"”»,;:"
-_WORD = re.compile(r"(?<![\w&#'’])(?<!['’] )[^\W\d_]+")
-_OPENING = re.compile(r"(?:^|[.?!] +|[\"“](?=\w))\W*?(?<!&)(\w)")
+_WORD = re.compile(r"(?<![\w'’])(?<!['’] )[^\W\d_]+")
+_OPENING = re.compile(r"(?:^|[.?!] +|[\"“](?=\w))\W*?(\w)")
 _NOT = r"(?: ?n ?['’] ?t| not|['’]t|not)?"
 _BE_OR_MODAL = "am|is|are|was|were|can?|could|will|won|would|shall|should|may|might|must|does"
 _LEAD = r"(?:^|[,:;\"“] *)\W*(?:(?:so|and|but|then|or|well|now) +)?"
@@ -57,5 +59,22 @@ def parse_both_ways(
     lines: Sequence[str], asking: Mapping[int, bool], parser: Parser
 ) -> tuple[list[Sentence], list[Sentence]]:
     """All lines as given, and in canonical form those rows that `asking` has."""
-    parsed = parser.parse([*lines, *(canonical(lines[row], asks) for row, asks in asking.items())])
-    return parsed[: len(lines)], parsed[len(lines) :]
+    views = [plain_text(lines[row], "en", lambda word: False) for row in asking]
+    written = [canonical(view[0], asks) for view, asks in zip(views, asking.values(), strict=True)]
+    parsed = parser.parse([*lines, *written])
+    return parsed[: len(lines)], [
+        sentence if len(text) == len(lines[row]) else _placed(sentence, lines[row], starts, ends)
+        for row, sentence, (text, starts, ends) in zip(
+            asking, parsed[len(lines) :], views, strict=True
+        )
+    ]
+
+
+def _placed(sentence: Sentence, line: str, starts: list[int], ends: list[int]) -> Sentence:
+    """With its offsets in the line as given. The final mark, which is new, stands at its end."""
+    starts, ends = [*starts, len(line)], [*ends, len(line)]
+    words = [
+        replace(word, start=starts[word.start], end=ends[word.end - 1], head=None, children=[])
+        for word in sentence.words
+    ]
+    return Sentence(line, words).link([w.head and w.head.index for w in sentence.words])

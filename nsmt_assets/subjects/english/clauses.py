@@ -91,6 +91,7 @@ def _clause(
         # A parser hangs the first of two run-on clauses from the second.
         kind = kind if link else "main"
     first = min([predicate, *helpers], key=lambda word: word.index)
+    is_stem = predicate.tag in ("VB", "VBP") or (is_top and predicate.lower == predicate.lemma)
     return EnglishClause(
         lemma=predicate.lemma,
         verb=first.lower,
@@ -107,7 +108,7 @@ def _clause(
         finite=finite,
         subject=subject_of(subject, predicate, sentence) if subject else None,
         source_of_subject="own" if subject else "none",
-        imperative=(finite and not subject and predicate.tag in ("VB", "VBP"))
+        imperative=(finite and not subject and is_stem)
         and all(helper.lemma == "do" for helper in helpers),
         passive=bool(predicate.dependents("auxpass", "nsubjpass")),
         extraposed=_is_extraposed(predicate, subject),

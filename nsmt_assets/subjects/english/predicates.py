@@ -4,6 +4,8 @@ Parsers learn from edited text, and misread just what is scored here: a clause w
 So word order overrules the tree where it can.
 """
 
+from itertools import pairwise
+
 from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.english.words import LINKS, NOMINATIVES, PRONOUNS
 
@@ -26,7 +28,24 @@ def predicates_and_subjects(sentence: Sentence) -> dict[Word, Word | None]:
             predicate = verb.head if is_helper and verb.head else verb
             if not (known := found.get(predicate)) or known.lower not in NOMINATIVES:
                 found[predicate] = word
+    for first, second in pairwise(sorted(found, key=lambda word: word.index)):
+        if not found[second] and _is_garden_path(first, found[first], second, sentence):
+            found[second] = found[first]
     return {w: found[w] for w in sentence.words if w in found and not _is_tag(w, sentence)}
+
+
+def _is_garden_path(first: Word, subject: Word | None, second: Word, sentence: Sentence) -> bool:
+    """In "the book ordered last week was lost", a parser gives the subject to "ordered"."""
+    verb = min([second, *second.dependents("aux", "auxpass")], key=lambda word: word.index)
+    between = sentence.words[first.index + 1 : verb.index]
+    return (
+        bool(subject and subject.pos in ("NOUN", "PROPN") and between)
+        and first.tag in ("VBD", "VBN")
+        and verb.tag in ("VBD", "VBZ", "VBP", "MD")
+        and not first.dependents("aux", "auxpass")
+        and between[0].pos == "ADP"
+        and not any(word.lower in LINKS or word.text in ",;:.?!" for word in between)
+    )
 
 
 def _is_listed(word: Word) -> bool:

@@ -39,11 +39,6 @@ def subject_forms(**by_label: str) -> dict[str, dict[str, list[str]]]:
     return {"subject": {label: text.split() for label, text in by_label.items()}}
 
 
-def glossary(entries: str) -> dict[str, list[str]]:
-    """Read "dire:say,tell sapere:know"."""
-    return {lemma: english.split(",") for lemma, english in (e.split(":") for e in entries.split())}
-
-
 def is_tagged_finite(word: Word) -> bool:
     features = word.features
     finite = features.get("VerbForm", "Fin" if "Person" in features else "") == "Fin"
@@ -63,7 +58,6 @@ class Rules:
 
     polite_third_person = True
     """Whether a third-person verb can address the listener. Unknown, so it is not an error."""
-    drops_third_person = True
     verbs_agree = True
     """Whether a verb tells its subject's person. Where it does not, objects are dropped too."""
     reads_endings = False
@@ -74,8 +68,6 @@ class Rules:
     question_marks = "?"
     pronoun_forms: ClassVar[Mapping[str, Mapping[str, list[str]]]] = {}
     """By role and by English label, the words that restore a pronoun; the usual ones first."""
-    glosses: ClassVar[Mapping[str, list[str]]] = {}
-    """English translations of common verbs, by lemma, to pair clauses by."""
     negations: frozenset[str] = frozenset()
     clitics: frozenset[str] = frozenset()
     genderless_pronouns: frozenset[str] = frozenset()

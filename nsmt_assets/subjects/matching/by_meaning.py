@@ -15,8 +15,10 @@ _LEAST_LIKENESS = 0.45
 _LEAST_IN_A_TRANSLATION = 0.33
 """Where the sentence is recognised, a clause that nothing else claims needs less."""
 _LEAST_ECHO = 0.55
-_LEAST_FOR_A_SENTENCE = 0.55
+_LEAST_FOR_A_SENTENCE = 0.48
 _SHARE_OF_REFERENCE = 0.5
+_LONG, _AS_LONG, _AS_LIKE = 10, 0.8, 0.6
+"""Content words; the share of them that the English has; and how much of them it says."""
 _REQUESTS_AT_ONCE = 500
 
 
@@ -101,7 +103,13 @@ def _matching(request: Request, vectors: dict[Passage, np.ndarray]) -> Matching:
             for anchor, partner in zip(anchors[: len(source.clauses)], partners, strict=False)
         ],
         translates,
+        _looks_whole(helped or direct),
     )
+
+
+def _looks_whole(comparison: Comparison) -> bool:
+    ours, theirs = sum(comparison.ours.weights), sum(comparison.theirs.weights)
+    return ours >= _LONG and theirs >= _AS_LONG * ours and comparison.of_passages() >= _AS_LIKE
 
 
 def _merged(anchor: list[tuple[Comparison, Outline]], english: Passage) -> Match:

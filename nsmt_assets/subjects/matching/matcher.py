@@ -34,6 +34,9 @@ class Matching:
     matches: Sequence[Match]
     translates: bool
     """Whether the English can be recognised as a translation of the sentence at all."""
+    looks_whole: bool = False
+    """Whether it is so long, and so like its source, that a clause which is not found was more
+    likely reworded than left out."""
 
 
 class Matcher(Protocol):

@@ -88,6 +88,6 @@ def english_passage(sentence: Sentence, clauses: Sequence[EnglishClause]) -> Pas
             noun = head.head
             span = [*span, *(w.index for w in [noun, *noun.dependents("amod", "compound")])]
         said = head.dependents("acomp", "attr") if clause.lemma == "be" else []
-        key = placed(word.index for word in [head, *said])
-        outlines.append(Outline(key, placed(span), clause.finite, clause.negated, clause.link))
+        key = [word.index for word in [head, *said]]
+        outlines.append(Outline(placed(key), placed(span + key), clause.finite, clause.negated, clause.link))
     return Passage(tuple(map(_unmarked, shown)), tuple(map(_weight, shown)), tuple(outlines))

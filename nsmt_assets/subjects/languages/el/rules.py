@@ -10,7 +10,7 @@ from nsmt_assets.subjects.languages.el.verbs import (
     PREPOSITIONS,
     GreekVerbs,
 )
-from nsmt_assets.subjects.languages.generic import glossary, meanings, subject_forms, words
+from nsmt_assets.subjects.languages.generic import meanings, subject_forms, words
 
 _LINKING = words("είμαι γίνομαι φαίνομαι νιώθω αισθάνομαι μοιάζω δείχνω μένω παραμένω")
 _EPICENES = words(
@@ -31,15 +31,6 @@ class Greek(GreekVerbs):
     )
     pronoun_forms: ClassVar = subject_forms(
         I="εγώ", we="εμείς", you="εσύ εσείς", he="αυτός", she="αυτή", it="αυτό", they="αυτοί"
-    )
-    glosses = glossary(
-        "είμαι:be έχω:have μπορώ:can,could,may πρέπει:must,have,should θέλω:want,like,wish "
-        "ξέρω:know γνωρίζω:know λέω:say,tell κάνω:do,make νομίζω:think πιστεύω:believe,think "
-        "σκέφτομαι:think θεωρώ:consider,think,believe ελπίζω:hope πηγαίνω:go πάω:go έρχομαι:come "
-        "βλέπω:see δίνω:give παίρνω:take,get μιλάω:speak,talk βρίσκω:find ρωτάω:ask ζητάω:ask "
-        "καταλαβαίνω:understand ευχαριστώ:thank χρειάζομαι:need φεύγω:leave,go χάνω:lose,miss "
-        "διαβάζω:read γράφω:write αγοράζω:buy τρώω:eat αγαπάω:love δουλεύω:work ακούω:hear,listen "
-        "θυμάμαι:remember φαίνομαι:seem,look αρέσω:like βοηθάω:help περιμένω:wait,expect"
     )
 
     def agreeing_word(self, clause: Clause) -> tuple[str, str] | None:

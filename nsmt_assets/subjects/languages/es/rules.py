@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.languages.generic import glossary, meanings, subject_forms, words
+from nsmt_assets.subjects.languages.generic import meanings, subject_forms, words
 from nsmt_assets.subjects.languages.morphology import Conjugation, Paradigm, Reading, lexicon
 from nsmt_assets.subjects.languages.romance import RomanceRules
 
@@ -150,16 +150,6 @@ class Spanish(RomanceRules):
         she="ella",
         it="eso",
         they="ellos",
-    )
-    glosses = glossary(
-        "ser:be,go estar:be haber:have tener:have,be poder:can,could,may deber:must,should "
-        "querer:want,like,love,wish saber:know,can conocer:know,meet decir:say,tell hacer:do,make "
-        "pensar:think creer:believe,think esperar:hope,wait,expect ir:go,leave venir:come ver:see "
-        "dar:give tomar:take hablar:speak,talk encontrar:find pedir:ask preguntar:ask,wonder "
-        "entender:understand agradecer:thank necesitar:need sentir:feel,sorry "
-        "llegar:arrive,come,get "
-        "perder:lose,miss leer:read escribir:write comprar:buy comer:eat amar:love trabajar:work "
-        "recordar:remember parecer:seem,look gustar:like oír:hear salir:leave,go desear:wish"
     )
 
     def readings(self, form: str) -> frozenset[Reading]:

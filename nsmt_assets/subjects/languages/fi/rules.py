@@ -8,7 +8,6 @@ from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.languages.agreeing import AgreeingRules
 from nsmt_assets.subjects.languages.generic import (
-    glossary,
     meanings,
     subject_forms,
     words,
@@ -61,7 +60,6 @@ class Finnish(AgreeingRules):
         "ensi entä eli takaisin kanssamme mukaan"
     )
 
-    drops_third_person = False
     genderless_pronouns = words("hän hänkin hänkään hänen")
     gendered_words = meanings(
         he="mies poika isä veli setä eno isoisä aviomies poikaystävä herra kuningas",
@@ -72,17 +70,6 @@ class Finnish(AgreeingRules):
         I="minä", we="me", you="sinä te", he="hän", she="hän", it="se", they="he"
     )
     inverts_questions = True
-    glosses = glossary(
-        "olla:be,have voida:can,could,may osata:can,know täytyä:must,have "
-        "pitää:like,must,should,keep "
-        "haluta:want,like,wish tietää:know tuntea:know,feel sanoa:say kertoa:tell tehdä:do,make "
-        "luulla:think,guess ajatella:think uskoa:believe,think toivoa:hope,wish mennä:go "
-        "tulla:come "
-        "nähdä:see antaa:give,let ottaa:take saada:get puhua:speak,talk löytää:find kysyä:ask "
-        "pyytää:ask ymmärtää:understand kiittää:thank tarvita:need lähteä:leave,go lukea:read "
-        "kirjoittaa:write ostaa:buy syödä:eat rakastaa:love muistaa:remember kuulla:hear "
-        "auttaa:help odottaa:wait,expect aikoa:go,intend,plan yrittää:try"
-    )
 
     def agreeing_word(self, clause: Clause) -> tuple[str, str] | None:
         """Nothing agrees in gender, but a predicate noun such as "äiti" may have one."""

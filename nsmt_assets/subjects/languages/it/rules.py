@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.languages.generic import glossary, meanings, subject_forms, words
+from nsmt_assets.subjects.languages.generic import meanings, subject_forms, words
 from nsmt_assets.subjects.languages.morphology import Conjugation, Paradigm, Reading, lexicon
 from nsmt_assets.subjects.languages.romance import RomanceRules
 
@@ -140,16 +140,6 @@ class Italian(RomanceRules):
     )
     pronoun_forms: ClassVar = subject_forms(
         I="io", we="noi", you="tu voi lei", he="lui", she="lei", it="esso", they="loro"
-    )
-    glosses = glossary(
-        "essere:be stare:be,stay avere:have potere:can,could,may,able dovere:must,have,should,need "
-        "volere:want,like,wish sapere:know,can conoscere:know dire:say,tell fare:do,make "
-        "pensare:think credere:believe,think ritenere:believe,think,consider,feel sperare:hope "
-        "andare:go venire:come vedere:see dare:give prendere:take parlare:speak,talk trovare:find "
-        "chiedere:ask capire:understand ringraziare:thank desiderare:wish,like,want "
-        "sentire:hear,feel "
-        "partire:leave perdere:lose,miss leggere:read scrivere:write comprare:buy mangiare:eat "
-        "amare:love lavorare:work ricordare:remember,remind sembrare:seem,look augurare:hope"
     )
 
     def readings(self, form: str) -> frozenset[Reading]:
