@@ -23,7 +23,7 @@ from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.matching.passage import Passage, source_passage
 from nsmt_assets.subjects.pronouns import other
 from nsmt_assets.subjects.sites import SourceClause, describe
-from nsmt_assets.subjects.translated import MATCHER, Translation, paired
+from nsmt_assets.subjects.translated import MATCHER, Translation, may_matter, paired
 from nsmt_assets.text.scripts import UNSPACED
 
 Gold = Sequence[list[GoldSite] | None]
@@ -129,9 +129,11 @@ class Parsers:
         passages = [source_passage(*pair, language) for pair in zip(sources, clauses, strict=True)]
         asking = [bool(own) and own[-1].question for own in clauses]
         translations, as_given = [], []
+        open_ = {row: asking[row] for row, own in enumerate(clauses) if may_matter(own, rules)}
         for lines in references:
-            plain, parsed = parse_both_ways(lines, dict(enumerate(asking)), self.english)
-            translations.append(paired(sources, clauses, parsed, language))
+            plain, parsed = parse_both_ways(lines, open_, self.english)
+            best = dict(enumerate(plain)) | dict(zip(open_, parsed, strict=True))
+            translations.append(paired(sources, clauses, list(best.values()), language))
             as_given.append(plain)
         analyses = []
         for row, own in enumerate(clauses):

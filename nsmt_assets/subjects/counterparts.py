@@ -33,7 +33,7 @@ def settle(
     """A subjectless clause is a site only where English needs a pronoun for it."""
     needed = set[int]()
     for at, (clause, english) in enumerate(zip(clauses, matched, strict=True)):
-        subject = english.subject if english and english.finite else None
+        subject = english and english.own_subject
         if english and subject and subject.start not in needed:
             kind = _kind(clause, clauses[at - 1] if at else None, english, subject, rules)
             needed.add(subject.start)
@@ -47,6 +47,10 @@ def _stretch(clause: Clause) -> list[Word]:
     """The words before the verb, back to the last pause."""
     earlier = clause.sentence.words[max(clause.verb.index - _LONGEST_STRETCH, 0) : clause.verb.index]
     return list(takewhile(lambda word: word.text not in _PAUSES, reversed(earlier)))
+
+
+def _may_be_subject(word: Word) -> bool:
+    return word.is_nominal and word.relation not in ("nmod:tmod", "nmod:prep")
 
 
 def _kind(
@@ -65,8 +69,11 @@ def _kind(
     if subject.text in ("this", "that") and any(w.pos in ("DET", "PRON") for w in clause.before):
         return "overt"
     # A subject that runs on past a pause is left out where English must say it again.
-    if not (previous and previous.verb in stretch) or subject.label in ("I", "we", "you"):
-        chance += chances.get("shared", 0)
+    opens = not (previous and previous.verb in stretch)
+    if opens or subject.label in ("I", "we", "you"):
+        chance += chances.get("shared", 0) / 2
+    if opens and not rules.verb_final and not any(map(_may_be_subject, stretch)):
+        return "null"
     if chance >= _LEAST_CHANCE[subject.label]:
         return "null"
     return "overt" if clause.kind == "null" else clause.kind

@@ -16,7 +16,7 @@ from nsmt_assets.subjects.matching.pairing import lift_infinitives
 from nsmt_assets.subjects.matching.passage import Passage, english_passage, source_passage
 from nsmt_assets.subjects.languages.registry import rules_for
 
-from nsmt_assets.subjects.sites import admitted
+from nsmt_assets.subjects.relinking import by_need, by_person
 
 MATCHER: Matcher = MeaningMatcher()
 _MOST_CLAUSES_TO_RELINK = 30
@@ -35,10 +35,19 @@ class Translation:
         return [None if at is None else self.clauses[at] for at in self.links]
 
 
+def may_matter(clauses: Sequence[Clause], rules: Rules) -> bool:
+    """Whether any score could depend on how these clauses are paired, which is costly."""
+    if not rules.verbs_agree:
+        return bool(clauses)
+    return any(
+        may_be_null(clause) or (clause.subject and clause.subject.lower in rules.genderless_pronouns)
+        for clause in clauses
+    )
+
+
 def _matters(clauses: Sequence[Clause], english: Sequence[EnglishClause], rules: Rules) -> bool:
-    """Whether any score could depend on the pairing, which is costly."""
     if rules.verbs_agree:
-        return any(map(may_be_null, clauses)) or any(c.label in PERSONAL for c in english)
+        return may_matter(clauses, rules)
     labels = {label for clause in english for label in (clause.label, *clause.objects)}
     return bool(labels & {*PERSONAL, "it"}) or any(clause.gold for clause in clauses)
 
@@ -61,36 +70,7 @@ def paired(
         links = [None if match.merged else match.clause for match in matching.matches]
         claimed = {link for link in links if link is not None}
         found[row].links = lift_infinitives(links, found[row].clauses, claimed)
-        if rules.verbs_agree and len(links) <= _MOST_CLAUSES_TO_RELINK:
-            _relink(clauses[row], found[row], rules)
+        if len(links) <= _MOST_CLAUSES_TO_RELINK:
+            relink = by_person if rules.verbs_agree else by_need
+            relink(clauses[row], found[row].clauses, found[row].links, rules)
     return found
-
-
-def _relink(clauses: Sequence[Clause], translation: Translation, rules: Rules) -> None:
-    """An idiom hides a clause from the matcher, but its verb's person still points to it.
-
-    Only a human translation is trusted this far: an output could be written to please.
-    """
-    english, links = translation.clauses, translation.links
-
-    def fits(clause: Clause, at: int | None) -> bool:
-        subject = None if at is None else english[at].subject
-        return subject is not None and subject.label in admitted(clause.agreements, rules)
-
-    taken = {at for clause, at in zip(clauses, links, strict=True) if fits(clause, at)}
-    free = [
-        at
-        for at, clause in enumerate(english)
-        if at not in taken and clause.own_subject and clause.label in PERSONAL
-    ]
-    for place, clause in enumerate(clauses):
-        at = links[place]
-        if clause.kind != "null" or (at is not None and english[at].finite and fits(clause, at)):
-            continue
-        options = [other for other in free if fits(clause, other)]
-        if options:
-            wanted = place * len(english) / len(clauses)
-            chosen = min(options, key=lambda other: abs(other - wanted))
-            links[:] = [None if link == chosen else link for link in links]
-            links[place] = chosen
-            free.remove(chosen)

@@ -93,3 +93,13 @@ def test_pronouns_that_translate_nothing_earn_nothing():
     assert right["restored"] > 0.97
     assert nonsense["restored"] < 0.05
     assert 0 < right["restored_shuffled"] < 0.3
+
+
+def test_invisible_characters_and_entities_change_no_verdict_and_keep_the_offsets():
+    outputs = ["Did you find it?", "\u200b".join("Did you find it?"), "&quot;Did you find it?&quot;"]
+    (result,) = score(["L'hai trovato?"] * 3, outputs[:1] * 3, outputs, "it")
+    assert result["correct"] == 1
+    assert [
+        line[site["subject_start"] : site["subject_end"]]
+        for line, site in zip(outputs, result["site_verdicts"], strict=True)
+    ] == ["you", "y\u200bo\u200bu", "you"]

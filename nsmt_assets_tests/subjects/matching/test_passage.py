@@ -1,3 +1,6 @@
+import random
+
+from nsmt_assets import score
 import pytest
 
 from nsmt_assets.parsing.parsers import Parser
@@ -30,3 +33,13 @@ def test_it_can_tell_them_apart_by_anything_else():
 def test_the_likest_pair_is_joined_first_and_an_unlike_item_stays_single():
     scores = [[0.5, 0.4], [0.9, 0.1], [0.0, -1.0]]
     assert best_pairs([0, 0.3, 0.6], 2, lambda a, b: scores[a][b]) == [1, 0, None]
+
+
+def test_any_string_of_words_can_be_matched():
+    draw = random.Random(1)
+    words = "it is was be to done said that what I you they not , ? and by of good thing there".split()
+    outputs = [" ".join(draw.choices(words, k=draw.randint(1, 12))) for _ in range(150)]
+    for language, source in (("es", "Creo que viene."), ("zh", "想去，但是没有时间。")):
+        (result,) = score([source] * 150, outputs[::-1], outputs, language, cache=False)
+        assert result["sites"] > 50
+        assert result["restored"] < 0.5
