@@ -6,23 +6,20 @@ import signal
 import subprocess
 import sys
 
-import numpy as np
-import polars as pl
 import pytest
 
 from nsmt_assets.backends import registry
 from nsmt_assets.backends.backend import Search, Source
 from nsmt_assets.backends.device import Device
-from nsmt_assets.backends.trainable import CHECKPOINT_FORMAT, Request, Training, TrainingText
+from nsmt_assets.backends.trainable import CHECKPOINT_FORMAT, Request, Training
 from nsmt_assets.corpus import clean
 from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter
 from nsmt_assets.files import write_json
-from nsmt_assets_tests.backends.toys import PAIRS, save_small_t5
+from nsmt_assets_tests.backends.toys import HELD_OUT, save_small_t5, toy_text
 from nsmt_assets_tests.studies import ROOT
 
 CPU, SEARCH = Device("cpu", 1), Search(beam=2)
-HELD_OUT, VALID = PAIRS[::11], PAIRS[5::11]
-TRAINING = {"batch_size": 160, "max_updates": 120, "warmup_updates": 15, "learning_rate": 0.01}
+TRAINING = {"batch_size": 160, "max_updates": 200, "warmup_updates": 15, "learning_rate": 0.01}
 DIES_AT_ITS_FIRST_VALIDATION = """
 import os, pickle, sys
 backend, training, device = pickle.load(sys.stdin.buffer)
@@ -31,20 +28,6 @@ def report(message):
         os.killpg(0, 9)
 backend.train(training, device, report)
 """
-
-
-def toy_text(folder):
-    train, valid = (
-        clean.with_tokens(pl.DataFrame(pairs, ["foreign", "english"], orient="row"), "it")
-        for pairs in ([p for p in PAIRS if p not in HELD_OUT + VALID], VALID)
-    )
-    learn_segmenter("bpe", Lesson(clean.word_counts(train), 200, 1, print), folder)
-    streams = {
-        split: {"source": pairs["foreign_tokens"], "target": pairs["english_tokens"]}
-        for split, pairs in (("train", train), ("valid", valid))
-    }
-    cased = dict.fromkeys(clean.SIDES, False)
-    return TrainingText(train, valid, streams, cased, np.zeros(1, dtype=int), folder)
 
 
 @pytest.mark.parametrize("kind", registry.TRAINABLE, ids=lambda kind: kind.engine)
@@ -62,7 +45,9 @@ def test_it_learns_survives_a_kill_and_translates_alike_after_a_reload(kind, tmp
     )
     assert not list(backend.faults())
     assert backend.cost(100, 400, None, CPU).seconds > 0
-    assert backend.prepare(toy_text(tmp_path / "segmentation"), tmp_path / "data").target_symbols
+    text = toy_text(tmp_path / "segmentation")
+    learn_segmenter("bpe", Lesson(clean.word_counts(text.pairs), 200, 1, print), text.segmentation)
+    assert backend.prepare(text, tmp_path / "data").target_symbols
     training = Training(tmp_path / "data", tmp_path / "scratch", tmp_path / "output")
 
     killed = subprocess.run(

@@ -1,8 +1,3 @@
-"""NLLB, M2M100 and mBART are small random models here, made by their real classes."""
-
-import io
-import json
-
 import pytest
 import torch
 
@@ -11,42 +6,11 @@ from nsmt_assets.backends.backend import Search, Source
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.generation import without_run_on
 from nsmt_assets.errors import NsmtError
+from nsmt_assets_tests.backends.families import save_model
 from nsmt_assets_tests.pipeline.building import Bench
 
 transformers = pytest.importorskip("transformers", reason="the huggingface extra is not installed")
 CPU = Device("cpu", 1)
-
-
-def m2m100_tokenizer(folder):
-    import sentencepiece
-
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(["ciao a tutti"]), model_writer=model, model_type="char"
-    )
-    (folder / "spm").write_bytes(model.getvalue())
-    pieces = ["<s>", "<pad>", "</s>", "<unk>", *"▁ciaotu"]
-    (folder / "pieces").write_text(json.dumps({piece: n for n, piece in enumerate(pieces)}))
-    return transformers.M2M100Tokenizer(str(folder / "pieces"), str(folder / "spm"))
-
-
-def save_model(folder, family, seed=0):
-    folder.mkdir(exist_ok=True, parents=True)
-    is_m2m = family == "M2M100"
-    tokenizer = (
-        m2m100_tokenizer(folder) if is_m2m else getattr(transformers, f"{family}Tokenizer")()
-    )
-    kind = "MBart" if family.startswith("MBart") else "M2M100"
-    sizes = {"layers": 1, "attention_heads": 1, "ffn_dim": 8}
-    config = getattr(transformers, f"{kind}Config")(
-        vocab_size=len(tokenizer) + 110 * is_m2m,
-        d_model=8,
-        decoder_start_token_id=2,
-        **{f"{side}_{key}": n for side in ("encoder", "decoder") for key, n in sizes.items()},
-    )
-    torch.manual_seed(seed)
-    getattr(transformers, f"{kind}ForConditionalGeneration")(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
 
 
 def translator(folder, language="it", device=CPU, **keys):
@@ -87,6 +51,25 @@ def test_a_multilingual_model_is_told_both_languages(tmp_path, family, language,
     assert read in given
     assert made[: len(written)] == written
     assert not output.startswith(written[-1])
+
+
+def test_marian_is_found_by_language_and_told_which_to_write(tmp_path):
+    save_model(tmp_path / "opus-mt-fi-en", "Marian")
+    own = translator(tmp_path, "fi", huggingface="opus-mt-{language}-en")
+    calls = recording(own)
+    own.translate([Source("ciao")], Search())
+    assert own.tokenizer.convert_ids_to_tokens(calls[0][0][0].tolist())[0] == ">>eng<<"
+
+
+def test_a_line_longer_than_the_model_can_read_is_translated_in_parts(tmp_path):
+    save_model(tmp_path / "model", "Marian", max_position_embeddings=24)
+    own = translator(tmp_path)
+    calls = recording(own)
+    assert len(own.translate([Source("ciao " * 8), Source("tu")], Search())) == 2
+    read = [own.tokenizer.decode(ids[0], skip_special_tokens=True) for ids, _ in calls]
+    assert [text.count("ciao") for text in read] == [0, 4, 4]
+    with pytest.raises(NsmtError, match="prompt leaves no room"):
+        translator(tmp_path, prompt="ciao " * 8).translate([Source("tu")], Search())
 
 
 def test_a_language_that_the_model_lacks_is_refused(tmp_path):

@@ -22,12 +22,15 @@ STUDY = {
         "warmup_updates": 10,
         "learning_rate": 0.01,
     },
+    "per_architecture": {"pretrained": {"training": {"max_updates": 250, "patience": 99}}},
+    "compute": {"threads": 1, "mixed_precision": False},
     "decoding": {"beam": 2},
     "pretrained": {"model": "t5"},
     "architectures": ["pretrained"],
     "experiments": {
         "baseline": {"architectures": ["transformer", "phrase", "pretrained"]},
         "as_it_came": {"training": {"max_updates": 0}},
+        "back": {"direction": "from_english", "architectures": ["phrase", "pretrained"]},
         "adapted": {"pretrained": {"lora": 2}, "training": {"max_updates": 5}},
     },
 }
@@ -100,12 +103,29 @@ def test_translate_keeps_every_sentence_of_a_line_and_ignores_soft_hyphens(study
     assert result.stdout == "I see apples today. We buy Rome now.\n\nI see apples today.\n"
 
 
+@pytest.mark.parametrize("architecture", ["phrase", "pretrained"])
+def test_it_translates_from_english_too(study, architecture):
+    chosen = ["--experiment", "back", "--architecture", architecture]
+    result = nsmt("translate", study.file, *chosen, stdin="We buy Rome now.\n")
+    assert result.stdout == "Compriamo Roma ora.\n"
+
+
 def test_other_weights_in_the_model_s_folder_make_only_its_checkpoints_stale(study):
     path = study.folder / "t5/model.safetensors"
     path.write_bytes((given := path.read_bytes())[:-1] + bytes([given[-1] ^ 1]))
     states = [study.state("baseline/checkpoint", "it", name) for name in ("phrase", "pretrained")]
     path.write_bytes(given)
     assert states == ["fresh", "stale"]
+
+
+def test_naming_one_more_architecture_retrains_no_other(bench):
+    bench.write("it.tsv", "it\ten", *map("\t".join, PAIRS))
+    small = STUDY | {"training": {"max_updates": 1}, "experiments": {"baseline": {}}}
+    bench.study(**small | {"architectures": ["lstm"]})
+    bench.build("checkpoint")
+    bench.study(**small | {"architectures": ["lstm", "phrase"]})
+    assert bench.build("training_set") == {"baseline/training_set"}
+    assert bench.state("baseline/checkpoint", "it", "lstm") == "fresh"
 
 
 @pytest.mark.parametrize(

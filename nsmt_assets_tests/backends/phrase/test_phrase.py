@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from sacrebleu.metrics import BLEU
+
+from nsmt_assets.backends.backend import Form, Search, Source
+from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.phrase import casing
+from nsmt_assets.backends.phrase.backend import PhraseBackend
+from nsmt_assets.backends.phrase.tuning import FIRST_WEIGHTS, better_weights, bleu_of
+from nsmt_assets.backends.trainable import Request
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.recovery.empties import Empty
+from nsmt_assets_tests.backends.toys import prepared, toy_text
+
+CPU = Device("cpu", 1)
+
+
+def counts(output, reference):
+    score = BLEU(tokenize="none", effective_order=True).sentence_score(output, [reference])
+    return [score.sys_len, score.ref_len, *score.counts, *score.totals]
+
+
+def test_its_bleu_is_sacrebleu_s():
+    outputs, references = ["a b c d e", "f g h i x"], ["a b c d e f g", "f g h i j"]
+    theirs = BLEU(tokenize="none").corpus_score(outputs, [references]).score
+    ours = bleu_of(np.sum([*map(counts, outputs, references)], axis=0))
+    assert ours == pytest.approx(theirs, abs=0.1)
+
+
+def test_tuning_finds_weights_that_choose_the_better_candidate():
+    """The language model prefers the right one, and the phrase table, more strongly, the other."""
+    right, wrong = np.array([[0, -1, 0, 0, 0, -3, 0, 0], [0, -2, 0, 0, 0, -1, 0, 0]])
+    candidates = {
+        text: (features, counts(text, "a b c d"))
+        for text, features in (("a b c d", right), ("a x c y", wrong))
+    }
+    assert (
+        (right - wrong) @ FIRST_WEIGHTS
+        < 0
+        <= (right - wrong) @ better_weights(FIRST_WEIGHTS, [candidates])
+    )
+
+
+def test_case_is_learnt_inside_sentences_and_copied_with_an_unknown_word():
+    forms = casing.usual_forms([["The", "man", "saw", "Rome", "."], ["I", "saw", "the", "UN"]])
+    words = ["the", "un", "saw", "mcbride", ".", '"', "man", "i", "saw"]
+    found = casing.recased(words, forms, ["McBride"], capitals=True)
+    assert " ".join(found) == 'The UN saw McBride . " Man I saw'
+
+
+@pytest.fixture(scope="module")
+def marked(tmp_path_factory):
+    """Trained with *pro* before every source."""
+    backend = PhraseBackend(Request("it", "phrase", form=Form(False, 0, ["*pro*"], "in_source")))
+    folder = tmp_path_factory.mktemp("phrase")
+    training = prepared(backend, folder, toy_text(before_each_source="*pro* "))
+    backend.train(training, CPU, print)
+    return backend.translator(training.output, CPU, print)
+
+
+def test_a_mark_is_read_and_never_written(marked):
+    source = Source("Vedo mele oggi.", empties=[Empty(0, "*pro*")])
+    assert marked.translate([source], Search()) == ["I see apples today."]
+    ((_, found),) = marked.attention([source], {0: "I see apples today."})
+    assert found.owners[0] == "label"
+    assert found.at(len("I see "))[found.owners.index(1)] > 0
+
+
+def test_text_that_means_something_to_thot_and_an_overlong_line_are_only_text(marked):
+    lines = ["Vedo a|||b <s> NULL ({ }) *Zoe*.", "Vedo mele oggi. " * 40]
+    odd, long = marked.translate([Source(line, empties=()) for line in lines], Search())
+    assert odd.count("|") == 3 and "NULL" in odd and "Zoe" in odd
+    assert long.count("apples") == 40
+
+
+def test_without_thot_it_says_what_to_install(marked, monkeypatch):
+    monkeypatch.setattr("nsmt_assets.backends.phrase.backend.find_spec", lambda name: None)
+    with pytest.raises(NsmtError, match=r"pip install '\.\[thot\]'"):
+        marked.translate([Source("Vedo")], Search())
