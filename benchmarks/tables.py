@@ -1,6 +1,6 @@
 """Prints the tables of docs/results.md from the studies in this folder, once they have run.
 
-python benchmarks/tables.py thesis|pronouns
+python benchmarks/tables.py architectures|thesis|pronouns
 """
 
 import random
@@ -61,7 +61,7 @@ def thesis_tables() -> None:
         "shuffled",
     ]
     for study in ("tatoeba", "europarl"):
-        found = table(study, "experiment IN ('baseline', 'apertium')", MODELS)
+        found = table(study, "experiment = 'baseline'", MODELS)
         print(
             as_markdown(
                 header,
@@ -133,5 +133,45 @@ def pronoun_tables() -> None:
     )
 
 
+def contrastive_table() -> None:
+    """The gender contrast is on the gender set, since few other sites have one."""
+    found = rows(
+        "architectures",
+        "SELECT experiment, architecture, contrast, accuracy, ci_low, ci_high, n, restored, "
+        "agreement FROM contrastive_scores "
+        "WHERE test_set = if(contrast = 'gender', 'gender', 'null_subject')",
+    )
+    lines = {}
+    for *system, contrast, accuracy, low, high, n, restored, agreement in found:
+        own = lines.setdefault(" ".join(system), {})
+        own[f"{contrast} ({n})"] = with_interval("restored", accuracy, low, high)
+        if contrast == "all":
+            own |= {"restored": f"{restored:.1%}", "agreement": f"{agreement:.1%}"}
+    header = list(next(iter(lines.values())))
+    print(
+        as_markdown(["", *header], [[name, *map(own.get, header)] for name, own in lines.items()])
+    )
+    by_site = (
+        "SELECT verdict, min(log_odds) > 0 AS preferred FROM contrastive_pairs WHERE test_set = "
+        "'null_subject' GROUP BY experiment, architecture, line, verb_start, verdict"
+    )
+    query = f"SELECT verdict, count(*), avg(preferred::INT) FROM ({by_site}) GROUP BY 1 ORDER BY 1"
+    print(as_markdown(["verdict", "sites", "preferred"], rows("architectures", query)))
+
+
+def architecture_tables() -> None:
+    subjects = ["restored", "undetermined", "wrong", "missing"]
+    for where, columns in (
+        ("true", {"general": ["bleu"], "null_subject": subjects}),
+        ("architecture = 'pretrained'", {"gender": GENDER["gender"]}),
+    ):
+        header = ["", *(metric for metrics in columns.values() for metric in metrics)]
+        found = table("architectures", where, columns).items()
+        print(as_markdown(header, [[f"{s[1]} {s[2] or ''}", *cells] for s, cells in found]))
+    contrastive_table()
+
+
 if __name__ == "__main__":
-    {"thesis": thesis_tables, "pronouns": pronoun_tables}[sys.argv[1]]()
+    {"architectures": architecture_tables, "thesis": thesis_tables, "pronouns": pronoun_tables}[
+        sys.argv[1]
+    ]()

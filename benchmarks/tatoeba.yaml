@@ -24,5 +24,3 @@ experiments:
   placeholder: {placeholder: true, <<: *gender}
   # Two more seeds of the best remedy, for Spanish alone.
   counterfactual_again: {counterfactual: true, languages: [es], architectures: [transformer], seeds: [2, 3]}
-systems:
-  apertium: {command: apertium -u spa-eng, languages: [es], version: apertium-eng-spa 0.8.1}
