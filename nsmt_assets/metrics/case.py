@@ -68,5 +68,3 @@ def _is_same(found: Subject, expected: Subject) -> bool:
     if found.names or expected.names:
         return bool(set(found.names) & set(expected.names))
     return found.label == expected.label
-
-

@@ -7,8 +7,8 @@ from nsmt_assets.metrics.rows import SentenceScore
 from nsmt_assets.metrics.sentences import Scored, scored_from
 from nsmt_assets.metrics.surface import surface_statistics
 from nsmt_assets.subjects.analysis import Analysis, Parsers
-from nsmt_assets.subjects.sites import AGREEMENT_OF
 from nsmt_assets.subjects.english.words import PERSONAL
+from nsmt_assets.subjects.sites import AGREEMENT_OF
 
 _TOKENISERS = {"zh": "zh", "ja": "char"}
 
@@ -52,5 +52,8 @@ def score_dropping(
         outputs, [references], lowercase, parsers.source.language, tokeniser
     )
     return scored_from(
-        tallies, [SentenceScore(sites=0, hedged=False, commentary=False)] * len(outputs), [], *surface
+        tallies,
+        [SentenceScore(sites=0, hedged=False, commentary=False)] * len(outputs),
+        [],
+        *surface,
     )

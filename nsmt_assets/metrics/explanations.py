@@ -11,7 +11,10 @@ _REASONS = {
     ("restructured", "advice"): "A command gives the advice that the reference gives to “you”.",
     ("restructured", "as_reference"): "The reference needs no subject here either.",
     ("undetermined", None): "The output has another subject, which the source does not rule out.",
-    ("undetermined", "reworded"): "The sentence is reworded so far that the clause cannot be found.",
+    (
+        "undetermined",
+        "reworded",
+    ): "The sentence is so reworded that the clause is not found.",
     ("wrong", "person"): "The source's verb shows another person.",
     ("wrong", "number"): "The source's verb shows another number.",
     ("wrong", "gender"): "A word of the source shows the other gender.",

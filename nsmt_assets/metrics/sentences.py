@@ -2,30 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from nsmt_assets.metrics.judging import Judgement, Verdict, has_anything_to_judge, judge
 from nsmt_assets.metrics.registry import METRICS
 from nsmt_assets.metrics.rows import NumberedVerdict, SentenceScore
-from nsmt_assets.text.rows import frame_of
-from nsmt_assets.metrics.judging import Verdict
 from nsmt_assets.metrics.stm import stm
 from nsmt_assets.metrics.surface import surface_statistics
-from nsmt_assets.metrics.verdicts import RESTORED
-from nsmt_assets.metrics.judging import Judgement, judge, has_anything_to_judge
 from nsmt_assets.metrics.thesis_rates import thesis_counts
+from nsmt_assets.metrics.verdicts import RESTORED
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
+from nsmt_assets.subjects.analysis import Analysis, Parsers
 from nsmt_assets.subjects.english.canonical import parse_both_ways
 from nsmt_assets.subjects.english.clauses import english_clauses
-from itertools import pairwise
-from collections.abc import Iterator
-from nsmt_assets.subjects.analysis import Analysis, Parsers
 from nsmt_assets.subjects.english.words import HEDGE
+from nsmt_assets.text.rows import frame_of
 
 SCORER_VERSION = 2
 """Raise it when a change to a metric or to the verdicts changes a score."""

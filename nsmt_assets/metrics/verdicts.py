@@ -128,7 +128,9 @@ def _with_another_subject(case: Case, found: EnglishClause, subject: Subject) ->
     site, label = case.site, subject.label
     is_thing = label not in PERSONAL and label != "he/she"
     # A team is "it" or "they" as the translator likes, so a noun's number decides nothing.
-    is_admitted = label in site.admits or (label in _NOUNS and bool({"it", "they"} & {*site.admits}))
+    is_admitted = label in site.admits or (
+        label in _NOUNS and bool({"it", "they"} & {*site.admits})
+    )
     if _is_turned(case, found) and is_thing:
         if _is_object_of(subject, case.reference) and _tells_of_a_person(case, found):
             return "missing", "passive"

@@ -12,12 +12,12 @@ from nsmt_assets.recovery.empties import CONTROLLED, DROPPED, Empty, offset_of, 
 from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.counterparts import dropped_objects
+from nsmt_assets.subjects.doubts import settle
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.clauses import object_words
-from nsmt_assets.subjects.doubts import settle
-from nsmt_assets.subjects.translated import Translation
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.sites import admitted
+from nsmt_assets.subjects.translated import Translation
 
 _NOT_PHRASES = ("aux", "cop", "mark", "case", "punct", "fixed", "compound", "neg", "auxpass")
 
@@ -71,8 +71,6 @@ def project(pair: AlignedPair, rules: Rules, model: LanguageModel) -> list[Empty
             found += _placed(pair, clause, "object", site.label, rules, model)
     found += _controlled(pair, aligned, english, clauses, rules)
     return sorted(dict.fromkeys(found), key=lambda empty: (empty.offset, empty.role != "subject"))
-
-
 
 
 def _is_said(counterparts: set[Word], clause: Clause, rules: Rules) -> bool:

@@ -24,7 +24,6 @@ from nsmt_assets.subjects.matching.passage import Passage, source_passage
 from nsmt_assets.subjects.pronouns import other
 from nsmt_assets.subjects.sites import SourceClause, describe
 from nsmt_assets.subjects.translated import MATCHER, Translation, may_matter, paired
-from nsmt_assets.text.scripts import UNSPACED
 
 Gold = Sequence[list[GoldSite] | None]
 """For each sentence its sites, or None to leave them to the detector."""
@@ -109,7 +108,9 @@ class Parsers:
             marked = {at: sites for at, sites in enumerate(gold[rows]) if sites is not None}
             for at, sites in marked.items():
                 found[at] = impose(sites, found[at], sources[rows.start + at])
-            own = self._analysed(sources[rows], found, [texts[rows] for texts in references], marked)
+            own = self._analysed(
+                sources[rows], found, [texts[rows] for texts in references], marked
+            )
             lines += map(Line, sources[rows], found, (analysis.clauses for analysis in own))
             analyses += own
             if progress:
@@ -151,7 +152,9 @@ def _stretches(documents: Documents, size: int = 250) -> list[slice]:
     """Of about that many sentences, with no document cut."""
     starts = [0]
     for row in range(1, len(documents)):
-        if row - starts[-1] >= size and (documents[row] is None or documents[row] != documents[row - 1]):
+        if row - starts[-1] >= size and (
+            documents[row] is None or documents[row] != documents[row - 1]
+        ):
             starts.append(row)
     return list(map(slice, starts, [*starts[1:], len(documents)]))
 

@@ -45,7 +45,9 @@ def settle(
 
 def _stretch(clause: Clause) -> list[Word]:
     """The words before the verb, back to the last pause."""
-    earlier = clause.sentence.words[max(clause.verb.index - _LONGEST_STRETCH, 0) : clause.verb.index]
+    earlier = clause.sentence.words[
+        max(clause.verb.index - _LONGEST_STRETCH, 0) : clause.verb.index
+    ]
     return list(takewhile(lambda word: word.text not in _PAUSES, reversed(earlier)))
 
 

@@ -21,7 +21,9 @@ def may_be_null(clause: Clause) -> bool:
     return clause.kind in ("null", "imperative") or clause.chances.get("null", 0) >= _LEAST_DOUBT
 
 
-def settle(clauses: Sequence[Clause], matched: Sequence[EnglishClause | None], rules: Rules) -> None:
+def settle(
+    clauses: Sequence[Clause], matched: Sequence[EnglishClause | None], rules: Rules
+) -> None:
     if not rules.verbs_agree:
         counterparts.settle(clauses, matched, rules)
         return
@@ -42,7 +44,7 @@ def _decide(clause: Clause, kind: str) -> None:
 
 
 def _is_a_statement(clause: Clause, english: EnglishClause | None, rules: Rules) -> bool:
-    """"Parliamo" is "let us speak" or "we speak", and no tagger can be sure which."""
+    """ "Parliamo" is "let us speak" or "we speak", and no tagger can be sure which."""
     stated = frozenset((r.person, r.number) for r in clause.unbound if r.mood == "indicative")
     if not (stated and english and english.own_subject) or english.helpers[:1] in _URGING:
         return False

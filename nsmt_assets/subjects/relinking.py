@@ -53,7 +53,9 @@ def by_need(
         if at in links or not owner.own_subject or owner.label not in (*PERSONAL, "it"):
             continue
         partners = [None if link is None else english[link] for link in links]
-        sharing = ((p, own) for p, own in enumerate(partners) if own and own.subject is owner.subject)
+        sharing = (
+            (p, own) for p, own in enumerate(partners) if own and own.subject is owner.subject
+        )
         if first := next(sharing, None):
             # In "we must try to win", the source's verb may be paired with "win".
             links[first[0]] = links[first[0]] if first[1].finite else at

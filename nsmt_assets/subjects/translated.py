@@ -10,12 +10,11 @@ from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.clauses import english_clauses
 from nsmt_assets.subjects.english.words import PERSONAL
 from nsmt_assets.subjects.languages.generic import Rules
+from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.matching.by_meaning import MeaningMatcher
 from nsmt_assets.subjects.matching.matcher import Matcher, Request
 from nsmt_assets.subjects.matching.pairing import lift_infinitives
 from nsmt_assets.subjects.matching.passage import Passage, english_passage, source_passage
-from nsmt_assets.subjects.languages.registry import rules_for
-
 from nsmt_assets.subjects.relinking import by_need, by_person
 
 MATCHER: Matcher = MeaningMatcher()
@@ -40,7 +39,8 @@ def may_matter(clauses: Sequence[Clause], rules: Rules) -> bool:
     if not rules.verbs_agree:
         return bool(clauses)
     return any(
-        may_be_null(clause) or (clause.subject and clause.subject.lower in rules.genderless_pronouns)
+        may_be_null(clause)
+        or (clause.subject and clause.subject.lower in rules.genderless_pronouns)
         for clause in clauses
     )
 
@@ -65,7 +65,9 @@ def paired(
         is_plain = len(own) == len(english) == 1
         found.append(Translation(sentence, english, passage, [0 if is_plain else None] * len(own)))
         if own and english and not is_plain and _matters(own, english, rules):
-            requests[row] = Request(source_passage(source, own, language), passage, is_reference=True)
+            requests[row] = Request(
+                source_passage(source, own, language), passage, is_reference=True
+            )
     for row, matching in zip(requests, MATCHER.match(list(requests.values())), strict=True):
         links = [None if match.merged else match.clause for match in matching.matches]
         claimed = {link for link in links if link is not None}

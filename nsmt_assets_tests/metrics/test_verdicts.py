@@ -56,14 +56,22 @@ def test_a_verdict_depends_neither_on_the_other_lines_nor_on_their_order():
 
 
 def test_earlier_sentences_count_only_within_a_document():
-    texts = [["Mia zia abita a Lecce.", "Insegna matematica."], ["My aunt lives in Lecce.", "She teaches maths."], ["My aunt lives in Lecce.", "He teaches maths."]]
+    texts = [
+        ["Mia zia abita a Lecce.", "Insegna matematica."],
+        ["My aunt lives in Lecce.", "She teaches maths."],
+        ["My aunt lives in Lecce.", "He teaches maths."],
+    ]
     apart, together = (score(*texts, "it", documents=names)[0] for names in ("ab", "aa"))
     assert (verdicts(apart, 2), verdicts(together, 2)) == ("undetermined", "wrong:context")
     assert together["site_verdicts"][0]["antecedent"] == "zia"
 
 
 def test_without_a_reference_any_admitted_subject_is_correct():
-    sources = ["Ha venduto la casa."] * 3 + ["Abbiamo venduto la casa.", "Mia zia è qui.", "Vende fiori."]
+    sources = ["Ha venduto la casa."] * 3 + [
+        "Abbiamo venduto la casa.",
+        "Mia zia è qui.",
+        "Vende fiori.",
+    ]
     outputs = [
         "He sold the house.",
         "We sold the house.",
@@ -96,7 +104,11 @@ def test_pronouns_that_translate_nothing_earn_nothing():
 
 
 def test_invisible_characters_and_entities_change_no_verdict_and_keep_the_offsets():
-    outputs = ["Did you find it?", "\u200b".join("Did you find it?"), "&quot;Did you find it?&quot;"]
+    outputs = [
+        "Did you find it?",
+        "\u200b".join("Did you find it?"),
+        "&quot;Did you find it?&quot;",
+    ]
     (result,) = score(["L'hai trovato?"] * 3, outputs[:1] * 3, outputs, "it")
     assert result["correct"] == 1
     assert [

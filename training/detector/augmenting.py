@@ -25,7 +25,9 @@ def varied(example: Example, other: Example, language: str, draw: random.Random)
         if draw.random() < 0.4:
             pause = "" if language == "ja" else " "
             example = example.edited((*m.span(), pause) for m in _PAUSE.finditer(example.text))
-    cased = draw.choices([example.text, example.text.lower(), example.text.upper()], [0.88, 0.1, 0.02])[0]
+    cased = draw.choices(
+        [example.text, example.text.lower(), example.text.upper()], [0.88, 0.1, 0.02]
+    )[0]
     text = cased if len(cased) == len(example.text) else example.text
     return Example(text, example.marks, example.before if draw.random() < 0.15 else "")
 

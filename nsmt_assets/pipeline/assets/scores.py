@@ -11,7 +11,7 @@ from nsmt_assets.metrics import plugins, resampling
 from nsmt_assets.metrics.aggregate import with_domains
 from nsmt_assets.metrics.dropping import score_dropping
 from nsmt_assets.metrics.readiness import output_warnings
-from nsmt_assets.metrics.sentences import Scored, score_sentences
+from nsmt_assets.metrics.sentences import SCORER_VERSION, Scored, score_sentences
 from nsmt_assets.pipeline.assets.analysers import parsing, require_current
 from nsmt_assets.pipeline.assets.checkpoints import prefix
 from nsmt_assets.pipeline.assets.sites import ANALYSIS, references_in
@@ -21,8 +21,6 @@ from nsmt_assets.pipeline.store.job import Built, Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.tables.sentences import Sentence, Verdict
 from nsmt_assets.text.commands import files_named
-
-from nsmt_assets.metrics.sentences import SCORER_VERSION
 
 
 def seeds_of(plan: StudyPlan, name: str) -> list[int | None]:

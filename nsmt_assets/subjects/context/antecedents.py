@@ -68,7 +68,9 @@ def _rows_before(row: int, documents: Documents) -> list[int]:
 
 
 def _nominals(sentence: Sentence) -> Iterator[Word]:
-    return (word for word in sentence.words if word.pos in ("NOUN", "PROPN") and not word.is_punctuation)
+    return (
+        word for word in sentence.words if word.pos in ("NOUN", "PROPN") and not word.is_punctuation
+    )
 
 
 def _mentions(line: Line, known: dict[str, Noun], rules: Rules) -> Iterator[tuple[int, Mention]]:

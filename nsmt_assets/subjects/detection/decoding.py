@@ -44,7 +44,9 @@ def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Claus
     return clauses
 
 
-def _possible_kinds(clause: Clause, tag: Tag, seen: set[Agreement], rules: Rules) -> dict[str, float]:
+def _possible_kinds(
+    clause: Clause, tag: Tag, seen: set[Agreement], rules: Rules
+) -> dict[str, float]:
     """A first or second person is never impersonal, and shares only with an earlier one."""
     chances = dict(tag.kinds)
     if clause.readings and all(reading.person != 3 for reading in clause.readings):

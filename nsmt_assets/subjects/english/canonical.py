@@ -14,7 +14,7 @@ from nsmt_assets.parsing.plain_text import plain_text
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.languages.morphology import lexicon
 
-_FINAL_MARKS = " \t\u00a0.?!…。？！\"”»,;:"
+_FINAL_MARKS = ' \t\u00a0.?!…。？！"”»,;:'
 _WORD = re.compile(r"(?<![\w'’])(?<!['’] )[^\W\d_]+")
 _OPENING = re.compile(r"(?:^|[.?!] +|[\"“](?=\w))\W*?(\w)")
 _NOT = r"(?: ?n ?['’] ?t| not|['’]t|not)?"

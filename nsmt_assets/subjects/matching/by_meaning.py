@@ -67,7 +67,9 @@ def _matching(request: Request, vectors: dict[Passage, np.ndarray]) -> Matching:
     helped = Comparison(reference, english, vectors) if reference and reference.words else None
     links = request.links if helped else [None] * len(source.clauses)
     translates = request.is_reference or any(
-        comparison.of_passages() >= _LEAST_FOR_A_SENTENCE for comparison in (direct, helped) if comparison
+        comparison.of_passages() >= _LEAST_FOR_A_SENTENCE
+        for comparison in (direct, helped)
+        if comparison
     )
     least = _LEAST_IN_A_TRANSLATION if translates else _LEAST_LIKENESS
 

@@ -89,5 +89,7 @@ def english_passage(sentence: Sentence, clauses: Sequence[EnglishClause]) -> Pas
             span = [*span, *(w.index for w in [noun, *noun.dependents("amod", "compound")])]
         said = head.dependents("acomp", "attr") if clause.lemma == "be" else []
         key = [word.index for word in [head, *said]]
-        outlines.append(Outline(placed(key), placed(span + key), clause.finite, clause.negated, clause.link))
+        outlines.append(
+            Outline(placed(key), placed(span + key), clause.finite, clause.negated, clause.link)
+        )
     return Passage(tuple(map(_unmarked, shown)), tuple(map(_weight, shown)), tuple(outlines))

@@ -1,8 +1,8 @@
 import random
 
-from nsmt_assets import score
 import pytest
 
+from nsmt_assets import score
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.subjects.english import english_clauses
 from nsmt_assets.subjects.matching.pairing import best_pairs
@@ -17,7 +17,12 @@ def passage(text):
 @pytest.mark.parametrize(
     "variants",
     [
-        ["I am very tired.", "She is very tired.", "They're very tired.", "The old dog is very tired."],
+        [
+            "I am very tired.",
+            "She is very tired.",
+            "They're very tired.",
+            "The old dog is very tired.",
+        ],
         ["We think that you know.", "He thinks that I know.", "You think that it knows."],
         ["I was late and we have no key.", "They were late and she has no key."],
     ],
@@ -37,7 +42,29 @@ def test_the_likest_pair_is_joined_first_and_an_unlike_item_stays_single():
 
 def test_any_string_of_words_can_be_matched():
     draw = random.Random(1)
-    words = "it is was be to done said that what I you they not , ? and by of good thing there".split()
+    words = [
+        "it",
+        "is",
+        "was",
+        "be",
+        "to",
+        "done",
+        "said",
+        "that",
+        "what",
+        "I",
+        "you",
+        "they",
+        "not",
+        ",",
+        "?",
+        "and",
+        "by",
+        "of",
+        "good",
+        "thing",
+        "there",
+    ]
     outputs = [" ".join(draw.choices(words, k=draw.randint(1, 12))) for _ in range(150)]
     for language, source in (("es", "Creo que viene."), ("zh", "想去，但是没有时间。")):
         (result,) = score([source] * 150, outputs[::-1], outputs, language, cache=False)
