@@ -1,5 +1,6 @@
 """A sentence with what its source says of its clauses, in character offsets."""
 
+import hashlib
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -73,6 +74,11 @@ def one_of(*labels: str) -> frozenset[str]:
 def is_held_out(document: str) -> bool:
     """Whether a document is in the half of an evaluation set that nothing is fitted to."""
     return zlib.crc32(document.encode()) % 2 == 1
+
+
+def is_unread(document: str) -> bool:
+    """Whether a document is in the half that was not looked at when the scorer was written."""
+    return hashlib.md5(document.encode(), usedforsecurity=False).digest()[0] % 2 == 1
 
 
 def is_held_out_tree(language: str, place: int) -> bool:

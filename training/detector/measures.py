@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.languages.registry import rules_for
-from training.detector.examples import is_held_out, is_held_out_tree
+from training.detector.examples import is_held_out, is_held_out_tree, is_unread
 from training.detector.sources.treebanks import read_trees
 
 _SUBJECTLESS = ("null", "impersonal", "imperative")
@@ -58,16 +58,27 @@ def japanese_zeros(path: Path, detect: Detect) -> Iterator[Outcome]:
         yield Outcome(row["doc"], row["main"] == "null", is_null)
 
 
+def chinese_rows(path: Path) -> list[dict[str, Any]]:
+    """A quarter: both the detector and the scorer were developed on this set."""
+    return [row for row in _rows(path) if is_unread(row["doc"])]
+
+
+def gaps_found(row: dict[str, Any], verbs: list[int]) -> Iterator[Outcome]:
+    """A verb, given by its offset, matches a marked gap before it, with no punctuation between."""
+    left = sorted(verbs)
+    for gap in (gap["at"] for gap in row["gaps"] if gap["role"] == "S"):
+        length = len(re.split("[，。；？！,?!]", row["text"][gap:])[0])
+        match = next((start for start in left if gap <= start <= gap + length), None)
+        left = [start for start in left if start != match]
+        yield Outcome(row["doc"], True, match is not None)
+    yield from (Outcome(row["doc"], False, True) for _ in left)
+
+
 def chinese_zeros(path: Path, detect: Detect) -> Iterator[Outcome]:
-    """A null clause matches a marked gap before it, with no punctuation between."""
-    rows = _rows(path)
+    rows = chinese_rows(path)
     found = detect([row["text"] for row in rows], [row["doc"] for row in rows])
     for row, clauses in zip(rows, found, strict=True):
-        nulls = [clause for clause in clauses if clause.kind == "null"]
-        for gap in (gap["at"] for gap in row["gaps"] if gap["role"] == "S"):
-            length = len(re.split("[，。；？！,?!]", row["text"][gap:])[0])
-            yield Outcome(row["doc"], True, _take(nulls, gap, gap + length))
-        yield from (Outcome(row["doc"], False, True) for _ in nulls)
+        yield from gaps_found(row, [c.verb.start for c in clauses if c.kind == "null"])
 
 
 def subjectless_in_trees(path: Path, detect: Detect) -> Iterator[Outcome]:
