@@ -31,7 +31,9 @@ def _row(name: str, value: float, interval: list[float] | tuple[float, float], n
 def chinese_sites(data: Path) -> Iterator[str]:
     """The sites, found with the reference's help, against the gaps that people marked."""
     rows = measures.chinese_rows(data / "zeros/zh-dev.jsonl.gz")
-    sources, references, documents = ([r[key] for r in rows] for key in ("text", "reference", "doc"))
+    sources, references, documents = (
+        [r[key] for r in rows] for key in ("text", "reference", "doc")
+    )
     (result,) = score(sources, references, references, "zh", documents=documents)
     verbs = defaultdict[int, list[int]](list)
     for site in result["site_verdicts"]:
@@ -72,7 +74,9 @@ def second_translation(data: Path) -> Iterator[str]:
     )
     (result,) = score(sources, first, second, "zh", documents=documents)
     for name in ("missing", "wrong", "restored"):
-        yield _row(f"zh, a person: {name}", result[name], result["intervals"][name], result["sites"])
+        yield _row(
+            f"zh, a person: {name}", result[name], result["intervals"][name], result["sites"]
+        )
 
 
 def floors(data: Path) -> Iterator[str]:

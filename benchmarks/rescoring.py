@@ -12,6 +12,7 @@ from benchmarks.timing import Row, medians, row, seconds_of
 from nsmt_assets import locations
 from nsmt_assets.corpus.read import read_table
 from nsmt_assets.parsing import pipelines
+from nsmt_assets.parsing.encoder import ENCODER
 
 
 def measure() -> Iterator[Row]:
@@ -25,9 +26,11 @@ def measure() -> Iterator[Row]:
         ]
     for language in ("es", "en"):
         pipelines.locate(pipelines.default_pipeline(language))
+    ENCODER.fetch()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "parsers").symlink_to(locations.cache() / "parsers")
+        for fetched in ("parsers", "encoders"):
+            (folder / fetched).symlink_to(locations.cache() / fetched)
         for file, lines in texts.items():
             (folder / file).write_text("\n".join(lines) + "\n", encoding="utf-8")
 

@@ -84,7 +84,8 @@ def _without_a_subject(case: Case, found: EnglishClause) -> _Verdict:
         return "restructured", "formula"
     if not found.finite and (case.keeps() or case.meant & case.subjects):
         return "restructured", "possessive" if case.keeps() else "non_finite"
-    if not found.finite and any(case.subjects):
+    dangles = found.type != "relative" and case.meant <= _SOMEONE and None in case.subjects
+    if not found.finite and any(case.subjects) and not dangles:
         return _lost(case, "lost_participant")
     advises = reference and _MODALS & {reference.lemma, *reference.helpers}
     if found.imperative and not case.verbs_agree and case.meant == {"you"} and advises:
@@ -136,7 +137,9 @@ def _with_another_subject(case: Case, found: EnglishClause, subject: Subject) ->
             return "missing", "passive"
         if not is_admitted or _is_object_of(subject, case.reference):
             return _lost(case, "passive")
-    if label in site.ruled_out and (case.same_verb or not (is_thing or "it" in case.meant)):
+    # With another verb, a thing may have taken the subject's place: "it says" for "I read".
+    is_same_part = case.same_verb or label in ("he", "she") or not (is_thing or "it" in case.meant)
+    if label in site.ruled_out and is_same_part:
         return "wrong", "context"
     if is_admitted:
         is_guess = any(expected.label in site.admits for expected in site.expected)

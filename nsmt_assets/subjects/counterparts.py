@@ -14,7 +14,8 @@ _PRONOUNS = PERSONAL | {"it"}
 _WEATHER = words("rain snow hot cold cloudy sunny warm dark late early o'clock time windy raining")
 _PAUSES = frozenset("，。；？！：,.;?!:")
 _LONGEST_STRETCH = 40
-_SURE = 0.6
+_SURE, _FAINT = 0.6, 0.02
+_SPEAKERS = ("I", "we", "you")
 _IDIOMS = ("excuse", "thank", "mention", "pardon")
 _LEAST_CHANCE = dict.fromkeys(PERSONAL, 0.1) | {"they": 0.4, "it": 0.5}
 """Of a dropped subject. A translator often writes "it" or "they" for a noun, but seldom "I"."""
@@ -55,6 +56,15 @@ def _may_be_subject(word: Word) -> bool:
     return word.is_nominal and word.relation not in ("nmod:tmod", "nmod:prep")
 
 
+def _is_unsaid(subject: Subject, clause: Clause, rules: Rules) -> bool:
+    """A speaker or hearer whom the source nowhere names. No noun is rendered as "I"."""
+    at, sentence = clause.verb.index, clause.sentence
+    near = sentence.words[max(at - 2 * _LONGEST_STRETCH, 0) : at + _LONGEST_STRETCH]
+    return subject.label in _SPEAKERS and all(
+        rules.pronoun(word, sentence) != subject.label for word in near
+    )
+
+
 def _kind(
     clause: Clause, previous: Clause | None, english: EnglishClause, subject: Subject, rules: Rules
 ) -> str:
@@ -72,11 +82,12 @@ def _kind(
         return "overt"
     # A subject that runs on past a pause is left out where English must say it again.
     opens = not (previous and previous.verb in stretch)
-    if opens or subject.label in ("I", "we", "you"):
+    if opens or subject.label in _SPEAKERS:
         chance += chances.get("shared", 0) / 2
     if opens and not rules.verb_final and not any(map(_may_be_subject, stretch)):
         return "null"
-    if chance >= _LEAST_CHANCE[subject.label]:
+    is_open = chance >= _FAINT or not rules.parsed_subject(clause.predicate)
+    if chance >= _LEAST_CHANCE[subject.label] or (is_open and _is_unsaid(subject, clause, rules)):
         return "null"
     return "overt" if clause.kind == "null" else clause.kind
 
@@ -93,7 +104,7 @@ def dropped_objects(
                 clause.kind == "overt"
                 and not (clause.subject and rules.pronoun(clause.subject, clause.sentence))
             )
-            is_person = label in ("I", "we", "you")
+            is_person = label in _SPEAKERS
             if label in _PRONOUNS and label not in said and (is_person or not has_noun):
                 found.append(ObjectSite(index, label))
     return found

@@ -73,4 +73,6 @@ def _odds(clause: Clause, english: EnglishClause | None, rules: Rules) -> dict[s
     # "You", "they" and "it" also render a verb that has no subject in particular.
     if label in PERSONAL - {"you", "they"} and not is_said:
         return {"null": 10, "shared": 10}
+    if label == "it" and english.lemma not in ("be", "seem", "get") and english.objects:
+        return {"null": 15, "overt": 15, "shared": 15}
     return {"imperative": 0.1}

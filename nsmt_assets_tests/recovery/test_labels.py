@@ -9,8 +9,10 @@ from nsmt_assets.recovery.empties import Empty, in_brackets, inserted
 from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.recovery.projection import AlignedPair, project
 from nsmt_assets.recovery.treebanks import read_treebank
+from nsmt_assets.subjects.detection.detector import detector_for
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.languages.registry import rules_for
+from nsmt_assets.subjects.translated import paired
 
 TREES = """<S ID=1>
 ( (IP (NP-SBJ (-NONE- *pro*))
@@ -132,9 +134,10 @@ def test_a_pronoun_without_a_counterpart_is_put_where_the_corpus_would_have_it(
         parse_source([source], Parser(language)),
         Parser("en").parse([english]),
     )
-    pair = AlignedPair(
-        parsed, reference, [word.text for word in parsed.words], english.split(), links
-    )
+    (clauses,) = detector_for(language).clauses([parsed])
+    (translation,) = paired([parsed], [clauses], [reference], language)
+    tokens = [word.text for word in parsed.words], english.split()
+    pair = AlignedPair(parsed, clauses, translation, *tokens, links)
     found = project(pair, rules_for(language), LanguageModel(line.split() for line in corpus * 5))
     assert in_brackets(source, found, ["pronouns", "*PRO*"], language) == restored
 

@@ -147,7 +147,7 @@ def _resolve(
     fitting = [m for m in fitting if m.is_subject or rules.verbs_agree]
     if not fitting or expected not in site.admits:
         return None
-    antecedent = max(reversed(fitting), key=lambda mention: mention.is_subject)
+    antecedent = max(reversed(fitting), key=lambda m: (m.is_subject, not m.is_name))
     if antecedent.is_name:
         # A name tells a gender, which the translator could read.
         cast = [m for m in cast if not (m.is_name and m.labels == _GENDERS and m == antecedent)]

@@ -12,6 +12,7 @@ from nsmt_assets.subjects.languages.morphology import Agreement, Reading
 _WITH_SUBJECT, _WITHOUT = ("overt", "shared"), ("null", "impersonal", "imperative")
 _LIKELY = 2 / 3
 """A person or number is named if it is twice as likely as the others that the form allows."""
+_ONLY_VERB = 0.2
 _POSSIBLE = 0.1
 """Where the ending is unknown, each person that the tagger gives this chance is admitted."""
 
@@ -25,9 +26,13 @@ class Tag(NamedTuple):
     """The likeliest head of its subject, if it has one."""
     subject_chance: float
 
+    @property
+    def chance(self) -> float:
+        return sum(self.kinds.values())
+
 
 def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Clause]:
-    verbs = [tag for tag in tags if sum(tag.kinds.values()) >= 0.5]
+    verbs = _verbs(tags)
     clauses = rules.outline(sentence, [tag.word for tag in verbs])
     seen: set[Agreement] = set()
     for clause, tag in zip(clauses, verbs, strict=True):
@@ -42,6 +47,20 @@ def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Claus
     for at, clause in enumerate(clauses):
         rules.finish(clause, clauses[max(at - 1, 0) : at], clauses[at + 1 : at + 2])
     return clauses
+
+
+def _verbs(tags: Sequence[Tag]) -> list[Tag]:
+    """The words that more likely head a clause than not, and failing those the likeliest."""
+    found = []
+    for before, tag, after in zip([None, *tags], tags, [*tags[1:], None], strict=False):
+        # In 想取消 the tagger may be sure of one clause, but not of which word heads it.
+        rivals = [t for t in (before, after) if t and abs(t.word.index - tag.word.index) == 1]
+        is_best = all((t.chance, t is before) < (tag.chance, True) for t in rivals)
+        if tag.chance + is_best * sum(rival.chance for rival in rivals) >= 0.5:
+            found.append(tag)
+    # In "Insegna matematica" both words could be nouns, but most sentences have a verb.
+    possible = [tag for tag in tags if tag.chance >= _ONLY_VERB]
+    return found or sorted(possible, key=lambda tag: tag.chance)[-1:]
 
 
 def _possible_kinds(

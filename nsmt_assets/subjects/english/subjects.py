@@ -42,7 +42,7 @@ def _label(word: Word) -> str:
         return "clause"
     if len(joined) > 1:
         return "we" if joined & {"i", "we", "me"} else "you" if "you" in joined else "nouns"
-    if word.lower in PRONOUNS:
+    if word.lower in PRONOUNS and word.text != "US":
         return PRONOUNS[word.lower]
     whole = [w for of in word.dependents("prep") for w in of.dependents("pobj")]
     if word.pos != "NOUN" and whole and whole[0].lower in ("us", "you", "them"):

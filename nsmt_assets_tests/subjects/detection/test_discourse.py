@@ -57,12 +57,12 @@ def test_a_pronoun_that_the_source_says_is_no_site():
     assert (result["sites"], result["object_correct"]) == (0, None)
 
 
-def test_score_leads_with_the_share_that_matches_the_reference(tmp_path):
+def test_score_leads_with_the_share_that_is_restored(tmp_path):
     for name, text in {"src": "本を読んだ。", "ref": "I read a book."}.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
     files = ("--src", tmp_path / "src", "--ref", tmp_path / "ref", "--hyp", tmp_path / "ref")
-    first, second = nsmt("score", "--lang", "Japanese", *files).stdout.splitlines()[:2]
-    assert "as in the reference" in first and "100.0%" in second
+    header, *rest = nsmt("score", "--lang", "Japanese", *files).stdout.splitlines()
+    assert header.split()[2] == "restored" and "100.0" in "".join(rest[:2])
 
 
 @pytest.mark.parametrize(

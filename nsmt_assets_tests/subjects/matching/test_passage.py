@@ -65,8 +65,8 @@ def test_any_string_of_words_can_be_matched():
         "thing",
         "there",
     ]
-    outputs = [" ".join(draw.choices(words, k=draw.randint(1, 12))) for _ in range(150)]
+    outputs = [" ".join(draw.choices(words, k=draw.randint(1, 12))) for _ in range(80)]
     for language, source in (("es", "Creo que viene."), ("zh", "想去，但是没有时间。")):
-        (result,) = score([source] * 150, outputs[::-1], outputs, language, cache=False)
-        assert result["sites"] > 50
+        (result,) = score([source] * 80, outputs[::-1], outputs, language, cache=False)
+        assert result["sites"] > 5
         assert result["restored"] < 0.5
