@@ -35,7 +35,7 @@ class Translation:
 
 
 def may_matter(clauses: Sequence[Clause], rules: Rules) -> bool:
-    """Whether any score could depend on how these clauses are paired, which is costly."""
+    """Whether the sentence may turn out to have a site, or a gender to guess."""
     if not rules.verbs_agree:
         return bool(clauses)
     return any(
@@ -46,8 +46,9 @@ def may_matter(clauses: Sequence[Clause], rules: Rules) -> bool:
 
 
 def _matters(clauses: Sequence[Clause], english: Sequence[EnglishClause], rules: Rules) -> bool:
+    """Whether any score could depend on the pairing, which is costly."""
     if rules.verbs_agree:
-        return may_matter(clauses, rules)
+        return may_matter(clauses, rules) or any(clause.label in PERSONAL for clause in english)
     labels = {label for clause in english for label in (clause.label, *clause.objects)}
     return bool(labels & {*PERSONAL, "it"}) or any(clause.gold for clause in clauses)
 
