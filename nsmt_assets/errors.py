@@ -27,7 +27,7 @@ class Abandoned(Cancelled):
     """The process that started this one has died. Nobody asked for the work to end."""
 
 
-def is_a_full_disk(error: BaseException) -> bool:
+def is_a_full_disk(error: BaseException | str) -> bool:
     """By its words, since SQLite, DuckDB and Polars each raise an error of their own."""
     signs = ("No space left on device", "Disk quota exceeded", "database or disk is full")
     return any(sign in str(error) for sign in signs)

@@ -2,9 +2,11 @@
 
 import re
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
+from typing import Any, TextIO, cast
 
 import dagster as dg
 from filelock import FileLock
@@ -48,6 +50,20 @@ def dagster_home(plan: StudyPlan) -> Path:
     return folder
 
 
+class _WithoutStatements:
+    """Before it raises, Dagster prints the SQL of each event that a full disk has refused."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        is_noise = text.startswith("Exception while writing logger call") and is_a_full_disk(text)
+        return len(text) if is_noise else self._stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
 @contextmanager
 def open_instance(plan: StudyPlan, has_daemon: bool = True) -> Iterator[dg.DagsterInstance]:
     """Also turns a fault of Dagster's database, within the block, into a short message."""
@@ -59,7 +75,7 @@ def open_instance(plan: StudyPlan, has_daemon: bool = True) -> Iterator[dg.Dagst
             instance = dg.DagsterInstance.from_config(str(folder))
             close_killed_runs(plan, instance, has_daemon)
             instance.get_asset_keys(limit=1)
-        with instance:
+        with instance, redirect_stderr(cast(TextIO, _WithoutStatements(sys.stderr))):
             yield instance
     except Exception as error:
         if not (fault := _database_fault(error)):

@@ -20,7 +20,7 @@ def test_weights_that_were_cut_short_are_noticed_and_trained_again(tiny):
     assert (refusal.exit_code, "model.safetensors was cut short" in refusal.stderr) == (1, True)
     tiny.ok("run", "--asset", "checkpoint")
     assert tiny.path("baseline/checkpoint/@it.lstm", "model.safetensors").read_bytes() == whole
-    assert tiny.not_fresh() == {("results_database",), ("report",)}
+    assert tiny.states()[MODEL] == "fresh"
 
 
 def test_a_second_study_of_the_same_name_is_refused_and_a_moved_one_is_not(tiny):

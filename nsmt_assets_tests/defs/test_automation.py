@@ -4,10 +4,13 @@ import time
 
 import dagster as dg
 import pytest
+import sacrebleu
+import yaml
 from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
 
 from nsmt_assets.defs import instance as instances
 from nsmt_assets.pipeline.study.load import load_study
+from nsmt_assets_tests.watching import TINY, TinyWorkspace
 
 ROW = "Vendiamo la casa.\tWe sell the house.\n"
 
@@ -67,3 +70,25 @@ def test_a_refresh_killed_while_starting_is_launched_again_but_not_for_ever(
         assert "3 refreshes have left this undone" in request
         (tiny.folder / "mine.tsv").touch()
         assert isinstance(dagster.tick(), dg.RunRequest)
+
+
+def test_a_new_output_file_is_scored_in_a_study_of_outside_systems_alone(tmp_path):
+    study, reference = TinyWorkspace(tmp_path), "We sell the old house today."
+    (tmp_path / "mine.tsv").write_text(f"it\ten\nVendiamo la vecchia casa oggi.\t{reference}\n")
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "first.txt").write_text(f"{reference}\n")
+    keys = {key: TINY[key] for key in ("name", "automation", "test_sets")}
+    systems = {"all": {"outputs": {"it": {"mine": "out/*.txt"}}}}
+    study.file.write_text(yaml.safe_dump(keys | {"systems": systems}))
+    study.ok("run")
+    with study.in_dagster() as dagster:
+        before, output = study.generations(), "They sell the old house today."
+        (tmp_path / "out" / "late.txt").write_text(f"{output}\n")
+        assert dagster.refresh().success
+        assert dagster.tick(rest=False) == "Nothing has changed."
+    assert not study.not_fresh()
+    assert not [key for key in study.rebuilt_since(before) if key.startswith(("first", "sites"))]
+    assert dict(study.sql("SELECT experiment, value FROM scores WHERE metric = 'bleu'")) == {
+        "first": pytest.approx(100),
+        "late": pytest.approx(sacrebleu.corpus_bleu([output], [[reference]]).score),
+    }

@@ -93,11 +93,22 @@ class Planner:
                         f"{recipe.files.get(name, name)} {'is gone' if gone else 'changed'}"
                     )
                 elif section == "inputs":
-                    found.append(f"{recipe.inputs.get(name, name)} changed")
+                    found.append(self._change_of_input(ref, name))
                 else:
                     label = name if section == "settings" else "the step's version"
                     found.append(f"{label} changed from {then.get(name)} to {now.get(name)}")
         return found
+
+    def _change_of_input(self, ref: Ref, name: str) -> str:
+        if not (parent := self.graph.recipes[ref].inputs.get(name)):
+            return f"{name} is no longer read"
+        if self.graph.asset(ref).summarises and self.status(parent).state != "fresh":
+            return self._in_words(parent)
+        return f"{parent} changed"
+
+    def _in_words(self, ref: Ref) -> str:
+        state = self.status(ref).state
+        return f"{ref} failed" if state == "failed" else f"{ref} is {state}"
 
     def outdated(self, ref: Ref) -> list[str]:
         """The kept settings that have changed since the partition was built."""
@@ -123,10 +134,8 @@ class Planner:
             more = f"; and {len(changes) - 3} more" if len(changes) > 3 else ""
             return Status("stale", "; ".join(changes[:3]) + more)
         for parent in self._required(ref):
-            if (state := self.status(parent).state) != "fresh":
-                return Status(
-                    "stale", f"{parent} {'failed' if state == 'failed' else 'is ' + state}"
-                )
+            if self.status(parent).state != "fresh":
+                return Status("stale", self._in_words(parent))
         if outdated := self.outdated(ref):
             return Status(
                 "fresh", f"up to date; keeps its earlier {', '.join(outdated)} until forced"
