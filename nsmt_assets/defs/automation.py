@@ -34,8 +34,6 @@ def _decide(known: Builder, venue: Venue) -> _Decision:
     try:
         study = reread(known, venue)
     except UnreadableStudyError as error:
-        if error.is_new:
-            raise dg.Failure(str(error)) from None
         return dg.SkipReason(str(error))
     rival, is_quiet = _rival(study, instance), not unfinished_runs(instance)
     seen = update_checks(study, venue, exactly=is_quiet and not rival)
@@ -100,7 +98,7 @@ def _launch_once(study: Builder, instance: dg.DagsterInstance, signature: str) -
 
 def automation(known: Builder) -> dg.Definitions:
     @dg.sensor(
-        job=refresh,
+        job_name=refresh.name,
         minimum_interval_seconds=_SECONDS_BETWEEN_TICKS,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
@@ -109,7 +107,7 @@ def automation(known: Builder) -> dg.Definitions:
         return _decide(known, Venue(context.instance, {"dagster/sensor_name": "data_changed"}))
 
     @dg.schedule(
-        job=refresh,
+        job_name=refresh.name,
         cron_schedule=known.plan.study.automation.schedule,
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )

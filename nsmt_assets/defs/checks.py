@@ -4,6 +4,7 @@ Nothing remembers what was marked. What Dagster shows is read from its own datab
 the planner, and the differences are written.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,12 +19,19 @@ from nsmt_assets.pipeline.store.planner import Planner
 UP_TO_DATE = "up_to_date"
 MEANING = "Passes where `nsmt status` says fresh. Otherwise its description says what has changed."
 
+_CODE_OR_MARKUP = re.compile(r"(`[^`]*`)|[\\<*]|(?<=\])\(")
+
+
+def _as_markdown(reason: str) -> str:
+    """A reason quotes the user's text, in which the UI would find tags and links."""
+    return _CODE_OR_MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", reason)
+
 
 def check_fields(status: Status, build: str | None) -> dict[str, Any]:
     is_mild = status.state in ("fresh", "stale")
     return {
         "passed": status.state == "fresh",
-        "description": status.reason,
+        "description": _as_markdown(status.reason),
         "severity": dg.AssetCheckSeverity.WARN if is_mild else dg.AssetCheckSeverity.ERROR,
         "metadata": {"state": status.state} | ({"build": build} if build else {}),
     }
@@ -58,9 +66,11 @@ class Shown:
     def says(self, status: Status, exactly: bool) -> bool:
         if not self.latest or self.latest.target_materialization_data != self.target:
             return False
+        if not exactly:
+            return self.latest.passed == (status.state == "fresh")
         state = self.latest.metadata.get("state")
-        said = Status(str(state and state.value), self.latest.description or "")
-        return status == said if exactly else self.latest.passed == (status.state == "fresh")
+        said = (state and state.value, self.latest.description)
+        return said == (status.state, _as_markdown(status.reason))
 
 
 def shown(graph: Graph, instance: dg.DagsterInstance) -> dict[Ref, Shown]:

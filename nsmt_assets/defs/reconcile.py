@@ -18,9 +18,7 @@ from nsmt_assets.pipeline.study.load import load_study
 
 
 class UnreadableStudyError(NsmtError):
-    def __init__(self, fault: str, is_new: bool) -> None:
-        super().__init__(fault)
-        self.is_new = is_new
+    """The checks already say so."""
 
 
 def reread(known: Builder, venue: Venue) -> Builder:
@@ -33,9 +31,11 @@ def reread(known: Builder, venue: Venue) -> Builder:
         status = Status("unknown", f"Nothing is refreshed until this is mended: {error}")
     with FileLock(dagster_home(known.plan) / "checks.lock"):
         seen = checks.shown(known.graph, venue.instance)
+        # So that the fault has a place to show, even in a study that was never run.
+        seen[Ref("report")].is_checked = True
         if marks := list(checks.corrections(seen, lambda ref: status)):
             venue.report(marks, known.plan, status.reason)
-    raise UnreadableStudyError(status.reason, bool(marks))
+    raise UnreadableStudyError(status.reason)
 
 
 def update_checks(study: Builder, venue: Venue, exactly: bool = True) -> dict[Ref, checks.Shown]:

@@ -1,9 +1,8 @@
 """Dagster shows what `nsmt status` says."""
 
 import dagster as dg
-import pytest
 
-from nsmt_assets_tests.watching import MODEL, PAIR, SCORES, TINY, assert_agreement
+from nsmt_assets_tests.watching import MODEL, PAIR, SCORES, TINY, TinyWorkspace, assert_agreement
 
 
 def test_an_edit_and_its_undo_turn_the_checks_down_to_the_scores_any_number_of_times(tiny):
@@ -63,11 +62,22 @@ def test_a_fault_in_the_study_file_shows_on_every_asset_until_it_is_mended(tiny)
     with tiny.in_dagster() as dagster:
         everything = tiny.states().keys()
         with tiny.changed("study.yaml", "seeds: [1\n"):
-            with pytest.raises(dg.Failure, match="not valid YAML"):
-                dagster.tick(rest=False)
-            assert "not valid YAML" in dagster.tick(rest=False)
+            for _ in range(2):
+                assert "not valid YAML" in dagster.tick(rest=False)
             assert dagster.not_green() == everything
             assert "study.yaml, line" in dagster.reason("report")
+            assert r"'\<stream end>'" in dagster.reason("report")
             assert [run.is_failure for run in dagster.runs()[:2]] == [True, False]
         dagster.tick(rest=False)
         assert not dagster.not_green()
+
+
+def test_a_fault_in_the_study_file_shows_before_the_first_run_too(tmp_path):
+    study = TinyWorkspace(tmp_path / "study")
+    study.create()
+    (study.home / "dagster").mkdir(parents=True)
+    with study.in_dagster() as dagster:
+        study.append("study.yaml", "seeds: [1\n")
+        dagster.tick(rest=False)
+        assert "not valid YAML" in dagster.reason("report")
+        assert [run.is_failure for run in dagster.runs()] == [True]
