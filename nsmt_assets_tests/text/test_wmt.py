@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sacrebleu.dataset.wmt_xml import WMTXMLDataset
 
 from nsmt_assets import NsmtError
-from nsmt_assets.text import wmt
+from nsmt_assets.text import wmt, wmt_markup
 from nsmt_assets_tests.studies import SHARED, needs_shared
 
 XML = """<?xml version='1.0' encoding='utf-8'?>
@@ -86,8 +86,8 @@ def test_the_limits_of_a_file_and_of_a_segment(tmp_path, monkeypatch):
     with pytest.raises(NsmtError, match="segment 1 of the document 'a': over 100,000 bytes"):
         wmt.read_wmt(path)
     path.write_text(XML.replace("Vado.", "a" * 100_000))
-    monkeypatch.setattr(wmt, "MAX_BYTES", path.stat().st_size)
+    monkeypatch.setattr(wmt_markup, "MAX_BYTES", path.stat().st_size)
     assert len(wmt.read_wmt(path).sources) == 2
-    monkeypatch.setattr(wmt, "MAX_BYTES", path.stat().st_size - 1)
+    monkeypatch.setattr(wmt_markup, "MAX_BYTES", path.stat().st_size - 1)
     with pytest.raises(NsmtError, match="bytes of markup"):
         wmt.read_wmt(path)
