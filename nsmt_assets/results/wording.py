@@ -55,7 +55,7 @@ def architecture_name(architecture: str) -> str:
 
 
 def system_name(experiment: str, architecture: str | None) -> str:
-    return f"{experiment} / {architecture_name(architecture)}" if architecture else experiment
+    return f"{architecture_name(architecture)} ({experiment})" if architecture else experiment
 
 
 def set_name(test_set: str) -> str:

@@ -1,5 +1,6 @@
 """A study's report."""
 
+import re
 import shutil
 
 import duckdb
@@ -55,9 +56,9 @@ def test_a_remedy_s_cost_stands_beside_its_gain_and_only_if_significant(changed,
         """
     )
     opening = page.locator("#answer").inner_text()
-    assert "Gain: overall quality (BLEU) rose from 20.0 to 30.0. Cost: subjects that" in opening
-    assert "(correct) fell from 80.0% to 72.0%." in opening
-    assert (opening.count("Cost:"), opening.count("no significant gain or cost")) == (1, 2)
+    assert "Gain: overall quality (BLEU) rose from 20.0 to 30.0." in opening
+    assert re.search(r"Cost: correct subjects, .* fell from 80.0% to 72.0%", opening)
+    assert (opening.count("Cost:"), opening.count("No significant gain or cost")) == (1, 2)
 
 
 def test_gender_needs_enough_sentences_and_each_n_is_its_own_denominator(changed, page):

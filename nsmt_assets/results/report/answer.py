@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from nsmt_assets.results import accuracy, wording
 from nsmt_assets.results.board import Board, System
 from nsmt_assets.results.report import plots
-from nsmt_assets.results.report.blocks import FEWEST, Columns, Finding, Note, Section
+from nsmt_assets.results.report.blocks import FEWEST, Columns, Finding, Note, RowPlot, Section
 from nsmt_assets.results.wording import counted, figure, language_name, listed, number
 
 
 def marked(system: System) -> str:
-    return system.name + "".join(f" ({mark})" for mark in system.marks)
+    return system.name + "".join(f" [{mark}]" for mark in system.marks)
 
 
 def some_of(systems: Sequence[System], count: int, what: str) -> str:
@@ -77,7 +77,9 @@ def verdict_on(board: Board) -> Finding:
         lead = "No one system is shown to be best."
         if close := [other for other in close if other not in level]:
             whose = "their" if level else "its"
-            text += f" Chance could explain {whose} lead over {listed(map(marked, close), 3)}."
+            text += (
+                f" Chance could explain {whose} lead over {some_of(close, len(others), 'others')}."
+            )
         if beaten:
             text += (
                 f" {best.name if level else 'It'} is significantly ahead of "
@@ -85,7 +87,11 @@ def verdict_on(board: Board) -> Finding:
             )
         if untested:
             text += f" It was not tested against {listed(map(marked, untested), 3)}."
-    if others[1:] and others[-1]["restored"].value < others[-2]["restored"].value:
+    if (
+        others[1:]
+        and others[-1] in beaten
+        and others[-1]["restored"].value < others[-2]["restored"].value
+    ):
         text += f" {marked(others[-1])} restores the fewest, {_share(others[-1])}."
     if any(gap and gap.stale for gap in gaps.values()):
         text += " These tests are stale."
@@ -119,6 +125,8 @@ def opening(
         intro += (
             " A gap between two scores is significant if a test finds it too large to be chance."
         )
+    if any(system.architecture for board in ranked for system in board.systems):
+        intro += " A trained system is named by its kind of model, with its experiment in brackets."
     words: list[object] = [intro]
     pictures: list[object] = []
     for board in ranked:
@@ -132,4 +140,5 @@ def opening(
         pictures.append(plots.ranking(board, title, explained=board is ranked[0]))
         if board is [other for other in ranked if other.language == board.language][-1]:
             pictures.append(_trust(board.language, (agreement or {}).get(board.language, ())))
+    plots.share_axis([picture for picture in pictures if isinstance(picture, RowPlot)])
     return Section("answer", "The answer", [Columns([*words, *more], pictures)], "Answer")

@@ -21,6 +21,23 @@ class Finding:
 
 
 @dataclass
+class Trial:
+    where: str
+    marks: Sequence[str]
+    gains: Sequence[str]
+    costs: Sequence[str]
+
+
+@dataclass
+class Remedy:
+    """Its costs stand beside its gains."""
+
+    name: str
+    description: str
+    trials: Sequence[Trial]
+
+
+@dataclass
 class Note:
     """Small print beside a figure."""
 

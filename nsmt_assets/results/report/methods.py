@@ -1,26 +1,22 @@
-"""A study's sections on recovering pronouns, on attention, and on translating from English."""
-
-import json
+"""A study's sections on recovering pronouns, and on translating from English."""
 
 from nsmt_assets.results import wording
-from nsmt_assets.results.board import Row, Score
+from nsmt_assets.results.board import Score
 from nsmt_assets.results.report import tables
-from nsmt_assets.results.report.blocks import FEWEST, Cell, Heading, HeatMap, HeatMaps, Section
-from nsmt_assets.results.report.results import Results, name_of
+from nsmt_assets.results.report.blocks import (
+    FEWEST,
+    Cell,
+    Heading,
+    Section,
+)
+from nsmt_assets.results.report.results import Results
 from nsmt_assets.results.report.tables import NOTHING, narrow, score_cell
 from nsmt_assets.results.wording import figure, language_name
 
-_MOST_MAPS = 60
 _GOLD = {
     "human": "labels by people",
     "projected": "labels worked out from the English, not by people",
     "synthetic": "synthetic labels",
-}
-_PARTS = {
-    "verb_ending": "the verb’s ending",
-    "gender_cue": "words that show gender",
-    "earlier_sentences": "the sentences before",
-    "restored_pronoun": "the pronoun put in",
 }
 
 
@@ -58,70 +54,6 @@ def recovery(results: Results) -> list[Section]:
     ]
     title = "Can the gaps be found from the source alone?"
     return [Section("recovery", title, [intro, *found], "Recovery")] if found else []
-
-
-def _model(results: Results, row: Row) -> list[Cell]:
-    marks = results.marks(f"{row['experiment']}/attention", row["language"], row["architecture"])
-    return [Cell(language_name(row["language"])), Cell(name_of(row), marks=marks)]
-
-
-def _heat_maps(results: Results) -> list[HeatMap]:
-    """Each model's first of each verdict comes before any model's second."""
-    alike = "language, experiment, architecture, verdict"
-    turn = f"row_number() OVER (PARTITION BY {alike} ORDER BY rowid)"
-    kept = f"SELECT rowid AS place, * FROM attention_maps ORDER BY {turn}, place LIMIT {_MOST_MAPS}"
-    return [
-        HeatMap(
-            ", ".join(part for cell in _model(results, row) for part in (cell.text, *cell.marks))
-            + f", {row['verdict']}: {row['source']}",
-            *(json.loads(row[column]) for column in ("symbols", "output_symbols", "weights")),
-        )
-        for row in results.rows(f"FROM ({kept}) ORDER BY place")
-    ]
-
-
-def attention(results: Results) -> list[Section]:
-    verdicts = ["correct", "undetermined", "wrong"]
-    shares: dict[tuple[str, str, str], list[Cell]] = {}
-    for row in results.rows(
-        f"FROM attention_by_verdict WHERE test_set = 'null_subject' AND n >= {FEWEST}"
-    ):
-        if row["part"] in _PARTS and row["verdict"] in verdicts:
-            empty = [*_model(results, row), Cell(_PARTS[row["part"]]), *[NOTHING] * len(verdicts)]
-            cells = shares.setdefault((row["language"], name_of(row), row["part"]), empty)
-            below = [f"even: {row['if_even']:.0%}", f"n = {row['n']:,}"]
-            cells[3 + verdicts.index(row["verdict"])] = Cell(
-                f"{row['share']:.0%}", below, row["share"]
-            )
-    checks = [
-        [*_model(results, row), score_cell("share", Score.of(row), with_n=True)]
-        for row in results.rows("SELECT *, follows AS value FROM interventions WHERE n > 0")
-    ]
-    blocks: list[object] = [
-        *narrow(
-            "The share of attention on each part of the source as the subject is written, by "
-            "verdict. “Even” is what the part would get if all weighed the same. A verdict with "
-            f"under {FEWEST} cases is left out.",
-            list(map(Cell, ["language", "system", "part of the source", *verdicts])),
-            list(shares.values()),
-            3,
-        ),
-        *narrow(
-            "Synthetic pairs of sentences that differ only in the verb’s person. The subject "
-            "follows the verb when it fits in both.",
-            list(map(Cell, ["language", "system", "the subject follows the verb"])),
-            checks,
-            2,
-        ),
-    ]
-    if maps := _heat_maps(results):
-        blocks.append(HeatMaps(maps))
-    intro = (
-        "Attention is the weight that a model gives each piece of the source as it writes a word. "
-        "It shows where the model looks, and not what decides. Changing the verb tests that."
-    )
-    title = "What do the models look at?"
-    return [Section("attention", title, [intro, *blocks], "Attention")] if blocks else []
 
 
 def from_english(results: Results) -> list[Section]:

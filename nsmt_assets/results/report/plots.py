@@ -26,6 +26,13 @@ def dots(
     return RowPlot(title, caption, {"kind": "dot", "domain": domain, "unit": unit}, rows, header)
 
 
+def share_axis(found: Sequence[RowPlot]) -> None:
+    """So that equal lengths mean equal gaps in plots that stand together."""
+    ends = [end for plot in found for end in plot.scale["domain"]]
+    for plot in found:
+        plot.scale["domain"] = [min(ends), max(ends)]
+
+
 def ranking(board: Board, title: str, explained: bool = True) -> RowPlot:
     metrics = [metric for metric in ("restored", "restored_shuffled") if board.has(metric)]
     ranks = board.ranks if len(board.ranks) > 1 else {}

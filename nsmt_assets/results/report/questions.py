@@ -8,7 +8,7 @@ from nsmt_assets.results.report import plots, tables
 from nsmt_assets.results.report.blocks import FEWEST, Cell, Finding, Fold, PlotRow, Section
 from nsmt_assets.results.report.remedies import plain_experiments
 from nsmt_assets.results.report.results import Results
-from nsmt_assets.results.wording import architecture_name, counted, figure, language_name, number
+from nsmt_assets.results.wording import architecture_name, counted, figure, language_name
 
 _COMPARISONS = {
     "Does attention help?": [("lstm_attention", "lstm")],
@@ -80,16 +80,10 @@ def _pair(board: Board, ours: System, theirs: System) -> str | None:
     parts, stale = [], "stale" in (*ours.marks, *theirs.marks)
     for metric, what in (("restored", "restored subjects"), ("bleu", "BLEU")):
         if gap := board.gap(ours, theirs, metric):
-            size = (
-                f"{number(metric, abs(gap.value))} points {'higher' if gap.value > 0 else 'lower'}"
-            )
-            parts.append(
-                f"{size} in {what}"
-                if gap.is_shown
-                else f"not significantly different in {what} ({tables.signed(metric, gap.value)})"
-            )
+            sure = "significant" if gap.is_shown else "not significant"
+            parts.append(f"{what} {tables.signed(metric, gap.value)} points ({sure})")
             stale |= gap.stale
-    return ", and ".join(parts) + " (stale)" * stale if parts else None
+    return ", ".join(parts) + " (stale)" * stale if parts else None
 
 
 def _models(results: Results) -> Iterator[tuple[str, Board, dict[str | None, System]]]:
@@ -110,7 +104,7 @@ def architectures(results: Results) -> list[Section]:
     blocks: list[object] = [Finding("How well does a plain LSTM do?", "", alone)] if alone else []
     for question, pairs in _COMPARISONS.items():
         answers = [
-            f"{where}: against the {architecture_name(b)}, it is {text}."
+            f"{where}, against the {architecture_name(b)}: {text}."
             for where, board, models in _models(results)
             for a, b in pairs
             if a in models and b in models and (text := _pair(board, models[a], models[b]))

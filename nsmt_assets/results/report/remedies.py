@@ -6,22 +6,22 @@ from typing import NamedTuple
 from nsmt_assets.results import wording
 from nsmt_assets.results.board import Gap, Row, Score, System
 from nsmt_assets.results.report import gender, tables
-from nsmt_assets.results.report.blocks import Cell, Finding, Heading, Section, Table
+from nsmt_assets.results.report.blocks import Cell, Fold, Heading, Remedy, Section, Table, Trial
 from nsmt_assets.results.report.results import Results
 from nsmt_assets.results.wording import figure, language_name, listed
 
 # By test set and metric: what it is called, in a sentence that explains it.
 _MEASURES = {
     ("null_subject", "restored"): "restored subjects",
-    ("null_subject", "correct"): "subjects that match the human translation (correct)",
+    ("null_subject", "correct"): "correct subjects, which match the human translation,",
     ("null_subject", "wrong"): "wrong subjects",
     ("null_subject", "missing"): "missing subjects",
     ("null_subject", "object_correct"): "restored objects",
-    ("gender", "she_of_gendered"): "“she” among its guesses of gender",
-    ("gender", "gendered"): "guessing “he” or “she” at all where the source is silent",
+    ("gender", "she_of_gendered"): "the share of “she” in its guesses of gender",
+    ("gender", "gendered"): "guesses of “he” or “she” where the source shows neither",
     ("gender", "cued_accuracy"): "the right gender where the source shows it",
     ("general", "bleu"): "overall quality (BLEU)",
-    ("null_subject", "bleu"): "overall quality (BLEU) where a subject is dropped",
+    ("null_subject", "bleu"): "overall quality (BLEU) on sentences that drop a subject",
 }
 _DESCRIPTIONS = {
     "counterfactual": "also trains on copies with “he” and “she” swapped",
@@ -56,7 +56,7 @@ class Change(NamedTuple):
     def __str__(self) -> str:
         before, after = (figure(self.metric, score.value) for score in (self.before, self.after))
         way = "rose" if self.gap.value > 0 else "fell"
-        return f"{self.measure} {way} from {before} to {after}" + " (stale)" * self.is_stale
+        return f"{self.measure} {way} from {before} to {after}"
 
 
 def plain_experiments(results: Results) -> list[str]:
@@ -110,13 +110,16 @@ def _trials(results: Results, name: str, other: str) -> dict[str, list[Change]]:
     }
 
 
-def _in_words(where: str, changes: list[Change], remedy: str | None) -> str:
-    gains, costs = ([str(c) for c in changes if c.effect(remedy) == e] for e in ("gain", "cost"))
-    if not (gains or costs):
-        stale = " (stale)" * any(change.is_stale for change in changes)
-        return f"{where}: no significant gain or cost{stale}."
-    gain, cost = ("; ".join(found) or "none that is significant" for found in (gains, costs))
-    return f"{where}. Gain: {gain}. Cost: {cost}."
+def _trial(where: str, changes: list[Change], remedy: str | None) -> Trial:
+    """A change that only repeats an earlier one is left to the tables."""
+    told: dict[object, Change] = {}
+    for change in changes:
+        kind = change.gap.value if change.metric in ("restored", "correct") else change.metric
+        told.setdefault((kind, change.effect(remedy)), change)
+    gains, costs = (
+        [str(c) for c in told.values() if c.effect(remedy) == e] for e in ("gain", "cost")
+    )
+    return Trial(where, ["stale"] * any(change.is_stale for change in changes), gains, costs)
 
 
 def _compared(results: Results) -> dict[str, tuple[Row, str]]:
@@ -125,22 +128,29 @@ def _compared(results: Results) -> dict[str, tuple[Row, str]]:
     return {name: (row, base) for name, row in results.experiments.items() if name != base}
 
 
-def findings(results: Results) -> list[Finding]:
-    return [
-        Finding(
-            name,
-            f"{_description(row)}. Against {base}:",
-            [_in_words(where, changes, row["remedy"]) for where, changes in trials.items()],
-        )
-        for name, (row, base) in _compared(results).items()
+def summary(results: Results) -> list[object]:
+    compared = _compared(results)
+    found = [
+        Remedy(name, _description(row), [_trial(*own, row["remedy"]) for own in trials.items()])
+        for name, (row, base) in compared.items()
         if row["remedy"] != "control_for" and (trials := _trials(results, name, base))
     ]
+    if not found:
+        return []
+    text = (
+        "A remedy is a change to a model or to its training data. These are its significant "
+        f"effects, against the same kind of model in the experiment {compared[found[0].name][1]}."
+    )
+    return [Heading("What each remedy did"), text, *found]
 
 
 def _table(where: str, name: str, other: str, changes: list[Change], remedy: str | None) -> Table:
     rows = [
         [
-            Cell(change.measure[0].upper() + change.measure[1:], marks=["stale"] * change.is_stale),
+            Cell(
+                change.measure[0].upper() + change.measure[1:].rstrip(","),
+                marks=["stale"] * change.is_stale,
+            ),
             *(tables.score_cell(change.metric, s, with_n=True) for s in change[2:4]),
             tables.gap_cell(change.metric, change.gap._replace(stale=False)),
             Cell(
@@ -166,12 +176,12 @@ def section(results: Results) -> list[Section]:
             text = f"It {_description(row)}."
             if controls:
                 text += f" Against {listed(controls)}, a gap is not due to the loss of data."
-            blocks += [Heading(name), text, *found]
+            blocks.append(Fold(name, [text, *found]))
     intro = (
-        "A remedy is a change to a model or to its training data. Each is set against the same "
-        "kind of model without it. A gap counts as a gain or a cost only where it is "
+        "A gap counts as a gain or a cost only where it is "
         "significant: where p, the chance of such a gap between equal models, is under 0.05. A "
-        "share of “she” gains by coming nearer to 50%."
+        "share of “she” gains by coming nearer to 50%. A fair guess of gender that is not the "
+        "reference’s does not count as restored, so evening out the guesses can lower that score."
     )
-    title = "What each remedy gained, and what it cost"
+    title = "The remedies, measure by measure"
     return [Section("remedies", title, [intro, *blocks], "Remedies")] if blocks else []

@@ -8,6 +8,7 @@ from nsmt_assets.results import database
 from nsmt_assets.results.board import Board
 from nsmt_assets.results.report import (
     answer,
+    attention,
     example,
     exports,
     gender,
@@ -18,7 +19,7 @@ from nsmt_assets.results.report import (
     scores,
     training,
 )
-from nsmt_assets.results.report.blocks import Fold, Section
+from nsmt_assets.results.report.blocks import Fold, Note, Section
 from nsmt_assets.results.report.results import Results
 from nsmt_assets.results.wording import counted, language_name, listed, set_name
 
@@ -102,8 +103,15 @@ def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
         main = results.main
         others = [board for board in results.into_english if board not in main]
         on_gender = [results.board(board.language, "gender") or board for board in main]
+        warnings = [
+            ", ".join(filter(None, [row["asset"], row["language"]])) + f": {row['warnings']}"
+            for row in results.rows("FROM partitions WHERE warnings IS NOT NULL")
+        ]
+        caution = Note("The study warned of its input. The end of this page has the warnings.", [])
+        opening = answer.opening(main, [caution] if warnings else [], _agreement(results))
+        opening.blocks = [*opening.blocks, *remedies.summary(results)]
         sections = [
-            answer.opening(main, remedies.findings(results), _agreement(results)),
+            opening,
             *example.what_is_measured(main),
             *scores.all_scores(main),
             *scores.failures(main),
@@ -112,14 +120,10 @@ def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
             *gender.section(list(dict.fromkeys(on_gender))),
             *remedies.section(results),
             *methods.recovery(results),
-            *methods.attention(results),
+            *attention.section(results),
             *methods.from_english(results),
             *_other_sets(others),
             *training.section(results),
-        ]
-        warnings = [
-            ", ".join(filter(None, [row["asset"], row["language"]])) + f": {row['warnings']}"
-            for row in results.rows("FROM partitions WHERE warnings IS NOT NULL")
         ]
         more = [*_limits(results), *questions.outside_systems(results)]
         (about,) = results.rows("SELECT study, strftime(built_at, '%-d %B %Y') AS day FROM about")

@@ -15,7 +15,8 @@ NOTHING = Cell("–")
 
 
 def _interval(metric: str, low: float | None, high: float | None) -> list[str]:
-    if low is None or high is None:
+    # Two systems that agree on every sentence give a gap no width, which would claim certainty.
+    if low is None or high is None or low == high:
         return []
     return [f"{number(metric, low)} to {number(metric, high)}".replace("-", "−")]
 
