@@ -18,10 +18,15 @@ _ENTITY = re.compile(r"&(?:amp;)*(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]{2,8}\
 _FALSE_APOSTROPHE = re.compile(r"(?<=\w)(?:[´`‘′＇](?=\w)|[´′](?!\w))")
 _ITALIAN_ACCENT = re.compile(r"\b(\w*)([aeiou])'(?!\w)", re.IGNORECASE)
 _ITALIAN_CLIPPED = re.compile(r"po|mo|be|ca|de|[dfv]a|sta|di", re.IGNORECASE)
-# Brackets around symbols, and around the lone letters that serve as eyes and mouths.
+# Brackets around symbols and the lone letters that serve as eyes and mouths, with any arms.
 _FACE = re.compile(
-    r"[(（](?=[^()（）]{0,12}[￣＾^´｀∀ωДд▽≧≦_＿ﾟ゜°＞><＊*])[^()（）\d\u3041-\u3096\u4e00-\u9fff]{1,14}[)）]"
+    r"(?:(?<![A-Za-z])[mｍoｏ]|[ヽ＼\\٩])?"
+    r"[(（](?=[^()（）]{0,12}[￣＾^´｀∀ωДд▽≧≦_＿ﾟ゜°＞><＊*・])"
+    r"(?P<inside>[^()（）\d\u3041-\u3096\u4e00-\u9fff]{1,14})[)）]"
+    r"(?:[mｍoｏ](?![A-Za-z])|[ノﾉ／/۶](?![\u30a1-\u30fc]))?"
 )
+_TWO_LETTERS = re.compile(r"[A-Za-zÀ-ÿα-ωά-ώ]{2}|[\u30a1-\u30fa\uac00-\ud7a3]{2}")
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 @dataclass
@@ -59,9 +64,11 @@ def plain_text(
         [(at, at + 1, "") for at, c in enumerate(view.text) if unicodedata.category(c) == "Cf"]
     )
     view.edit(_compositions(view.text))
+    view.replace(_FACE, lambda face: _without_face(face, language))
     if language in ("zh", "ja", "ko"):
-        view.replace(_FACE, lambda face: "." if language == "ko" else "。")
         view.replace(re.compile("(?<=[。！？!?.])[。]"), lambda stop: "")
+    if language not in ("zh", "ja"):
+        view.text = view.text.translate(_NARROW)
     view.replace(re.compile(r"\s+"), lambda gap: " " * (0 < gap.start() < gap.end() < gap.endpos))
     view.text = _FALSE_APOSTROPHE.sub("'", view.text.translate(_LOOK_ALIKES))
     view.edit([(at, at + 1, "") for at in sorted(inner_spaces(view.text, language))])
@@ -80,6 +87,14 @@ def plain_text(
         lambda m: m[0].removesuffix(m[1]) + m[1].lower() if is_common_word(m[1].lower()) else m[0],
     )
     return view.text, view.starts, view.ends
+
+
+def _without_face(face: re.Match[str], language: str) -> str:
+    """In East Asian writing a face ends its sentence. Brackets around a word are no face."""
+    if _TWO_LETTERS.search(face["inside"]):
+        return face[0]
+    stops = {"zh": "。", "ja": "。", "ko": "."}
+    return stops.get(language, " " if len(face["inside"]) > 2 else face[0])
 
 
 def _compositions(text: str) -> list[tuple[int, int, str]]:

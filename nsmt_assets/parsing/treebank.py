@@ -1,6 +1,7 @@
 """CoNLL-U, from a treebank or from a parser's command."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 import conllu
@@ -81,10 +82,9 @@ def fit_to_lines(sentences: list[Sentence], lines: list[str], name: object) -> l
                     f"{repr(tree.text) if tree else 'no more sentences'}. It must hold the "
                     "same sentences, in order, with none running over a line's end."
                 )
+            before = list(accumulate((not c.isspace() for c in tree.text), initial=used))
             for word in tree.words:
-                start, end = (
-                    used + len("".join(tree.text[:at].split())) for at in (word.start, word.end)
-                )
+                start, end = before[word.start], before[word.end]
                 word.index, word.start, word.end = (
                     len(merged.words),
                     places[start],

@@ -27,6 +27,13 @@ def plain(line, language):
         ("ko", unicodedata.normalize("NFD", "책을 읽었다"), "책을 읽었다"),
         ("ja", unicodedata.normalize("NFD", "学校がある"), "学校がある"),
         ("ja", "着いた(´∀｀)寝る。(^_^)", "着いた。寝る。"),
+        ("ja", "遅れましたm(_ _)m", "遅れました。"),
+        ("ja", "買ったヽ(´▽｀)ノ(^_^)ノートを", "買った。ノートを"),
+        ("ja", "彼（ジョン・スミス）が来た", "彼（ジョン・スミス）が来た"),
+        ("ko", "봤어요m(_ _)m", "봤어요."),
+        ("it", "vado(^_^) e torno (T_T)", "vado e torno"),
+        ("en", "the key (user_id) and a note (*)", "the key (user_id) and a note (*)"),
+        ("en", "Ｗｅ＇ｒｅ ｌａｔｅ．", "We're late."),
         ("ja", "田中(28)は東京（本社）にいる", "田中(28)は東京（本社）にいる"),
     ],
 )
