@@ -8,7 +8,7 @@ from pathlib import Path
 from nsmt_assets.cli.options import read_input, say
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.results.names import numbered, short_names
-from nsmt_assets.text import wmt
+from nsmt_assets.text import wmt, wmt_files
 from nsmt_assets.text.textfile import same_length, without_blank_end
 
 
@@ -45,31 +45,22 @@ class Inputs:
             self.sources = self.sources[: max(len(without_blank_end(lines)) for lines in files)]
 
     def _in_step(self, name: object, lines: list[str]) -> list[str]:
-        campaign = self.campaign
-        if campaign and len(lines) == len(campaign.all_keys):
-            by_key = dict(zip(campaign.all_keys, lines, strict=True))
-            return [by_key[key] for key in campaign.keys]
         return same_length((self.path, self.sources), (name, lines))
+
+    def _plain(self, path: Path) -> list[str]:
+        return self._in_step(path, wmt_files.scored_lines(self.lines(path), self.campaign))
 
     def translations(self, path: Path, role: str) -> dict[str, list[str]]:
         """By author, since a file in WMT's markup can hold several; a plain one has "" alone."""
         if (found := wmt.segments("\n".join(self.lines(path)), path)) is None:
-            return {"": self._in_step(path, self.lines(path))}
-        # A reference may be given as an output, and an output as a reference.
-        own = [s for s in found if s.role == role] or [s for s in found if s.role != "src"] or found
-        texts = {}
-        for author, by_key in wmt.by_author(own, path).items():
-            # Segments go by their ids, since a system may return the documents in another order.
-            if self.campaign and by_key.keys() & set(self.campaign.keys):
-                texts[author] = [by_key.get(key, "") for key in self.campaign.keys]
-            else:
-                texts[author] = self._in_step(path, list(by_key.values()))
-        return texts
+            return {"": self._plain(path)}
+        texts = wmt_files.translations(found, path, role, self.campaign)
+        return {author: self._in_step(path, lines) for author, lines in texts.items()}
 
     def labels(self, path: Path | None, kind: str) -> list[str | None]:
         """Each sentence's entry of "documents" or "domains": from the file, or from the markup."""
         if path:
-            return [line.strip() or None for line in self._in_step(path, self.lines(path))]
+            return [line.strip() or None for line in self._plain(path)]
         return [n or None for n in getattr(self.campaign, kind, [None] * len(self.sources))]
 
 

@@ -1,5 +1,6 @@
 """A test set's files, each of which may be plain lines or in WMT's markup."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -29,6 +30,28 @@ def campaign_in(source: Path, encoding: str | None) -> wmt.Campaign | None:
     return wmt.campaign_of(found, source) if found else None
 
 
+def scored_lines(lines: Sequence[str], campaign: wmt.Campaign | None) -> list[str]:
+    """A file with a line for every segment loses those that the campaign does not score."""
+    if campaign and len(lines) == len(campaign.all_keys):
+        by_key = dict(zip(campaign.all_keys, lines, strict=True))
+        return [by_key[key] for key in campaign.keys]
+    return list(lines)
+
+
+def translations(
+    found: Sequence[wmt.Segment], name: object, role: str, campaign: wmt.Campaign | None
+) -> dict[str, list[str]]:
+    """Each author's "ref" or "hyp". A reference may be given as an output, and the reverse."""
+    own = [s for s in found if s.role == role] or [s for s in found if s.role != "src"] or found
+    return {
+        # Segments go by their ids, since a system may return the documents in another order.
+        author: [by_key.get(key, "") for key in campaign.keys]
+        if campaign and by_key.keys() & set(campaign.keys)
+        else scored_lines(list(by_key.values()), campaign)
+        for author, by_key in wmt.by_author(own, name).items()
+    }
+
+
 def translation_in(
     path: Path,
     encoding: str | None,
@@ -38,19 +61,11 @@ def translation_in(
 ) -> list[str]:
     """A "ref" or a "hyp", with a line for each of the campaign's segments if there is one."""
     lines, found = _read(path, encoding)
-    if found:
-        own = [s for s in found if s.role == role] or [s for s in found if s.role != "src"] or found
-        texts = {name or "output": by_key for name, by_key in wmt.by_author(own, path).items()}
-        if author is None and len(texts) > 1:
-            raise NsmtError(f"{path} holds {len(texts)} translations. Give it as a `wmt` test set.")
-        if author and author not in texts:
-            raise NsmtError(f"{path}: {unknown('system', author, texts)}")
-        by_key = texts[author or min(texts)]
-    elif campaign and len(lines) == len(campaign.all_keys):
-        by_key = dict(zip(campaign.all_keys, lines, strict=True))
-    else:
-        return list(lines)
-    # Segments go by their ids, since a system may return the documents in another order.
-    if campaign and by_key.keys() & set(campaign.keys):
-        return [by_key.get(key, "") for key in campaign.keys]
-    return list(by_key.values())
+    if not found:
+        return scored_lines(lines, campaign)
+    texts = {n or "output": own for n, own in translations(found, path, role, campaign).items()}
+    if author is None and len(texts) > 1:
+        raise NsmtError(f"{path} holds {len(texts)} translations. Give it as a `wmt` test set.")
+    if author and author not in texts:
+        raise NsmtError(f"{path}: {unknown('system', author, texts)}")
+    return texts[author or min(texts)]
