@@ -2,7 +2,7 @@
 
 from xml.sax.saxutils import escape, quoteattr
 
-_PEOPLE = [("Compro", "I"), ("Compriamo", "We"), ("Comprate", "You")]
+_PEOPLE = [("Ho", "I"), ("Abbiamo", "We"), ("Avete", "You")]
 _THINGS = {
     "il libro": "the book",
     "la casa": "the house",
@@ -15,9 +15,9 @@ _THINGS = {
     "il tavolo": "the table",
     "la lampada": "the lamp",
 }
-_TIMES = {"oggi": "today", "domani": "tomorrow"}
+_TIMES = {"oggi": "today", "ieri": "yesterday"}
 _ROWS = [
-    (f"{verb} {cosa} {quando}.", f"{who} buy {thing} {when}.")
+    (f"{verb} comprato {cosa} {quando}.", f"{who} bought {thing} {when}.")
     for quando, when in _TIMES.items()
     for cosa, thing in _THINGS.items()
     for verb, who in _PEOPLE

@@ -1,6 +1,6 @@
 """Checking what `detect` and `score` are given."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from nsmt_assets.errors import NsmtError, unknown
@@ -11,6 +11,9 @@ from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.text.languages import STUDY_LANGUAGES, language_code
 from nsmt_assets.text.textfile import same_length
+
+Progress = Callable[[str, int, int], None]
+"""Takes what is being done, the sentences done so far in all stages, and their total."""
 
 _SPACY_LANGUAGES = "ca da de en fr hr ja ko lt mk nb nl pl pt ro ru sl sv uk zh"
 

@@ -1,11 +1,17 @@
 """`detect`: each clause of a text, with its kind of subject."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from nsmt_assets.api import arguments
+from nsmt_assets.api.arguments import Progress
+from nsmt_assets.parsing.sentence import Sentence
+from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.detection.detector import detector_for
 from nsmt_assets.subjects.languages.registry import VALIDATED
+
+_SENTENCES_AT_ONCE = 500
 
 
 def detect(
@@ -16,34 +22,54 @@ def detect(
     parser: str | None = None,
     parser_command: str | None = None,
     conllu: str | None = None,
+    progress: Progress | None = None,
 ) -> list[dict[str, Any]]:
     """Find the finite clauses of each sentence, and the kind of subject that each has.
 
     Gives one `{text, clauses, validated}` a sentence, as `nsmt detect --json` prints them.
     `documents` names each sentence's document, so that the sentences before it are read too.
     `parser` names a spaCy pipeline, `parser_command` prints CoNLL-U, and `conllu` is the text of
-    gold trees for these sentences.
+    gold trees for these sentences. `progress` is called with a message, the sentences done and
+    their total.
     """
     chosen = arguments.source_parser(language, parser, parser_command, conllu is not None)
-    parsed = arguments.parsed(arguments.lines_of("sentences", sentences), chosen, conllu)
-    documents = arguments.labels_of("document", documents, len(parsed))
-    found = detector_for(chosen.language).clauses(parsed, documents)
-    return [
-        {
-            "text": sentence.text,
-            "clauses": [
-                {
-                    "start": clause.verb.start,
-                    "end": clause.verb.end,
-                    "person": clause.person,
-                    "number": clause.number,
-                    "subject": clause.kind,
-                    "type": clause.type,
-                    "readings": [list(found) for found in sorted(clause.agreements)],
-                }
-                for clause in clauses
-            ],
-            "validated": chosen.language in VALIDATED,
-        }
-        for sentence, clauses in zip(parsed, found, strict=True)
-    ]
+    lines = arguments.lines_of("sentences", sentences)
+    documents = arguments.labels_of("document", documents, len(lines))
+    # A command or given trees serve all the lines at once.
+    whole = arguments.parsed(lines, chosen, conllu) if conllu is not None or parser_command else []
+    results: list[dict[str, Any]] = []
+    for start, end in _batches(documents):
+        if progress:
+            progress("Finding the clauses", start, len(lines))
+        parsed = whole[start:end] or arguments.parsed(lines[start:end], chosen, None)
+        found = detector_for(chosen.language).clauses(parsed, documents[start:end])
+        results += (_result(*own, chosen.language) for own in zip(parsed, found, strict=True))
+    return results
+
+
+def _batches(documents: Sequence[str | None]) -> list[tuple[int, int]]:
+    """So that few parsed sentences are held at once. No document is cut."""
+    starts: dict[int, int] = {}
+    for at, document in enumerate(documents):
+        if not at or document is None or document != documents[at - 1]:
+            starts.setdefault(at // _SENTENCES_AT_ONCE, at)
+    return list(pairwise([*starts.values(), len(documents)]))
+
+
+def _result(sentence: Sentence, clauses: Sequence[Clause], language: str) -> dict[str, Any]:
+    return {
+        "text": sentence.text,
+        "clauses": [
+            {
+                "start": clause.verb.start,
+                "end": clause.verb.end,
+                "person": clause.person,
+                "number": clause.number,
+                "subject": clause.kind,
+                "type": clause.type,
+                "readings": [list(found) for found in sorted(clause.agreements)],
+            }
+            for clause in clauses
+        ],
+        "validated": language in VALIDATED,
+    }

@@ -1,16 +1,17 @@
 """`score`: several systems' translations, scored, tested against each other and ranked."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nsmt_assets.api import arguments
+from nsmt_assets.api.arguments import Progress
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.subjects.languages.registry import VALIDATED
 
-Progress = Callable[[str, int, int], None]
-"""Takes what is being done, the sentences done so far in all stages, and their total."""
+MOST_SYSTEMS = 64
+"""Each pair is tested, and more pairs need more trials each, so the work grows steeply."""
 
 
 class OutputWarning(UserWarning):
@@ -58,6 +59,11 @@ def score(
         raise NsmtError("There are no sentences to score.")
     wanted = arguments.references_of(references, lines)
     named = outputs if isinstance(outputs, Mapping) else {"output": outputs}
+    if not 0 < len(named) <= MOST_SYSTEMS:
+        raise NsmtError(
+            f"There are {len(named):,} outputs. Give 1 to {MOST_SYSTEMS} at a time: a system's "
+            "scores do not depend on the others."
+        )
     systems = {name: arguments.aligned(name, given, lines) for name, given in named.items()}
     documents = arguments.labels_of("document", documents, len(lines))
     domains = arguments.labels_of("domain", domains, len(lines))
@@ -76,11 +82,11 @@ def score(
     for caution in [*of_all, *(caution for own in cautions.values() for caution in own)]:
         warnings.warn(caution, OutputWarning, stacklevel=2)
 
-    def stage(what: str, number: int) -> None:
+    total = (1 + len(systems) * (1 + len(commands))) * len(lines)
+
+    def stage(what: str, number: int, sentences: int = 0) -> None:
         if progress:
-            progress(
-                what, number * len(lines), (1 + len(systems) * (1 + len(commands))) * len(lines)
-            )
+            progress(what, number * len(lines) + sentences, total)
 
     # Before the parsing, so that a mistake in a command shows at once.
     plugged: dict[str, dict[str, list[float]]] = {name: {} for name in systems}
@@ -89,14 +95,18 @@ def score(
         plugged[name][metric] = plugins.line_scores(
             commands[metric], lines, systems[name], wanted[0] if wanted else None
         )
-    done = len(systems) * len(commands)
-    stage("Finding the dropped subjects", done)
+    done, analysed = len(systems) * len(commands), 0
+
+    def finding(more: int) -> None:
+        nonlocal analysed
+        stage("Finding the dropped subjects", done, analysed := analysed + more)
+
+    finding(0)
     if cache and not (parser_command or conllu is not None):
-        analyses = cached_analyses(parsers, lines, wanted, documents)
+        analyses = cached_analyses(parsers, lines, wanted, documents, finding)
     else:
-        analyses = parsers.analyse_parsed(
-            arguments.parsed(lines, parsers.source, conllu), *wanted, documents=documents
-        )
+        parsed = arguments.parsed(lines, parsers.source, conllu)
+        analyses = parsers.analyse_parsed(parsed, *wanted, documents=documents, progress=finding)
     scored, statistics = {}, {}
     for name, given in systems.items():
         stage(f"Scoring {name}", done := done + 1)

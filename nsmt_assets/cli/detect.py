@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from nsmt_assets.cli.options import PATH, encoding_option, read_input, say
+from nsmt_assets.cli.progress import shown_progress
 from nsmt_assets.cli.score_inputs import Inputs
 from nsmt_assets.results import formats
 
@@ -69,14 +70,16 @@ def detect(
     lines = inputs.sources
     inputs.trim([docs] if docs else [])
     documents = inputs.labels(docs, "documents") + [None] * (len(lines) - len(inputs.sources))
-    results = api.detect(
-        lines,
-        language,
-        documents=documents,
-        parser=parser,
-        parser_command=parser_command,
-        conllu=trees,
-    )
+    with shown_progress() as progress:
+        results = api.detect(
+            lines,
+            language,
+            documents=documents,
+            parser=parser,
+            parser_command=parser_command,
+            conllu=trees,
+            progress=progress,
+        )
     warn_unvalidated(results, language)
     for number, result in enumerate(results, start=1):
         if as_json:

@@ -59,7 +59,7 @@ def test_the_browser_searches_and_sets_two_systems_side_by_side(campaign, page):
     problems = open_page(page, campaign)
     page.fill("#q", "LAMPADA")
     assert count(page) == "6"
-    page.fill("#q", "they buy the book today")
+    page.fill("#q", "they bought the book today")
     assert count(page) == "3"
     page.fill("#q", "")
     page.select_option("#show", "all")
@@ -68,7 +68,7 @@ def test_the_browser_searches_and_sets_two_systems_side_by_side(campaign, page):
     page.select_option("#versus", "good")
     page.select_option("#show", "first")
     (card,) = page.locator("#sites .card").all()
-    assert card.locator("mark").all_inner_texts() == ["Compriamo", "We", "They", "We"]
+    assert card.locator("mark").all_inner_texts() == ["Abbiamo", "We", "They", "We"]
     assert SOURCES[0] in card.inner_text() and "shows another person" in card.inner_text()
     left, right = (side.bounding_box() for side in card.locator(".output").all())
     assert left["y"] == right["y"] and left["x"] < right["x"]
