@@ -32,7 +32,8 @@ _ARCHITECTURES = {
     "lstm": "LSTM",
     "lstm_attention": "LSTM with attention",
     "transformer": "Transformer",
-    "phrase": "phrase-based",
+    "phrase": "phrase-based model",
+    "pretrained": "fine-tuned model",
 }
 _TEST_SETS = {
     "null_subject": "sentences that drop a subject",

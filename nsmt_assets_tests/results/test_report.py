@@ -77,6 +77,18 @@ def test_gender_needs_enough_sentences_and_each_n_is_its_own_denominator(changed
     assert row.locator("td", has_text="37.5%").last.inner_text().endswith("n = 8")
 
 
+def test_the_contrastive_test_is_shown_with_its_own_counts(changed, page):
+    changed(
+        """DELETE FROM contrastive_scores WHERE experiment <> 'swapped' OR contrast = 'gender';
+        UPDATE contrastive_scores SET accuracy = 0.75, restored = 0.5,
+            n = if(contrast = 'number', 5, 40)"""
+    )
+    (row,) = page.locator("#contrasts .row:has(.name)").all()
+    assert row.inner_text().split() == ["Transformer", "(swapped)", "75.0%", "50.0%"]
+    table = page.locator("#contrasts table").text_content()
+    assert "wrong person" in table and "n = 40" in table and "wrong number" not in table
+
+
 def test_stale_figures_are_marked_where_they_stand(changed, page):
     changed("UPDATE scores SET stale = true WHERE experiment = 'swapped'")
     for place in ("#answer .row", "#scores tr", "#failures .row"):

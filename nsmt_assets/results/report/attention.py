@@ -116,5 +116,7 @@ def section(results: Results) -> list[Section]:
         "Attention is the weight that a model gives each piece of the source as it writes a word. "
         "It shows where the model looks, and not what decides. Changing the verb tests that."
     )
+    if results.rows("FROM attention_by_verdict WHERE architecture = 'phrase' LIMIT 1"):
+        intro += " A phrase-based model has none, so the source phrase that it used stands in."
     title = "What do the models look at?"
     return [Section("attention", title, [intro, *blocks], "Attention")] if blocks else []

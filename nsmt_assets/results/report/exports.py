@@ -89,6 +89,6 @@ def figures_of(results: Results) -> dict[str, "Figure"]:
             )
     if rows := results.rows("FROM census"):
         drawn["census"] = figures.census(_frame(rows), synthetic)
-    if rows := results.rows("FROM learning_curves"):
+    if rows := results.rows("FROM learning_curves WHERE valid_loss IS NOT NULL"):
         drawn["learning_curves"] = figures.learning_curves(_frame(rows), synthetic)
     return drawn

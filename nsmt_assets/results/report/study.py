@@ -9,6 +9,7 @@ from nsmt_assets.results.board import Board
 from nsmt_assets.results.report import (
     answer,
     attention,
+    contrasts,
     example,
     exports,
     gender,
@@ -117,6 +118,7 @@ def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
             *scores.failures(main),
             *questions.frequency(results),
             *questions.architectures(results),
+            *contrasts.section(results),
             *gender.section(list(dict.fromkeys(on_gender))),
             *remedies.section(results),
             *methods.recovery(results),

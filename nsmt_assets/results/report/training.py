@@ -8,7 +8,7 @@ from nsmt_assets.results.report.results import Results, name_of
 from nsmt_assets.results.wording import language_name
 
 _COSTS = {
-    "parameters": ("weights", ","),
+    "parameters": ("size", ","),
     "training_symbols_a_second": ("symbols trained a second", ",.0f"),
     "sentences_a_second": ("sentences translated a second", ",.0f"),
     "rerank_weight": ("reranking weight", "g"),
@@ -64,7 +64,8 @@ def section(results: Results) -> list[Section]:
     ]
     header = list(map(Cell, ["language", "system", *(title for title, _ in _COSTS.values())]))
     caption = (
-        "BLEU is on general sentences. The published BLEU is Wang et al.’s, on Chinese subtitles."
+        "BLEU is on general sentences. The published BLEU is Wang et al.’s, on Chinese subtitles. "
+        "A phrase-based model’s size counts its pairs of phrases, and any other’s its weights."
     )
     if costs := tables.narrow(caption, header, rows, 2):
         blocks.append(Fold("Each model’s size and speed", costs))
