@@ -9,6 +9,8 @@ from nsmt_assets.text import textfile, unpacking
 from nsmt_assets.text.languages import language_code
 from nsmt_assets.text.wmt_markup import Key, Segment, check_size, segments
 
+MAX_AUTHORS = 200
+
 
 @dataclass(frozen=True)
 class Campaign:
@@ -30,6 +32,8 @@ def by_author(found: Sequence[Segment], name: object) -> dict[str, dict[Key, str
     texts: dict[str, dict[Key, str]] = {}
     for segment in found:
         own = texts.setdefault(segment.author, {})
+        if len(texts) > MAX_AUTHORS:
+            raise NsmtError(f"{name} holds over {MAX_AUTHORS} translations. Use a part of it.")
         if segment.key in own:
             raise NsmtError(
                 f"{name} gives segment {segment.key[1]} of the document '{segment.key[0]}' twice. "

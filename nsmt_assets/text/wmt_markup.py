@@ -14,10 +14,12 @@ Key = tuple[str, str]
 """A segment's document, and its id there."""
 
 MAX_BYTES = 100 * 2**20
-"""A campaign of 25 systems takes about 15 MB."""
+MAX_TAGS = 2_000_000
+"""A campaign of 14 systems takes 4 MB, and 85,000 tags."""
 
 _OPENING = re.compile(
-    r"\s*(?:<[?!][^<>]*>\s*){0,20}<(dataset|mteval|srcset|refset|tstset|doc|seg)[\s>]", re.I
+    r"\s*(?:<[?!][^<>]*>\s*){0,20}<(?:!DOCTYPE )?(dataset|mteval|srcset|refset|tstset|doc|seg)[\s>]",
+    re.I,
 )
 _SGML_TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)(\s[^<>]*)?>", re.I)
 _ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
@@ -105,6 +107,8 @@ def segments(text: str, name: object) -> list[Segment] | None:
     if not (opening := _OPENING.match(text)):
         return None
     check_size(len(text), name)
+    if text.count("<") > MAX_TAGS:
+        raise NsmtError(f"{name} has over {MAX_TAGS:,} tags. Use a part of it.")
     read = _xml_segments if opening[1] == "dataset" else _sgml_segments
     if not (found := list(read(text, name))):
         raise NsmtError(f"{name} is in WMT's markup, but holds no <seg>.")

@@ -45,7 +45,7 @@ def server(tmp_path, monkeypatch):
             self.send_response(206 if start else 200)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
-            cut, served.breaks = served.breaks, False
+            cut, served.breaks = served.breaks, max(served.breaks - 1, 0)
             return self.wfile.write(body[: len(body) // 2] if cut else body)
 
     monkeypatch.setenv("NSMT_CACHE", str(tmp_path / "cache"))
@@ -93,6 +93,15 @@ def test_a_broken_download_resumes(server, tmp_path, honours_ranges):
     assert fetch(server, tmp_path)[0].read_bytes() == NOISE
     assert server.ranges[0] is None
     assert int(server.ranges[1][6:-1]) > 0
+
+
+def test_a_run_tries_a_download_four_times(server, tmp_path):
+    server.breaks = 4
+    with pytest.raises(NsmtError, match="Run again to resume"):
+        fetch(server, tmp_path)
+    assert len(server.ranges) == 4
+    server.breaks = 3
+    assert fetch(server, tmp_path)[0].read_bytes() == NOISE
 
 
 def test_faults_are_named(server, tmp_path):

@@ -12,7 +12,7 @@ import pytest
 from nsmt_assets import NsmtError
 from nsmt_assets.corpus.read import read_table
 from nsmt_assets.pipeline.study.yaml_file import read_yaml
-from nsmt_assets.text import textfile, unpacking
+from nsmt_assets.text import textfile, unpacking, wmt, wmt_markup
 
 
 @pytest.fixture
@@ -165,6 +165,28 @@ def test_languages_in_tmx(saved):
 def test_entities_in_tmx_are_refused(saved):
     with pytest.raises(NsmtError, match="not well-formed"):
         pairs(saved('<!DOCTYPE tmx [<!ENTITY a "aaaa">]>' + tmx("&a;")))
+
+
+def campaign(more):
+    return f'<dataset><doc><src lang="it"><seg>Va</seg></src>{more}</doc></dataset>'
+
+
+def test_tags_in_a_campaign(saved, monkeypatch):
+    monkeypatch.setattr(wmt_markup, "MAX_TAGS", 50)
+    found = both_sides(wmt.read_wmt, lambda n: saved(campaign("<p/>" * (n - 8))), 50, "50 tags")
+    assert found.sources == ["Va"]
+
+
+def test_systems_in_a_campaign(saved):
+    def make(n):
+        return saved(campaign("".join(f'<hyp system="{i}"><seg>Go</seg></hyp>' for i in range(n))))
+
+    assert len(both_sides(wmt.read_wmt, make, 200, "over 200 translations").outputs) == 200
+
+
+def test_entities_in_a_campaign_are_refused(saved):
+    with pytest.raises(NsmtError, match="not well-formed"):
+        wmt.read_wmt(saved('<!DOCTYPE dataset [<!ENTITY a "aaaa">]>' + campaign("&a;")))
 
 
 def aliased(values):
