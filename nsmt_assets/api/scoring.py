@@ -18,6 +18,11 @@ class OutputWarning(UserWarning):
     """An output was not made ready for scoring."""
 
 
+def _warn(cautions: Sequence[str]) -> None:
+    for caution in cautions:
+        warnings.warn(caution, OutputWarning, stacklevel=3)
+
+
 def score(
     sources: Sequence[str],
     references: Sequence[str] | Sequence[Sequence[str]] | None,
@@ -47,6 +52,7 @@ def score(
     and references is kept in the user's cache folder, unless `cache` is false.
     """
     # Imported here, so that `detect` starts without polars.
+    from nsmt_assets.api.cautions import of_flagged_lines, of_step
     from nsmt_assets.api.summaries import summaries
     from nsmt_assets.metrics import aggregate, plugins, readiness
     from nsmt_assets.metrics.sentences import score_sentences
@@ -74,13 +80,14 @@ def score(
     for metric in commands:
         plugins.check_name(metric)
 
+    of_all = readiness.reference_warnings(wanted, lines)
+    of_all += of_step("The reference", wanted[0], lines) if wanted else []
     cautions = {
-        name: readiness.output_warnings(name, given, lines, wanted, lowercase=lowercase)
+        name: of_step(name, given, lines)
+        + readiness.output_warnings(name, given, lines, wanted, lowercase=lowercase)
         for name, given in systems.items()
     }
-    of_all = readiness.reference_warnings(wanted, lines)
-    for caution in [*of_all, *(caution for own in cautions.values() for caution in own)]:
-        warnings.warn(caution, OutputWarning, stacklevel=2)
+    _warn([*of_all, *(caution for own in cautions.values() for caution in own)])
 
     total = (1 + len(systems) * (1 + len(commands))) * len(lines)
 
@@ -111,6 +118,8 @@ def score(
     for name, given in systems.items():
         stage(f"Scoring {name}", done := done + 1)
         scored[name] = score_sentences(analyses, given, wanted, parsers, lowercase)
+        _warn(flagged := of_flagged_lines(name, scored[name]))
+        cautions[name] += flagged
         scored[name].signatures.update({metric: f"command:{c}" for metric, c in commands.items()})
         statistics[name] = plugins.with_plugins(scored[name].statistics, plugged[name])
     stage("Working out intervals and tests", done + 1)

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from nsmt_assets.api.cautions import flagged_lines
 from nsmt_assets.metrics import aggregate, plugins, resampling
 from nsmt_assets.metrics.aggregate import Comparison, Estimate
 from nsmt_assets.metrics.ranks import rank_ranges
@@ -72,10 +73,7 @@ def summaries(
             ),
             "comparisons": _tests_of(name, pairwise),
             "against_baseline": _tests_of(name, against_baseline),
-            "flagged_lines": {
-                flag: (own.sentences[flag].arg_true() + 1).to_list()
-                for flag in ("hedged", "commentary")
-            },
+            "flagged_lines": flagged_lines(own),
             "signatures": own.signatures,
             "resampled": units.name,
             "site_verdicts": [

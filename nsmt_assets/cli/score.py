@@ -99,7 +99,8 @@ def score(
     documents, kinds = inputs.labels(docs, "documents"), inputs.labels(domains, "domains")
     if by == "domain" and not any(kinds):
         raise NsmtError("--by domain needs each line's domain. Give --domains FILE.")
-    _check_alignment(inputs, refs, references, outputs)
+    if refs and references:
+        _refuse_swapped(inputs, refs[0], references[0])
     with warnings.catch_warnings(), shown_progress() as progress:
         warnings.simplefilter("always", scoring.OutputWarning)
         warnings.showwarning = lambda message, *_, **__: say(f"Warning: {printable(str(message))}")
@@ -120,7 +121,6 @@ def score(
             progress=progress,
         )
     warn_unvalidated(results, language)
-    score_outputs.warn_of_flagged_lines(results)
     if html:
         from nsmt_assets.results.report import Texts, score_report
 
@@ -165,23 +165,8 @@ def _commands(metrics: Sequence[str]) -> dict[str, str]:
     return commands
 
 
-def _check_alignment(
-    inputs: Inputs, refs: Sequence[Path], references: list[list[str]], outputs: dict[str, list[str]]
-) -> None:
-    """Point out what would give a wrong number without any error."""
-    from nsmt_assets.corpus.drift import drifting_lines
-    from nsmt_assets.corpus.read import looks_swapped, pairs_frame
+def _refuse_swapped(inputs: Inputs, path: Path, reference: list[str]) -> None:
+    from nsmt_assets.corpus.read import looks_swapped
 
-    sources = inputs.sources
-    if refs and references and looks_swapped(sources, references[0]):
-        raise NsmtError(
-            f"{inputs.path} looks English and {refs[0]} does not. Swap --src and --ref."
-        )
-    first = [(str(refs[0]), references[0])] if refs and references else []
-    for name, lines in [*first, *outputs.items()]:
-        pairs = pairs_frame(range(1, len(sources) + 1), {"foreign": sources, "english": lines})
-        if drifting := drifting_lines(pairs):
-            say(
-                f"Warning: {printable(name)} may be out of step with {inputs.path}: their lengths "
-                f"stop fitting at line {drifting[0]:,}."
-            )
+    if looks_swapped(inputs.sources, reference):
+        raise NsmtError(f"{inputs.path} looks English and {path} does not. Swap --src and --ref.")

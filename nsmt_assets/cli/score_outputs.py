@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-from nsmt_assets.cli.options import say
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
 from nsmt_assets.results import formats
@@ -34,18 +33,6 @@ def write(path: Path, text: str) -> None:
     else:
         with written_aside(path) as aside:
             aside.write_text(text, encoding="utf-8")
-
-
-def warn_of_flagged_lines(results: Results) -> None:
-    from nsmt_assets.metrics.readiness import line_list
-
-    for result in results:
-        for flag, what in (
-            ("commentary", "seems to add commentary"),
-            ("hedged", "hedges with he/she"),
-        ):
-            if lines := result["flagged_lines"][flag]:
-                say(f"Warning: {formats.printable(result['name'])} {what} in {line_list(lines)}.")
 
 
 def site_lines(results: Results, origins: Mapping[str, str]) -> str:

@@ -8,6 +8,7 @@ import pytest
 import sacrebleu
 
 from nsmt_assets import score
+from nsmt_assets.starter import generate
 from nsmt_assets_tests.campaigns import LONG, MARKUP, OUTPUTS, REFERENCE, SOURCES, as_xml
 from nsmt_assets_tests.studies import nsmt
 
@@ -120,6 +121,17 @@ def test_an_unready_output_is_named_and_its_bleu_is_of_the_text_as_given():
     assert result["bleu"] == pytest.approx(sacrebleu.corpus_bleu(lines, [ENGLISH]).score)
     printed = nsmt("score", "--lang", "it", "--src", write("s", ITALIAN), write("h", lines))
     assert "Warning: h has subword marks" in printed.stderr
+
+
+def test_a_slip_and_an_aside_are_among_a_result_s_warnings():
+    pairs = generate.corpus("it", 80)
+    sources, english = pairs["foreign"].to_list(), pairs["english"].to_list()
+    slipped = ["Translation: " + english[0], *english[1:10], *english[11:], "Yes."]
+    with pytest.warns(UserWarning):
+        (result,) = score(sources, None, {"slipped": slipped}, "it")
+    slip, aside = result["warnings"]
+    assert re.search(r"slipped may be out of step .* at line (9|1\d)\.", slip)
+    assert aside == "slipped seems to add commentary in line 1."
 
 
 def test_detect_takes_documents_and_checks_their_number():

@@ -100,13 +100,25 @@ def test_it_fits_a_phone_and_a_printed_page_and_has_a_dark_theme(campaign, page)
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
 
 
+def test_one_broken_system_is_named_and_does_not_decide_the_commonest_failure(page, tmp_path):
+    with pytest.warns(UserWarning, match="blank is empty"):
+        outputs = {"a": OUTPUTS["good"], "b": OUTPUTS[LONG], "blank": [""] * len(SOURCES)}
+        results, texts = report_of(outputs, [REFERENCE])
+    (tmp_path / "r.html").write_text(score_report(results, "it", texts))
+    assert open_page(page, tmp_path / "r.html") == []
+    assert "blank is empty in lines 1, 2" in page.locator("#answer").inner_text()
+    failures = page.locator("#failures").inner_text()
+    assert "For 2 of 3 systems, the commonest failure is a wrong subject." in failures
+
+
 def test_one_system_and_no_reference_leave_out_what_they_lack(page, tmp_path):
     results, texts = report_of({"only": OUTPUTS[MARKUP]}, None)
     (tmp_path / "r.html").write_text(score_report(results, "it", texts))
     assert open_page(page, tmp_path / "r.html") == []
     text = page.locator("main").inner_text()
+    assert "With no human translation" in page.locator("#answer").inner_text()
     assert f"only restores 50.0% of {results[0]['sites']} dropped subjects" in text
-    assert not re.search(r"BLEU|\brank|significant|Reference|None|nan\b", text)
+    assert not re.search(r"BLEU|\brank|significant|Reference|expected subject and|None|nan\b", text)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ from nsmt_assets.results.report import plots
 from nsmt_assets.results.report.blocks import FEWEST, Columns, Finding, Note, RowPlot, Section
 from nsmt_assets.results.wording import counted, figure, language_name, listed, number
 
+_ROOM_FOR_WARNINGS = 300
+
 
 def marked(system: System) -> str:
     return system.name + "".join(f" [{mark}]" for mark in system.marks)
@@ -44,8 +46,8 @@ def _alone(system: System) -> Finding:
         )
     rest = {
         "wrong": "a wrong subject",
-        "missing": "none",
-        "undetermined": "another subject that the source allows",
+        "missing": "no subject",
+        "undetermined": "one that may or may not be right",
     }
     if parts := [f"{w} for {_share(system, v)}" for v, w in rest.items() if system[v].value]:
         text += f"It gives {listed(parts)}."
@@ -105,6 +107,17 @@ def _trust(language: str, more: Sequence[str]) -> Note:
     return Note(lead, [*measured, *more])
 
 
+def caution(warnings: Sequence[str]) -> Note:
+    """A few short warnings stand in full beside the ranking that they may spoil."""
+    if sum(map(len, warnings)) <= _ROOM_FOR_WARNINGS:
+        return Note("Faults in the input can lower a score:", warnings)
+    return Note(
+        f"Faults in the input can lower a score. The end of this page has "
+        f"{counted(len(warnings), 'warning')} of them.",
+        [],
+    )
+
+
 def opening(
     boards: Sequence[Board],
     more: Sequence[object] = (),
@@ -135,6 +148,11 @@ def opening(
             finding.lead = f"{name}: {finding.lead.replace('No one', 'no one', 1)}"
         if board.contenders[0]["restored"].n < FEWEST:
             finding.text += " So few subjects say little about a system."
+        if board.lines and not any(line.reference for line in board.lines.values()):
+            finding.text += (
+                " With no human translation to compare with, any subject that the source allows "
+                "counts as right."
+            )
         words.append(finding)
         title = f"Dropped subjects restored: {name}" + " (synthetic)" * board.synthetic
         pictures.append(plots.ranking(board, title, explained=board is ranked[0]))

@@ -25,6 +25,8 @@ class Packed:
     """JSON, gzipped, in base64."""
     share: float
     """Of the sentences; under 1 where all would make the file too large."""
+    marks: set[str]
+    """The kinds of word that some sentence has marked."""
 
 
 def _person(row: Row) -> str:
@@ -42,7 +44,8 @@ def _test_set(board: Board, share: float, reasons: dict[tuple[str, str | None], 
         if row is None:
             return None
         reason = reasons.setdefault((row["verdict"], row["detail"]), len(reasons))
-        return [reason, row["subject_start"], row["subject_end"], row.get("antecedent")]
+        antecedent = row.get("antecedent") if row["detail"] == "context" else None
+        return [reason, row["subject_start"], row["subject_end"], antecedent]
 
     name = wording.language_name(board.language)
     return {
@@ -81,4 +84,6 @@ def packed(boards: Sequence[Board], share: float = 1) -> Packed | None:
     encoded = base64.b64encode(gzip.compress(text.encode(errors="replace"), 6, mtime=0)).decode()
     if len(encoded) > MOST_BYTES:
         return packed(boards, share * 0.9 * MOST_BYTES / len(encoded))
-    return Packed(encoded, share)
+    rows = [row for board in boards for system in board.systems[:1] for row in system.verdicts]
+    marks = {m for m in ("cue", "expected") for row in rows if row.get(f"{m}_start") is not None}
+    return Packed(encoded, share, marks)

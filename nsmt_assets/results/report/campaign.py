@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from nsmt_assets.results.board import Line, Row, board_of, lines_before
 from nsmt_assets.results.report import answer, example, gender, page, scores
-from nsmt_assets.results.report.blocks import Note
-from nsmt_assets.results.wording import counted, language_name, listed
+from nsmt_assets.results.wording import counted, language_name
 
 
 @dataclass(frozen=True)
@@ -39,14 +38,10 @@ def score_report(results: Sequence[Row], language: str, texts: Texts) -> str:
     ]
     warnings = list(dict.fromkeys(text for result in results for text in result["warnings"]))
     notices = [] if results[0]["validated"] else [page.unvalidated(language)]
-    warned = [result["name"] for result in results if result["warnings"]]
-    caution = (
-        f"Some lines of {listed(warned, 3)} were not ready for scoring, which can lower a score. "
-        "The warnings at the end of this page name them."
-    )
+    cautions = [answer.caution(warnings)] if warnings else []
     boards = [board]
     sections = [
-        answer.opening(boards, [Note(caution, [])] if warned else []),
+        answer.opening(boards, cautions),
         *example.what_is_measured(boards),
         *scores.all_scores(boards),
         *scores.failures(boards),

@@ -9,7 +9,8 @@ from nsmt_assets.results.report.blocks import Columns, Example, Section, Terms
 from nsmt_assets.results.wording import language_name
 
 _Judged = list[tuple[System, Row]]
-_CLEAREST_FAILURES = ("wrong", "missing", "undetermined")
+_CLEAREST_FAILURES = ("wrong", "undetermined", "missing")
+_NOT_FOUND = ("not_translated", "reworded")
 _PRONOUNS = ("i", "we", "you", "he", "she", "they")
 
 
@@ -36,6 +37,8 @@ def _contrast(judged: _Judged) -> _Judged:
     """The best system that is correct, and the clearest failure."""
     right = [pair for pair in judged if pair[1]["verdict"] == "correct"]
     failed = [pair for kind in _CLEAREST_FAILURES for pair in judged if pair[1]["verdict"] == kind]
+    # A clause that was not found shows a reader no subject, and may be the scorer's own miss.
+    failed = [pair for pair in failed if pair[1]["detail"] not in _NOT_FOUND]
     return [*right[:1], *failed[:1]] or judged[:1]
 
 
@@ -99,8 +102,8 @@ def what_is_measured(boards: Sequence[Board]) -> list[Section]:
         "correct": correct,
         "restructured": "The English needs no such subject, and still says who is meant: “to "
         "leave”, “by us”, “our vote”.",
-        "undetermined": "Another subject, which nothing in the source rules out. It is a guess, "
-        "and may be a fair one.",
+        "undetermined": "Another subject, which nothing in the source rules out, so it may be a "
+        "fair guess. Or the sentence is reworded so far that the scorer cannot tell.",
         "wrong": "The verb’s form, a word that shows gender or an earlier sentence rules the "
         "subject out.",
         "missing": "The English has no subject where it needs one, or the clause is not there.",

@@ -1,5 +1,6 @@
 """The sections that every report has: all the scores, and where the systems fail."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from nsmt_assets.results import wording
@@ -37,7 +38,7 @@ def _terms(meanings: dict[str, str], boards: Sequence[Board]) -> Terms:
 
 
 def score_tables(board: Board) -> list[object]:
-    metrics = ("restored", "restored_shuffled", "bleu", "chrf", *board.plugins)
+    metrics = ("restored", "bleu", "chrf", *board.plugins, "restored_shuffled")
     caption = f"On {counted(board.sentences, 'sentence')}" + ", synthetic" * board.synthetic + "."
     return [*tables.scores(caption, board, tables.whole(*metrics), ranked=True)]
 
@@ -72,7 +73,9 @@ def all_scores(boards: Sequence[Board]) -> list[Section]:
             blocks.append(Fold("Further measures", [_terms(_FURTHER_TERMS, [board]), *further]))
     text = (
         "Under each score stands its 95% interval. n is how many things the score is worked out "
-        "from: dropped subjects for restored, sentences for a measure of overall quality."
+        "from: dropped subjects for restored"
+        + ", sentences for a measure of overall quality" * any(b.has("bleu") for b in boards)
+        + "."
     )
     intro = [text, _terms(_MAIN_TERMS | plugins, boards)]
     return [Section("scores", "All the scores", [*intro, *blocks], "Scores")] if blocks else []
@@ -105,19 +108,27 @@ def _breakdown(board: Board, title: str, parts: dict[str, int], what: str) -> li
 def _commonest_failure(board: Board) -> list[Finding]:
     systems = board.contenders
     kinds = {
-        "undetermined": "another subject that the source allows",
+        "undetermined": "an undetermined subject, which may be a fair guess",
         "wrong": "a wrong subject",
         "missing": "a missing subject",
     }
-    mean = {kind: sum(system[kind].value for system in systems) / len(systems) for kind in kinds}
-    first, second, _ = order = sorted(kinds, key=lambda kind: -mean[kind])
-    if mean[first] == mean[second]:
-        return []
-    shares = listed(f"{figure(kind, mean[kind])} are {kind}" for kind in order if mean[kind])
-    text = (
-        f"Of the dropped subjects, {shares}{', on average over the systems' * (len(systems) > 1)}."
-    )
-    return [Finding(f"The commonest failure is {kinds[first]}.", text)]
+    leading = []
+    for system in systems:
+        first, second, _ = sorted(kinds, key=lambda kind: -system[kind].value)
+        leading += [first] * (system[first].value > system[second].value)
+    # Systems are counted, since one that is broken would decide a mean.
+    for kind, count in Counter(leading).most_common(1):
+        if 2 * count > len(systems):
+            shares = [figure(kind, end(s[kind].value for s in systems)) for end in (min, max)]
+            text = f"That is {' to '.join(dict.fromkeys(shares))} of the dropped subjects"
+            if len(systems) == 1:
+                return [Finding(f"The commonest failure is {kinds[kind]}.", f"{text}.")]
+            whose = (
+                "every system" if count == len(systems) else f"{count} of {len(systems)} systems"
+            )
+            lead = f"For {whose}, the commonest failure is {kinds[kind]}."
+            return [Finding(lead, f"{text}, depending on the system.")]
+    return []
 
 
 def failures(boards: Sequence[Board]) -> list[Section]:

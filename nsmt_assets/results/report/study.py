@@ -20,7 +20,7 @@ from nsmt_assets.results.report import (
     scores,
     training,
 )
-from nsmt_assets.results.report.blocks import Fold, Note, Section
+from nsmt_assets.results.report.blocks import Fold, Section
 from nsmt_assets.results.report.results import Results
 from nsmt_assets.results.wording import counted, language_name, listed, set_name
 
@@ -108,8 +108,9 @@ def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
             ", ".join(filter(None, [row["asset"], row["language"]])) + f": {row['warnings']}"
             for row in results.rows("FROM partitions WHERE warnings IS NOT NULL")
         ]
-        caution = Note("The study warned of its input. The end of this page has the warnings.", [])
-        opening = answer.opening(main, [caution] if warnings else [], _agreement(results))
+        warnings = list(dict.fromkeys(warnings))
+        cautions = [answer.caution(warnings)] if warnings else []
+        opening = answer.opening(main, cautions, _agreement(results))
         opening.blocks = [*opening.blocks, *remedies.summary(results)]
         sections = [
             opening,
@@ -135,7 +136,7 @@ def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
             f"{counted(len(names), 'system')} · results of {about['day']}",
             _notices(results),
             sections,
-            page.method(results.boards, list(dict.fromkeys(warnings)), more),
+            page.method(results.boards, warnings, more),
             [*main, *others],
         )
         return html, exports.figures_of(results)

@@ -1,0 +1,25 @@
+"""Warnings of what would give a misleading number without any error."""
+
+from nsmt_assets.corpus.drift import drifting_lines
+from nsmt_assets.corpus.read import pairs_frame
+from nsmt_assets.metrics.readiness import line_list
+from nsmt_assets.metrics.sentences import Scored
+
+_FLAGS = {"commentary": "seems to add commentary", "hedged": "hedges with he/she"}
+
+
+def of_step(name: str, english: list[str], sources: list[str]) -> list[str]:
+    pairs = pairs_frame(range(1, len(sources) + 1), {"foreign": sources, "english": english})
+    return [
+        f"{name} may be out of step with the source: their lengths stop fitting at line {line:,}."
+        for line in drifting_lines(pairs)[:1]
+    ]
+
+
+def flagged_lines(scored: Scored) -> dict[str, list[int]]:
+    return {flag: (scored.sentences[flag].arg_true() + 1).to_list() for flag in _FLAGS}
+
+
+def of_flagged_lines(name: str, scored: Scored) -> list[str]:
+    found = flagged_lines(scored).items()
+    return [f"{name} {_FLAGS[flag]} in {line_list(lines)}." for flag, lines in found if lines]
