@@ -78,10 +78,10 @@ def verdict_on(board: Board) -> Finding:
     else:
         lead = "No one system is shown to be best."
         if close := [other for other in close if other not in level]:
-            whose = "their" if level else "its"
-            text += (
-                f" Chance could explain {whose} lead over {some_of(close, len(others), 'others')}."
+            over = (
+                f"{'their' if level else 'its'} lead over {some_of(close, len(others), 'others')}"
             )
+            text += f" Chance could explain {over if others[1:] else 'that lead'}."
         if beaten:
             text += (
                 f" {best.name if level else 'It'} is significantly ahead of "
@@ -112,8 +112,8 @@ def caution(warnings: Sequence[str]) -> Note:
     if sum(map(len, warnings)) <= _ROOM_FOR_WARNINGS:
         return Note("Faults in the input can lower a score:", warnings)
     return Note(
-        f"Faults in the input can lower a score. The end of this page has "
-        f"{counted(len(warnings), 'warning')} of them.",
+        f"Faults in the input can lower a score. See the {counted(len(warnings), 'warning')} at "
+        "the end of this page.",
         [],
     )
 

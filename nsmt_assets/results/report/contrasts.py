@@ -1,9 +1,9 @@
 """A study's section on whether its models prefer the right subject to a wrong one."""
 
 from nsmt_assets.results.board import Row, Score
-from nsmt_assets.results.report.blocks import FEWEST, Cell, Finding, Fold, PlotRow, Section
+from nsmt_assets.results.report.blocks import FEWEST, Cell, Finding, Fold, PlotRow, RowPlot, Section
 from nsmt_assets.results.report.methods import number_cell
-from nsmt_assets.results.report.plots import dots, point
+from nsmt_assets.results.report.plots import dots, point, share_axis
 from nsmt_assets.results.report.results import Results, name_of
 from nsmt_assets.results.report.tables import NOTHING, narrow, score_cell
 from nsmt_assets.results.wording import figure, language_name
@@ -81,5 +81,6 @@ def section(results: Results) -> list[Section]:
     languages = dict.fromkeys(board.language for board in results.main)
     if not (blocks := [block for code in languages for block in _blocks(results, code)]):
         return []
+    share_axis([block for block in blocks if isinstance(block, RowPlot)])
     title = "Do the models prefer the right subject?"
     return [Section("contrasts", title, [_INTRO, *_example(results), *blocks], "Preference")]

@@ -1,6 +1,7 @@
 """The page's plots, as data. Observable Plot draws them in the reader's browser."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from nsmt_assets.results import wording
 from nsmt_assets.results.board import Board, Gap, Score
@@ -56,6 +57,8 @@ def ranking(board: Board, title: str, explained: bool = True) -> RowPlot:
     )
     if ranks:
         caption += " A rank such as 1–3 means that the tests allow any of those places."
+    if any(not board.gap(*pair, "restored") for pair in combinations(board.contenders, 2)):
+        caption += " Models that differ in more than one thing are not tested, which widens ranks."
     if metrics[1:]:
         caption += " “Shuffled” is what luck earns: the score of the same lines in random order."
     return dots(title, caption * explained, rows, [wording.metric_name(m) for m in metrics])

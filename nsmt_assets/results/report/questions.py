@@ -13,8 +13,12 @@ from nsmt_assets.results.wording import architecture_name, counted, figure, lang
 _COMPARISONS = {
     "Does attention help?": [("lstm_attention", "lstm")],
     "Does the Transformer do better?": [("transformer", "lstm_attention"), ("transformer", "lstm")],
-    "Does a pretrained model do better?": [("pretrained", "transformer")],
+    "Does a fine-tuned model do better?": [("pretrained", "transformer")],
     "Does a phrase-based model do as well?": [("phrase", "transformer")],
+}
+_OTHER_KINDS = {
+    "phrase": "A phrase-based model is no neural network: it joins phrases seen in its corpus.",
+    "pretrained": "A fine-tuned model was first trained by others, on other text.",
 }
 
 
@@ -113,8 +117,11 @@ def architectures(results: Results) -> list[Section]:
     intro = (
         "A plain LSTM sums up the whole source before it writes a word. Attention lets a model "
         "look back at each source word as it writes, and a Transformer is built of attention "
-        "alone. These models were trained with no remedy."
+        "alone."
     )
+    kinds = {kind for _, _, models in _models(results) for kind in models}
+    intro += "".join(f" {text}" for kind, text in _OTHER_KINDS.items() if kind in kinds)
+    intro += " These models were trained with no remedy."
     title = "Which kind of model does best?"
     return [Section("models", title, [intro, *blocks], "Models")] if blocks else []
 

@@ -43,7 +43,9 @@ def _notices(results: Results) -> list[str]:
         )
     marks = {mark for board in results.boards for system in board.systems for mark in system.marks}
     if "saw test data" in marks:
-        notices.append("A model marked “saw test data” was trained on some of those sentences.")
+        notices.append(
+            "Where a model is marked “saw test data”, it was trained on some of that test set."
+        )
     if states := Counter(row["state"] for row in results.unfinished):
         counts = listed(f"{count:,} {state}" for state, count in states.most_common())
         notices.append(
