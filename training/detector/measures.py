@@ -24,9 +24,9 @@ class Outcome(NamedTuple):
     found: bool
 
 
-def _rows(path: Path) -> list[dict[str, Any]]:
+def _rows(path: Path, keep: Callable[[str], bool] = is_held_out) -> list[dict[str, Any]]:
     with gzip.open(path, "rt", encoding="utf-8") as file:
-        return [row for row in map(json.loads, file) if is_held_out(row["doc"])]
+        return [row for row in map(json.loads, file) if keep(row["doc"])]
 
 
 def _take(clauses: list[Clause], start: int, end: int) -> bool:
@@ -39,7 +39,7 @@ def _take(clauses: list[Clause], start: int, end: int) -> bool:
 
 def spanish_zeros(path: Path, detect: Detect) -> Iterator[Outcome]:
     """The kind `null`. Clauses that AnCora marks as shared, or leaves unmarked, are not scored."""
-    rows = _rows(path)
+    rows = _rows(path, is_unread)
     found = detect([row["text"] for row in rows], [row["doc"] for row in rows])
     for row, clauses in zip(rows, found, strict=True):
         nulls = [clause for clause in clauses if clause.kind == "null"]
