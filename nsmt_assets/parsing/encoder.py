@@ -174,4 +174,8 @@ def _transformer(folder: Path, depth: int | None) -> "Transformer":
         raise _damaged(folder, error) from None
 
 
-_unadapted = cache(_transformer)
+@cache
+def _unadapted(folder: Path, depth: int) -> "Transformer":
+    model = _transformer(folder, depth)
+    model.quantise()
+    return model

@@ -12,6 +12,9 @@ from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional
 
+from nsmt_assets.parsing.int8 import Int8Linear
+
+LINEAR = ("qkv", "attended", "up", "down")
 _PARTS = {
     "attended": "attention.output.dense",
     "attention_norm": "attention.output.LayerNorm",
@@ -32,12 +35,12 @@ class Layer(nn.Module):
         self.down = nn.Linear(inner, width, device="meta")
         self.output_norm = nn.LayerNorm(width, epsilon)
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        """States are [batch, length, width]; the mask, [batch, length], is false at padding."""
+    def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
+        """States are [batch, length, width]; a mask, [batch, 1, 1, length], is false at padding."""
         query, key, value = (
             self.qkv(states).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         )
-        mixed = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+        mixed = functional.scaled_dot_product_attention(query, key, value, mask)
         states = self.attention_norm(states + self.attended(mixed.transpose(1, 2).flatten(2)))
         return self.output_norm(states + self.down(functional.gelu(self.up(states))))
 
@@ -83,10 +86,18 @@ class Transformer(nn.Module):
         self.load_state_dict(weights, assign=True)
         self.requires_grad_(False)
 
+    def quantise(self) -> None:
+        """Multiply in integers from now on. A state then has a cosine of 0.999 with its old one."""
+        for layer in self.layers:
+            for name in LINEAR:
+                linear = getattr(layer, name)
+                setattr(layer, name, Int8Linear(linear.weight, linear.bias))
+
     def forward(self, ids: Tensor, mask: Tensor, added: Tensor | None = None) -> list[Tensor]:
         """The embeddings and each layer's states. `added` joins the embeddings."""
         states = self.norm(self.subwords[ids] + self.positions[: ids.shape[1]])
         found = [states if added is None else states + added]
+        padding = None if mask.all() else mask[:, None, None]
         for layer in self.layers:
-            found.append(layer(found[-1], mask))
+            found.append(layer(found[-1], padding))
         return found

@@ -15,11 +15,14 @@ def test_the_states_are_those_of_the_transformers_library():
     import torch
 
     theirs = transformers.AutoModel.from_pretrained(ENCODER.fetch())
+    floats = ENCODER.load()
     for text, ours in zip(TEXTS, ENCODER.read(TEXTS, [0, 5, 12]), strict=True):
         ids = torch.tensor([ENCODER.tokeniser().encode(text).ids])
         states = theirs(ids, output_hidden_states=True).hidden_states
         expected = torch.cat([states[0], states[5], states[12]])[:, 1:-1].detach()
-        np.testing.assert_allclose(ours.states, expected, atol=1e-4)
+        exact = torch.cat(floats(ids, ids >= 0))[[0, 5, 12], 1:-1]
+        np.testing.assert_allclose(exact, expected, atol=1e-4)
+        assert (torch.cosine_similarity(torch.tensor(ours.states), expected, -1) > 0.99).all()
 
 
 def test_a_long_text_is_read_whole_in_windows():

@@ -12,10 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
-from nsmt_assets.parsing.transformer import Transformer
+from nsmt_assets.parsing.transformer import LINEAR, Transformer
 from nsmt_assets.subjects.detection.features import AGREEMENTS, BUCKETS, LABELS, Passage
-
-_ADAPTED = ("qkv", "attended", "up", "down")
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ class Network(nn.Module):
         super().__init__()
         self.encoder, self.shape = encoder, shape
         for layer in encoder.layers:
-            for name in _ADAPTED:
+            for name in LINEAR:
                 setattr(layer, name, LowRank(getattr(layer, name), shape.rank))
         self.features = nn.EmbeddingBag(BUCKETS, shape.feature_width, mode="sum", padding_idx=0)
         nn.init.normal_(self.features.weight, std=0.02)
@@ -79,8 +77,9 @@ class Network(nn.Module):
     def merge(self) -> None:
         """Fold the adapter into the encoder, after which it costs no time and cannot learn."""
         for layer in self.encoder.layers:
-            for name in _ADAPTED:
+            for name in LINEAR:
                 setattr(layer, name, getattr(layer, name).merged())
+        self.encoder.quantise()
 
     def forward(self, passages: Sequence[Passage]) -> Scores:
         def padded(rows: list[Sequence[object]], value: int = 0) -> Tensor:
@@ -94,7 +93,9 @@ class Network(nn.Module):
         rows = torch.arange(len(passages))[:, None]
 
         features = self.features(hashed.flatten(0, 1)).unflatten(0, hashed.shape[:2])
-        added = self.to_encoder(features)[rows, owners] * (owners >= 0)[..., None]
+        # In float32 its last bits would depend on the batch, and the encoder's rounding grows them
+        spread = (features.double() @ self.to_encoder.weight.double().T).float()
+        added = spread[rows, owners] * (owners >= 0)[..., None]
         layers = self.encoder(ids.clamp(min=0), ids >= 0, added)
         top, middle = layers[-1], layers[len(layers) // 2]
         first, last = edges.unbind(-1)
