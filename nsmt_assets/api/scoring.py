@@ -54,8 +54,8 @@ def score(
     # Imported here, so that `detect` starts without polars.
     from nsmt_assets.api.cautions import of_flagged_lines, of_step
     from nsmt_assets.api.summaries import summaries
+    from nsmt_assets.api.workers import each_scored
     from nsmt_assets.metrics import aggregate, plugins, readiness
-    from nsmt_assets.metrics.sentences import score_sentences
     from nsmt_assets.subjects.analysis import Parsers
     from nsmt_assets.subjects.analysis_cache import cached_analyses
 
@@ -115,14 +115,16 @@ def score(
         parsed = arguments.parsed(lines, parsers.source, conllu)
         analyses = parsers.analyse_parsed(parsed, *wanted, documents=documents, progress=finding)
     scored, statistics = {}, {}
-    for name, given in systems.items():
-        stage(f"Scoring {name}", done := done + 1)
-        scored[name] = score_sentences(analyses, given, wanted, parsers, lowercase)
+    stage("Scoring the systems", done := done + 1)
+    found = each_scored(analyses, list(systems.values()), wanted, parsers, lowercase)
+    for name, own in zip(systems, found, strict=True):
+        stage(f"Scored {name}", done := done + 1)
+        scored[name] = own
         _warn(flagged := of_flagged_lines(name, scored[name]))
         cautions[name] += flagged
         scored[name].signatures.update({metric: f"command:{c}" for metric, c in commands.items()})
         statistics[name] = plugins.with_plugins(scored[name].statistics, plugged[name])
-    stage("Working out intervals and tests", done + 1)
+    stage("Working out intervals and tests", done)
     return [
         result
         | {"warnings": [*of_all, *cautions[name]], "validated": source_parser.language in VALIDATED}

@@ -52,6 +52,13 @@ def test_one_file_gives_ranks_domains_and_sacrebleu_s_scores():
     assert results["good"]["resampled"] == "document"
 
 
+def test_several_processes_give_what_one_does(monkeypatch):
+    alone = ranked("--json")
+    monkeypatch.setattr("nsmt_assets.api.workers._LINES_A_WORKER", 1)
+    monkeypatch.setattr("nsmt_assets.api.workers.cpu_count", lambda: 2)
+    assert ranked("--json") == alone
+
+
 def test_each_form_has_the_same_table_and_names_stay_text():
     assert re.search(r"^1–2 +good +98\.3% \[", ranked(), re.MULTILINE)
     rows = list(csv.DictReader(ranked("--csv").splitlines()))

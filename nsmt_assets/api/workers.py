@@ -1,0 +1,28 @@
+"""Scoring a large campaign's systems in several processes."""
+
+from collections.abc import Iterator, Sequence
+
+from joblib import Parallel, cpu_count, delayed
+
+from nsmt_assets.metrics.sentences import Scored, score_sentences
+from nsmt_assets.subjects.analysis import Analysis, Parsers
+
+_LINES_A_WORKER = 3000
+"""With fewer, a worker saves less time than it takes to load the parser and the encoder."""
+_MOST_WORKERS = 4
+"""Each holds over a gigabyte."""
+
+
+def each_scored(
+    analyses: Sequence[Analysis],
+    systems: Sequence[Sequence[str]],
+    references: Sequence[Sequence[str]],
+    parsers: Parsers,
+    lowercase: bool,
+) -> Iterator[Scored]:
+    worth_starting = len(systems) * len(analyses) // _LINES_A_WORKER
+    workers = max(min(cpu_count(), len(systems), worth_starting, _MOST_WORKERS), 1)
+    yield from Parallel(workers, return_as="generator", max_nbytes=None, batch_size=1)(
+        delayed(score_sentences)(analyses, outputs, references, parsers, lowercase)
+        for outputs in systems
+    )
