@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import dagster as dg
@@ -40,6 +40,18 @@ def alive(plan: StudyPlan, name: str) -> Iterator[None]:
         finally:
             if lock.lock_counter == 1:
                 path.unlink(missing_ok=True)
+
+
+@contextmanager
+def whole_run(plan: StudyPlan, run_id: str) -> Iterator[None]:
+    """An error here is Dagster's own, which may have kept it from recording the run's end."""
+    try:
+        with alive(plan, run_id):
+            yield
+    except Exception:
+        with suppress(OSError):
+            (_folder(plan) / f"{run_id}.lock").touch()
+        raise
 
 
 def series_is_running(plan: StudyPlan) -> bool:

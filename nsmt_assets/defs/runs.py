@@ -11,7 +11,7 @@ import dagster as dg
 
 from nsmt_assets.defs.assets import dagster_assets
 from nsmt_assets.defs.keys import asset_key, partition_key
-from nsmt_assets.defs.liveness import alive
+from nsmt_assets.defs.liveness import whole_run
 from nsmt_assets.defs.resources import store_of
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.errors import Cancelled
@@ -35,7 +35,7 @@ class Venue:
         self, job: dg.JobDefinition, plan: StudyPlan, ops: Any = None, partition: str | None = None
     ) -> dg.ExecuteInProcessResult:
         run_id = str(uuid.uuid4())
-        with alive(plan, run_id):
+        with whole_run(plan, run_id):
             result = job.execute_in_process(
                 run_config=_QUIET | {"ops": ops or {}},
                 instance=self.instance,
