@@ -10,7 +10,7 @@ from benchmarks.timing import Row, medians, row
 from nsmt_assets.backends.native.codec import Codec
 
 _SEARCHES = {
-    "torch": "in_process:search",
+    "ours": "in_process:search",
     "peer": "fairseq_peer:generate",
     "ctranslate2": "in_process:ctranslate_search",
 }
@@ -40,9 +40,8 @@ def _against_peers(name: str, architecture: str) -> Row:
     found = medians({side: partial(rate, side) for side in sides})
     if max(bleu.values()) - min(bleu.values()) > 0.2:
         raise SystemExit(f"{name}: the two searches differ in quality: {bleu}")
-    # Ours is the faster of the decoders that a study can choose, and each is given beside it.
-    own = {side: rate for side, rate in found.items() if side != "peer"}
-    return row(name, found | {"ours": max(own.values())}, "sentences/s", **own, **bleu)
+    other = {side: found[side] for side in sides[2:]}
+    return row(name, found, "sentences/s", **other, **bleu)
 
 
 def measure() -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""Training time to BLEU 30: our default Transformer, against fairseq on a tuned recipe."""
+"""Training time to BLEU 30: our `quick` Transformer, against fairseq on a tuned recipe."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ _BLEU = 30
 def measure() -> Iterator[Row]:
     numbered = built("baseline/training_set").folder / "input"
     test = built("general_test").table("pairs").select("foreign", "english").rows()
-    rivals = {"ours": ("torch", preset("tiny")), "peer": ("fairseq", fairseq_study())}
+    rivals = {"ours": ("torch", preset("quick")), "peer": ("fairseq", fairseq_study())}
     found = {
         side: apart(
             "in_process:time_to_bleu",

@@ -7,16 +7,17 @@ from pkgutil import resolve_name
 from benchmarks.places import OUT
 
 _GROUPS = ["preparing", "training", "decoding", "rescoring"]
+_LONG = ["quality", "scoring"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=[*_GROUPS, "quality"])
-    parser.add_argument("--full", action="store_true", help="also measure time_to_quality")
+    parser.add_argument("--only", nargs="+", choices=_GROUPS + _LONG)
+    parser.add_argument("--full", action="store_true", help="also the rows that take long")
     given = parser.parse_args()
     OUT.mkdir(exist_ok=True)
     rows = []
-    for group in given.only or _GROUPS + ["quality"] * given.full:
+    for group in given.only or _GROUPS + _LONG * given.full:
         for found in resolve_name(f"benchmarks.{group}:measure")():
             rows.append(found)
             print(

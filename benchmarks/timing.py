@@ -3,6 +3,7 @@
 import subprocess
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -16,9 +17,9 @@ def medians(rivals: Mapping[str, Callable[[], float]], rounds: int = 3) -> dict[
     return {name: median(figures[name] for figures in taken) for name in rivals}
 
 
-def seconds_of(command: list[object], **options: Any) -> float:
+def seconds_of(command: list[object], cwd: Path = ROOT, **options: Any) -> float:
     started = time.perf_counter()
-    done = subprocess.run(list(map(str, command)), capture_output=True, cwd=ROOT, **options)
+    done = subprocess.run(list(map(str, command)), capture_output=True, cwd=cwd, **options)
     if done.returncode:
         raise SystemExit(f"{command} failed:\n{done.stderr.decode(errors='replace')[-3000:]}")
     return time.perf_counter() - started

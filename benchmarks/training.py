@@ -1,5 +1,7 @@
 """Target symbols a second, against fairseq's trainer on the same model and batches."""
 
+import subprocess
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,6 +10,7 @@ from benchmarks.preparing import prepared
 from benchmarks.timing import Row, medians, row
 from nsmt_assets.backends.fairseq.convert import converted_config
 from nsmt_assets.backends.native.engine import TrainingJob
+from nsmt_assets.backends.native.training.dataset import Pairs
 from nsmt_assets.pipeline.launch.estimate import flops_a_symbol, peak_flops
 
 _BATCHES = 7
@@ -32,6 +35,25 @@ def _against_fairseq(name: str, job: TrainingJob) -> Row:
     return row(name, found, "tokens/s", peak_gflops=found["peak"] / 1e9, **shares, **own)
 
 
+def _contended(job: TrainingJob) -> Row:
+    """Here the peer is our own speed with the cores to ourselves."""
+    batches = Pairs(job.data, "train").batches(job.training.batch_size, "tokens", (1,))[:_BATCHES]
+
+    def alone() -> float:
+        return apart("in_process:speed", "torch", job, CPU, batches)
+
+    def beside_a_busy_process() -> float:
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+            try:
+                return alone()
+            finally:
+                busy.kill()
+
+    found = medians({"ours": beside_a_busy_process, "peer": alone})
+    return row("train_contended", found, "tokens/s")
+
+
 def measure() -> Iterator[Row]:
     for name, architecture in (("lstm", "lstm_attention"), ("transformer", "transformer")):
         yield _against_fairseq(f"train_{name}", job_of(preset("small"), architecture, prepared()))
+    yield _contended(job_of(preset("small"), "transformer", prepared()))
