@@ -62,3 +62,27 @@ thesis:
     model:
       {layers: 6, width: 512, feed_forward: 1024, heads: 4, dropout: 0.3, share_embeddings: false,
        pre_norm: false}
+
+# The best recipe that was found for a few minutes of a CPU.
+quick:
+  vocabulary_size: 4000
+  training:
+    batch_size: 1500
+    batch_unit: tokens
+    optimiser: muon
+    warmup_updates: 50
+    schedule: linear
+    label_smoothing: 0.1
+    weight_decay: 0.05
+    clip_norm: 1.0
+    patience: 10
+    max_epochs: 12
+    max_minutes: 4
+  lstm:
+    model: {layers: 1, width: 128, dropout: 0.1, share_embeddings: true, input_feeding: false}
+    training: {learning_rate: 0.008}
+  transformer:
+    model:
+      {layers: 2, width: 128, feed_forward: 256, heads: 4, dropout: 0, share_embeddings: true,
+       pre_norm: false}
+    training: {learning_rate: 0.006}

@@ -146,7 +146,7 @@ class FairseqLearner(Learner):
 
     def save(self) -> None:
         """fairseq seeds dropout by the update's number, so no generator need be kept."""
-        adam = state_file.adam_groups(self.trainer.optimizer.state_dict())
+        adam = state_file.optimizer_groups("adam", self.trainer.optimizer.state_dict())
         groups = {
             "model": state_file.on_cpu(self.model.state_dict()),
             "best": self.best_weights,
@@ -159,7 +159,10 @@ class FairseqLearner(Learner):
         groups, notes = state_file.load(self.state_path)
         self.at, self.best_weights = Progress(**notes["progress"]), groups.get("best", {})
         self.model.load_state_dict(groups["model"])
-        adam = {n: s | {"step": int(s["step"])} for n, s in state_file.adam_states(groups).items()}
+        adam = {
+            n: s | {"step": int(s["step"])}
+            for n, s in state_file.optimizer_states("adam", groups).items()
+        }
         optimizer = self.trainer.optimizer
         optimizer.load_state_dict({**optimizer.state_dict(), "state": adam})
         self.trainer.set_num_updates(notes["updates"])

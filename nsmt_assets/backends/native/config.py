@@ -43,3 +43,4 @@ class TrainConfig:
     max_updates: int | None = None
     max_minutes: float | None = None
     reconstruction_weight: float = 1.0
+    optimiser: str = "adam"

@@ -80,6 +80,8 @@ class PretrainedBackend(TextualBackend):
         yield from super().faults()
         if self.request.processes > 1:
             yield None, "pretrained trains on one device. Set compute.processes or slurm.gpus to 1."
+        if self.training.get("optimiser") == "muon":
+            yield None, "pretrained is fine-tuned with Adam. Set Muon under per_architecture."
         if self.chosen.lora < 0:
             yield None, "pretrained.lora is a rank such as 16, or 0 to train the whole model."
         if self.training["schedule"] == "linear" and not any("max_" in k for k in self.training):

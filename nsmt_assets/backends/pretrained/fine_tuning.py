@@ -49,7 +49,7 @@ class _FineTuner(Learner):
             groups, notes = state_file.load(self.state_path)
             self.at, self.best = Progress(**notes["progress"]), groups.get("best", {})
             model.load_state_dict(groups["model"], strict=False)
-            adam = state_file.adam_states(groups)
+            adam = state_file.optimizer_states("adam", groups)
             self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": adam})
             self.scaler.load_state_dict(notes["scaler"] or self.scaler.state_dict())
 
@@ -68,9 +68,9 @@ class _FineTuner(Learner):
         return self.pairs.batches(config.batch_size, config.batch_unit, (config.seed, epoch))
 
     def _loss(self, pairs: Pairs, rows: Any) -> Tensor:
-        sides = ([side[row] for row in rows] for side in (pairs.source, pairs.target))
+        sources, targets = ([side[row] for row in rows] for side in (pairs.source, pairs.target))
         with autocast(self.device):
-            return losses(self.model, *sides, smoothing=self.config.label_smoothing).sum()
+            return losses(self.model, sources, targets, self.config.label_smoothing).sum()
 
     def _gradient(self, rows: np.ndarray, symbols: int) -> float:
         """A batch that does not fit in memory is taken again in more parts."""
@@ -115,7 +115,7 @@ class _FineTuner(Learner):
         self.best = state_file.on_cpu(self.weights)
 
     def save(self) -> None:
-        adam = state_file.adam_groups(self.optimizer.state_dict())
+        adam = state_file.optimizer_groups("adam", self.optimizer.state_dict())
         notes = {"progress": asdict(self.at), "scaler": self.scaler.state_dict()}
         state_file.save(self.state_path, {"model": self.weights, "best": self.best, **adam}, notes)
 

@@ -31,11 +31,14 @@ def test_each_architecture_learns_to_copy(data, tmp_path, architecture):
         assert load_engine("ctranslate2").search(tmp_path, unseen, 3, 1.0, CPU) == outputs
 
 
+@pytest.mark.parametrize(
+    "options", [{}, {"optimiser": "muon", "device": Device("cpu", 2)}], ids=["plain", "muon-lanes"]
+)
 @pytest.mark.parametrize("architecture", ["lstm_attention", "transformer"])
 def test_a_run_resumed_within_an_epoch_equals_an_unbroken_one(
-    data, tmp_path, architecture, monkeypatch
+    data, tmp_path, architecture, options, monkeypatch
 ):
-    whole = train(data, tmp_path / "whole", architecture)
+    whole = train(data, tmp_path / "whole", architecture, **options)
     update = trainer.Trainer.update
 
     def dies(self, *arguments):
@@ -46,9 +49,9 @@ def test_a_run_resumed_within_an_epoch_equals_an_unbroken_one(
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(loop, "_SECONDS_BETWEEN_SAVES", 0)
         patch.setattr(trainer.Trainer, "update", dies)
-        train(data, tmp_path / "broken", architecture)
+        train(data, tmp_path / "broken", architecture, **options)
     messages = []
-    resumed = train(data, tmp_path / "broken", architecture, messages.append)
+    resumed = train(data, tmp_path / "broken", architecture, messages.append, **options)
     assert messages[0] == "resuming at update 23"
     assert (tmp_path / "broken/model.safetensors").read_bytes() == (
         tmp_path / "whole/model.safetensors"
@@ -97,11 +100,12 @@ def test_the_thesis_s_schedule_warms_up_then_falls_by_the_square_root():
     assert rates == pytest.approx([1.25e-4, 5e-4, 2.5e-4])
 
 
-def test_two_processes_match_one_on_the_same_batches(data, tmp_path):
+@pytest.mark.parametrize("processes", [1, 2])
+def test_two_threads_or_processes_match_one_on_the_same_batches(data, tmp_path, processes):
     # The last batch holds one sentence, so that a process has no share of it.
     settings = {"dropout": 0, "batch_unit": "sentences", "batch_size": 599, "max_updates": 6}
     one = train(data, tmp_path / "one", **settings)
-    two = train(data, tmp_path / "two", device=Device("cpu", 2, processes=2), **settings)
+    two = train(data, tmp_path / "two", device=Device("cpu", 2, processes=processes), **settings)
     for column in ("train_loss", "valid_loss"):
         wanted = [point[column] for point in one.curve]
         assert [point[column] for point in two.curve] == pytest.approx(wanted, abs=1e-4)

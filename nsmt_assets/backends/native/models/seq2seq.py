@@ -1,7 +1,9 @@
 """What the trainer and the search need from an architecture."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 import torch
@@ -100,6 +102,19 @@ class Seq2Seq(nn.Module, ABC):
         return self.decode(previous, self.encode(source))
 
 
+_generator = ContextVar[torch.Generator | None]("generator", default=None)
+
+
+@contextmanager
+def own_dropout(seed: int) -> Iterator[None]:
+    """In this thread, dropout draws the same whatever other threads draw meanwhile."""
+    earlier = _generator.set(torch.Generator().manual_seed(seed))
+    try:
+        yield
+    finally:
+        _generator.reset(earlier)
+
+
 class Dropout(nn.Dropout):
     """Dropout that, on the CPU, cuts four decisions from each random number.
 
@@ -109,8 +124,9 @@ class Dropout(nn.Dropout):
     def forward(self, input: Tensor) -> Tensor:
         if not self.training or self.p == 0 or input.is_cuda:
             return super().forward(input)
-        count = input.numel()
-        bits = torch.empty((count + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
+        count, compiling = input.numel(), torch.compiler.is_compiling()
+        bits = torch.empty((count + 3) // 4, dtype=torch.int64)
+        bits.random_(-(2**63), None, generator=None if compiling else _generator.get())
         draws = bits.view(torch.int16)[:count].view(input.shape)
         kept = draws >= round(self.p * 2**16) - 2**15
         return input * kept.view(torch.uint8).to(input.dtype).mul_(1 / (1 - self.p))

@@ -29,12 +29,12 @@ def load(path: Path) -> tuple[dict[str, dict[str, Tensor]], dict[str, Any]]:
         return groups, {name: json.loads(note) for name, note in file.metadata().items()}
 
 
-def adam_groups(optimizer_state: Mapping[str, Any]) -> dict[str, Any]:
-    return {f"adam{number}": state for number, state in optimizer_state["state"].items()}
+def optimizer_groups(name: str, optimizer_state: Mapping[str, Any]) -> dict[str, Any]:
+    return {f"{name}{number}": state for number, state in optimizer_state["state"].items()}
 
 
-def adam_states(groups: Mapping[str, Any]) -> dict[int, Any]:
-    return {int(g.removeprefix("adam")): t for g, t in groups.items() if g.startswith("adam")}
+def optimizer_states(name: str, groups: Mapping[str, Any]) -> dict[int, Any]:
+    return {int(g.removeprefix(name)): t for g, t in groups.items() if g.startswith(name)}
 
 
 def on_cpu(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:

@@ -6,22 +6,33 @@ from dataclasses import asdict
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch import distributed as ranks
 from torch.nn.parallel import DistributedDataParallel
 
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.memory import in_parts
+from nsmt_assets.backends.native.config import TrainConfig
 from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.models.architectures import build_model
 from nsmt_assets.backends.native.models.weights import take_up
 from nsmt_assets.backends.native.training import state_file
 from nsmt_assets.backends.native.training.dataset import Pairs
+from nsmt_assets.backends.native.training.lanes import LANES, Lanes
 from nsmt_assets.backends.native.training.loop import Learner
 from nsmt_assets.backends.native.training.loss import Objective
+from nsmt_assets.backends.native.training.muon import Muon, hidden_matrices
 from nsmt_assets.backends.native.training.schedule import Progress
 from nsmt_assets.backends.precision import half_type
 from nsmt_assets.errors import NsmtError
+
+
+def _optimizers(model: nn.Module, config: TrainConfig) -> dict[str, torch.optim.Optimizer]:
+    matrices = hidden_matrices(model) if config.optimiser == "muon" else []
+    others = [weights for weights in model.parameters() if all(weights is not m for m in matrices)]
+    decay = config.weight_decay
+    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+    return {"adam": adam, "muon": Muon(matrices, decay)} if matrices else {"adam": adam}
 
 
 class Trainer(Learner):
@@ -34,12 +45,7 @@ class Trainer(Learner):
         self.model.reconstructors.requires_grad_(bool(self.config.reconstruction_weight))
         if job.start:
             take_up(self.model, job.start)
-        self.optimizer = torch.optim.AdamW(
-            self.model.parameters(),
-            betas=(0.9, 0.98),
-            weight_decay=self.config.weight_decay,
-            fused=True,
-        )
+        self.optimizers = _optimizers(self.model, self.config)
         self.on_gpu, self.mixed = self.device.type == "cuda", device.mixed_precision
         self.half = half_type(device)
         scales = self.mixed and self.half == torch.float16
@@ -58,6 +64,10 @@ class Trainer(Learner):
             self._forward = torch.compile(self._forward, dynamic=True)
         self._fetcher = ThreadPoolExecutor(1) if device.prefetch else None
         self._fetched: dict[bytes, Future[list[Tensor]]] = {}
+        is_plain_cpu = not (self.on_gpu or shared or device.compile or device.prefetch)
+        learning = [weights for weights in self.model.parameters() if weights.requires_grad]
+        has_lanes = is_plain_cpu and device.threads % LANES == 0
+        self._lanes = Lanes(learning, device.threads) if has_lanes else None
 
     def batches(self, epoch: int) -> list[np.ndarray]:
         config = self.config
@@ -102,10 +112,12 @@ class Trainer(Learner):
         weight = self.processes * (self.rank < len(rows))
         loss = self._take_gradient(self._share(rows), weight / tokens)
         if self.config.clip_norm:
-            self.scaler.unscale_(self.optimizer)
+            for optimizer in self.optimizers.values():
+                self.scaler.unscale_(optimizer)
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.config.clip_norm)
-        self.optimizer.param_groups[0]["lr"] = rate
-        self.scaler.step(self.optimizer)
+        for optimizer in self.optimizers.values():
+            optimizer.param_groups[0]["lr"] = rate
+            self.scaler.step(optimizer)
         self.scaler.update()
         if self.processes > 1:
             return self._reduced([float(loss) * bool(weight)], ranks.ReduceOp.SUM)[0], tokens
@@ -113,17 +125,24 @@ class Trainer(Learner):
 
     def _take_gradient(self, rows: np.ndarray, weight: float) -> Tensor:
         """A batch that does not fit in memory is taken in parts, never skipped."""
+
+        def losses(part: np.ndarray) -> tuple[Tensor, Tensor]:
+            loss = self._loss(self.train_pairs, part)
+            joint = loss[0] + self.config.reconstruction_weight * loss[1:].sum()
+            return self.scaler.scale(joint * weight), loss[0].detach()
+
+        if self._lanes:
+            return self._lanes.take_gradient(rows, losses)
         parts = 1
         while True:
-            self.optimizer.zero_grad()
+            self.model.zero_grad()
             try:
-                losses = []
+                reported = []
                 for part in np.array_split(rows, parts):
-                    loss = self._loss(self.train_pairs, part)
-                    joint = loss[0] + self.config.reconstruction_weight * loss[1:].sum()
-                    self.scaler.scale(joint * weight).backward()
-                    losses.append(loss[0].detach())
-                return torch.stack(losses).sum()
+                    joint, loss = losses(part)
+                    joint.backward()
+                    reported.append(loss)
+                return torch.stack(reported).sum()
             except torch.OutOfMemoryError:
                 if self.processes > 1:
                     raise NsmtError(
@@ -158,8 +177,9 @@ class Trainer(Learner):
             "model": self.model.state_dict(),
             "best": self.best_weights,
             "random": {"cpu": torch.get_rng_state()},
-            **state_file.adam_groups(self.optimizer.state_dict()),
         }
+        for name, optimizer in self.optimizers.items():
+            groups |= state_file.optimizer_groups(name, optimizer.state_dict())
         if self.on_gpu:
             groups["random"]["cuda"] = torch.cuda.get_rng_state(self.device)
         if self.rank == 0:
@@ -173,8 +193,9 @@ class Trainer(Learner):
         self.at = Progress(**notes["progress"])
         self.model.load_state_dict(groups["model"])
         self.best_weights = groups.get("best", {})
-        adam = state_file.adam_states(groups)
-        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": adam})
+        for name, optimizer in self.optimizers.items():
+            states = state_file.optimizer_states(name, groups)
+            optimizer.load_state_dict({**optimizer.state_dict(), "state": states})
         if notes["scaler"]:
             self.scaler.load_state_dict(notes["scaler"])
         torch.set_rng_state(groups["random"]["cpu"])
