@@ -18,7 +18,8 @@ MAX_TAGS = 2_000_000
 """A campaign of 14 systems takes 4 MB, and 85,000 tags."""
 
 _OPENING = re.compile(
-    r"\s*(?:<[?!][^<>]*>\s*){0,20}<(?:!DOCTYPE )?(dataset|mteval|srcset|refset|tstset|doc|seg)[\s>]",
+    r"\s*(?:<[?!][^<>]*>\s*){0,20}"
+    r"<(?:!DOCTYPE )?(dataset|mteval|srcset|refset|tstset|doc|seg)[\s>]",
     re.I,
 )
 _SGML_TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)(\s[^<>]*)?>", re.I)

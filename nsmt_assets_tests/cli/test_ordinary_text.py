@@ -113,5 +113,5 @@ def test_long_work_reports_its_progress_and_cuts_no_document(monkeypatch):
 def test_the_limit_of_systems(monkeypatch):
     monkeypatch.setattr(scoring, "MOST_SYSTEMS", 2)
     assert len(score(SOURCES, None, dict.fromkeys("ab", REFERENCE), "it")) == 2
-    with pytest.raises(NsmtError, match="There are 3 outputs. Give 1 to 2"):
+    with pytest.raises(NsmtError, match=r"There are 3 outputs\. Give 1 to 2"):
         score(SOURCES, None, dict.fromkeys("abc", REFERENCE), "it")

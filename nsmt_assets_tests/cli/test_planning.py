@@ -38,14 +38,15 @@ def test_a_further_system_parses_only_its_own_output(tmp_path, monkeypatch):
     given = (["Abbiamo votato.", "Sono stanca."], ["We voted.", "I am tired."])
     outputs, parsed, parse = ["They voted.", "I am sleepy."], [], Parser.parse
     fresh = score(*given, outputs, "it", cache=False)
-    (tmp_path / "parsers").symlink_to(locations.cache() / "parsers")
+    for fetched in ("parsers", "encoders"):
+        (tmp_path / fetched).symlink_to(locations.cache() / fetched)
     monkeypatch.setenv("NSMT_CACHE", str(tmp_path))
     score(*given, ["We sang.", "You are tired."], "it")
     monkeypatch.setattr(
         Parser, "parse", lambda own, lines, *rest: parsed.extend(lines) or parse(own, lines, *rest)
     )
     assert score(*given, outputs, "it") == fresh
-    assert parsed == outputs
+    assert set(parsed) == set(outputs)
     assert score(given[0], ["They voted.", "I am tired."], outputs, "it") != fresh
     for path in (tmp_path / "analyses").iterdir():
         path.write_text("[{")

@@ -26,7 +26,7 @@ def tarball(members):
     return data.getvalue()
 
 
-PARSERS = locations.cache() / "parsers"
+CACHE = locations.cache()
 EUROPARL = tarball(
     {"../escaped": b"x", "europarl-v7.it-en.it": NOISE, "../europarl-v7.it-en.en": b"Hello\n"}
 )
@@ -137,7 +137,8 @@ def test_after_fetch_a_study_needs_no_server(server, tmp_path):
     server.files["/it-en.tgz"] = tarball(sides)
     workspace, folder = Workspace(tmp_path), tmp_path / "cache"
     folder.mkdir()
-    (folder / "parsers").symlink_to(PARSERS)
+    for fetched in ("parsers", "encoders"):
+        (folder / fetched).symlink_to(CACHE / fetched)
     workspace.file.write_text(
         f"name: small\ncorpora: {{it: {{download: europarl-v7, mirror: '{server.url}'}}}}"
     )

@@ -43,7 +43,7 @@ def test_a_draw_depends_on_the_seed_and_not_on_the_order_of_rows():
 def labelled(**counts):
     rows = [tuple(name.split("_")) for name, count in counts.items() for _ in range(count)]
     labels = pl.DataFrame(rows, schema=["gender", "context"], orient="row").with_row_index("line")
-    return labels.with_columns(english=pl.lit("the same")), labels
+    return labels.with_columns(foreign=pl.lit("uguale"), english=pl.lit("the same")), labels
 
 
 @pytest.mark.parametrize(

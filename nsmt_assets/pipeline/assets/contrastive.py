@@ -90,8 +90,8 @@ def _scores(run: Run, pairs: pl.DataFrame) -> Iterator[ContrastiveScore]:
                 ci_low=low,
                 ci_high=high,
                 n=sites.height,
-                restored=sites["restored"].sum() / sites.height,
-                agreement=(sites["right"] == sites["restored"]).sum() / sites.height,
+                restored=int(sites["restored"].sum()) / sites.height,
+                agreement=int((sites["right"] == sites["restored"]).sum()) / sites.height,
             )
 
 

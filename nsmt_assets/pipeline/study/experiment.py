@@ -55,6 +55,7 @@ class Model(Block):
 class Training(Block):
     batch_size: Count | None = None
     batch_unit: Annotated[str, one_of("unit", "tokens", "sentences")] | None = None
+    optimiser: Annotated[str, one_of("optimiser", "adam", "muon")] | None = None
     learning_rate: Annotated[float, Field(gt=0)] | None = None
     warmup_updates: Count | None = None
     schedule: Annotated[str, one_of("schedule", "linear", "inverse_sqrt")] | None = None
@@ -78,23 +79,25 @@ class Overrides(Block):
     training: Training = Training()
 
 
-def _block(options: type) -> tuple[type[Block], Block]:
+def _block(name: str, options: type) -> tuple[type[Block], Block]:
     own: dict[str, Any] = {field.name: (field.type, field.default) for field in fields(options)}
-    block = create_model(options.__name__, __base__=Block, **own)
+    block = create_model(f"{name.title()}Block", __base__=Block, **own)
+    # A study goes to other processes by pickle, which finds a class by its name in its module.
+    globals()[block.__name__] = block
     return block, block()
 
 
 if TYPE_CHECKING:
     _WithBackendsBlocks = Overrides
 else:
-    _blocks = {name: _block(options) for name, options in option_blocks().items()}
+    _blocks = {name: _block(name, options) for name, options in option_blocks().items()}
     _WithBackendsBlocks = create_model("WithBackendsBlocks", __base__=Overrides, **_blocks)
 
 
 class Settings(_WithBackendsBlocks):
     """What a study sets for all its experiments, and an experiment for itself."""
 
-    size: Annotated[str, one_of("size", "tiny", "small", "thesis")] | None = None
+    size: Annotated[str, one_of("size", "quick", "tiny", "small", "thesis")] | None = None
     engine: Annotated[str, one_of("engine", *ENGINES)] | None = None
     architectures: Architectures | None = None
     seeds: Seeds | None = None

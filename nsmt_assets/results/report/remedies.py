@@ -139,7 +139,8 @@ def summary(results: Results) -> list[object]:
         return []
     text = (
         "A remedy is a change to a model or to its training data. These are its significant "
-        f"effects, against the same kind of model in the experiment “{compared[found[0].name][1]}”. "
+        f"effects, against the same kind of model in the experiment "
+        f"“{compared[found[0].name][1]}”. "
         "If an experiment also changes other settings, the effect is theirs too."
     )
     return [Heading("What each remedy did"), text, *found]

@@ -77,4 +77,4 @@ def _placed(sentence: Sentence, line: str, starts: list[int], ends: list[int]) -
         replace(word, start=starts[word.start], end=ends[word.end - 1], head=None, children=[])
         for word in sentence.words
     ]
-    return Sentence(line, words).link([w.head and w.head.index for w in sentence.words])
+    return Sentence(line, words).link([w.head.index if w.head else None for w in sentence.words])

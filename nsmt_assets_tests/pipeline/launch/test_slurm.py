@@ -63,7 +63,8 @@ class Demo(Workspace):
             process = self.start(
                 "run", "--asset", "other/checkpoint", stderr=log, preexec_fn=hear_ctrl_c
             )
-        self.says(until)
+        self.says(f"{until}|Traceback")
+        assert process.poll() is None, self.log.read_text()
         return process
 
     def says(self, pattern):

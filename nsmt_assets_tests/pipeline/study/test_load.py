@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 
 from nsmt_assets import NsmtError
@@ -154,3 +156,8 @@ def test_a_setting_may_reach_its_limit_but_not_pass_it(tmp_path, rest, limit):
     load(tmp_path, START + rest.replace("N", str(limit)))
     with pytest.raises(NsmtError, match=f"less than or equal to {limit}"):
         load(tmp_path, START + rest.replace("N", str(limit + 1)))
+
+
+def test_a_study_can_go_to_another_process():
+    plan = load_study("demo")
+    assert pickle.loads(pickle.dumps(plan)) == plan
