@@ -31,7 +31,15 @@ class User:
     def __init__(self, study, dagster, seed):
         self.study, self.dagster, self.random = study, dagster, random.Random(seed)
         self.texts = {name: (study.folder / name).read_bytes() for name, *_ in EDITS.values()}
-        self.edits = []
+        self.edits, self.request = [], None
+
+    def tick(self, rest=False):
+        """A request waits for the next refresh, as it would for a slow daemon."""
+        answer = self.dagster.tick(rest)
+        if isinstance(answer, dg.RunRequest):
+            self.request = answer
+        elif "already launched" not in answer:
+            self.request = None
 
     def write(self):
         for name, text in self.texts.items():
@@ -56,8 +64,9 @@ class User:
         assert_agreement(self.study, self.dagster)
 
     def refresh(self):
-        if isinstance(request := self.dagster.tick(), dg.RunRequest):
-            self.dagster.launch("refresh", tags=request.tags, raise_on_error=False)
+        self.tick(rest=True)
+        if self.request:
+            self.dagster.launch("refresh", tags=self.request.tags, raise_on_error=False)
         assert self.study.states()["results_database",] == "fresh"
         assert self.dagster.tick(rest=False) == "Nothing has changed."
 
@@ -95,7 +104,7 @@ def test_all_agree_after_each_step_and_the_end_is_that_of_a_fresh_build(tiny, se
         for step in ["edit", *steps]:
             getattr(user, step)()
             print(step, user.edits)
-            dagster.tick(rest=False)
+            user.tick()
             assert_agreement(tiny, dagster)
             assert all(run.is_finished for run in dagster.runs())
         user.edits = [edit for edit in user.edits if edit != "bad row"]

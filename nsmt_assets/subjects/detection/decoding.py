@@ -32,7 +32,7 @@ class Tag(NamedTuple):
 
 
 def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Clause]:
-    verbs = _verbs(tags)
+    verbs = _with_joined(_verbs(tags), sentence, rules)
     clauses = rules.outline(sentence, [tag.word for tag in verbs])
     seen: set[Agreement] = set()
     for clause, tag in zip(clauses, verbs, strict=True):
@@ -61,6 +61,21 @@ def _verbs(tags: Sequence[Tag]) -> list[Tag]:
     # In "Insegna matematica" both words could be nouns, but most sentences have a verb.
     possible = [tag for tag in tags if tag.chance >= _ONLY_VERB]
     return found or sorted(possible, key=lambda tag: tag.chance)[-1:]
+
+
+def _with_joined(verbs: list[Tag], sentence: Sentence, rules: Rules) -> list[Tag]:
+    """In "canto y bailo", what follows a verb and its "and", and agrees with it, is no noun."""
+    found = {tag.word.index: tag for tag in verbs}
+    for tag in verbs:
+        link, word = (sentence.beside(tag.word, step) for step in (1, 2))
+        if link and word and link.pos == "CCONJ" and word.index not in found:
+            first, second = (
+                {(r.person, r.number, r.mood) for r in rules.readings(own.lower)}
+                for own in (tag.word, word)
+            )
+            if first & second and tag.kinds["null"] > tag.chance / 2:
+                found[word.index] = tag._replace(word=word)
+    return [found[index] for index in sorted(found)]
 
 
 def _possible_kinds(

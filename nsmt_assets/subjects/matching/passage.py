@@ -87,6 +87,12 @@ def english_passage(sentence: Sentence, clauses: Sequence[EnglishClause]) -> Pas
             # "The red one that I picked" says what was picked.
             noun = head.head
             span = [*span, *(w.index for w in [noun, *noun.dependents("amod", "compound")])]
+        if head.head and head.head.lemma == "be" and clause.link == "what" and head.role == "csubj":
+            # "What I need is a coat" says that a coat is needed.
+            span = [
+                *span,
+                *(w.index for own in head.head.dependents("attr") for w in own.subtree()),
+            ]
         said = head.dependents("acomp", "attr") if clause.lemma == "be" else []
         key = [word.index for word in [head, *said]]
         outlines.append(
