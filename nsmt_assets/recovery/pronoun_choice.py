@@ -5,12 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nsmt_assets.files import read_json, write_json
-from nsmt_assets.parsing.sentence import Sentence
+from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.recovery import crf
 from nsmt_assets.recovery.empties import DROPPED, Empty, gap_of
 from nsmt_assets.recovery.methods import Example
 from nsmt_assets.recovery.nodes import nodes
 from nsmt_assets.subjects.languages.generic import Rules, is_tagged_finite
+
+
+def _is_finite(word: Word, rules: Rules) -> bool:
+    """Its ending decides only where the parser saw no verb: "tornati" could be a command too."""
+    if "VerbForm" in word.features:
+        return is_tagged_finite(word)
+    return rules.is_common_word(word.lower) and bool(rules.readings(word.lower))
 
 
 def _features(sentence: Sentence, empty: Empty, rules: Rules) -> crf.Features:
@@ -19,11 +26,7 @@ def _features(sentence: Sentence, empty: Empty, rules: Rules) -> crf.Features:
     helpers = node.dependents("aux", "cop", "mark", "expl", "discourse") if node else []
     group = [*filter(None, [node]), *(word for helper in helpers for word in helper.subtree())]
     asks = bool(words) and sentence.asks(words[min(gap, len(words) - 1)], rules.question_marks)
-    verbs = [
-        w
-        for w in words
-        if is_tagged_finite(w) or (rules.is_common_word(w.lower) and rules.readings(w.lower))
-    ]
+    verbs = [word for word in words if _is_finite(word, rules)]
     clauses = rules.outline(sentence, verbs) if rules.verbs_agree else []
     clause = min(clauses, key=lambda c: abs(c.verb.index - gap - 0.6), default=None)
     found = [

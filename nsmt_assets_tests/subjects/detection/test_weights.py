@@ -20,7 +20,10 @@ def test_saved_weights_tag_as_the_unmerged_adapter_did(tmp_path):
         weights.data = (torch.randn_like(weights) * 0.05).half().float()
     read = [Passage([0, 50, 60, 2], [-1, 0, 1, -1], [(1, 1), (2, 2)], [[3, 4], [5, 6]])]
     save_weights(network, tmp_path / "weights")
-    torch.testing.assert_close(load_network(tmp_path / "weights")(read), network(read))
+    with torch.inference_mode():
+        loaded, wanted = load_network(tmp_path / "weights")(read), network(read)
+    # The loaded one multiplies in integers.
+    torch.testing.assert_close(loaded, wanted, atol=2e-3, rtol=0)
     assert LearnedDetector("it", tmp_path / "weights").identity != LearnedDetector("it").identity
 
 
