@@ -75,6 +75,12 @@ class Clause:
     def number(self) -> str | None:
         return min(self.numbers) if len(self.numbers) == 1 else self.likely_number
 
+    def shift(self, kind: str, to: str, share: float = 1.0) -> None:
+        """Give that share of one kind's chance to another."""
+        moved = self.chances[kind] * share
+        self.chances[kind] -= moved
+        self.chances[to] += moved
+
     def narrow(self, allowed: set[Agreement] | frozenset[Agreement]) -> None:
         """Keep the readings that other evidence allows, if there are any."""
         kept = frozenset(r for r in self.readings if (r.person, r.number) in allowed)

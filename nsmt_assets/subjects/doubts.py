@@ -32,6 +32,8 @@ def settle(
             continue
         if clause.kind == "imperative" and _is_a_statement(clause, english, rules):
             _decide(clause, "null")
+        elif english and _has_its_object_for_subject(clause, english, rules):
+            _decide(clause, "null")
         elif may_be_null(clause) and (odds := _odds(clause, english, rules)):
             _decide(clause, max(clause.chances, key=lambda k: clause.chances[k] * odds.get(k, 1)))
 
@@ -51,6 +53,16 @@ def _is_a_statement(clause: Clause, english: EnglishClause | None, rules: Rules)
     return english.label in PERSONAL & admitted(stated, rules) - {"you"} or (
         english.label == "you" and 2 in dict(stated)
     )
+
+
+def _has_its_object_for_subject(clause: Clause, english: EnglishClause, rules: Rules) -> bool:
+    """ "Cerrará la puerta" is "the door will close" or "she will close the door"."""
+    noun = clause.subject if clause.kind == "overt" else None
+    if not (noun and noun.pos == "NOUN" and noun.index > clause.verb.index and english.own_subject):
+        return False
+    is_person = english.label in admitted(clause.agreements, rules) & {"he", "she"}
+    is_alone = set(clause.predicate.dependents("obj")) <= {noun}
+    return is_person and is_alone and bool({"noun", "nouns"} & set(english.objects))
 
 
 def _odds(clause: Clause, english: EnglishClause | None, rules: Rules) -> dict[str, float]:

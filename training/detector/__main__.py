@@ -2,8 +2,7 @@
 
 import argparse
 import random
-from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 import torch
@@ -12,17 +11,8 @@ from nsmt_assets.parsing.encoder import ENCODER
 from nsmt_assets.subjects.detection.learned import WEIGHTS
 from nsmt_assets.subjects.detection.network import Network, Shape
 from nsmt_assets.subjects.detection.weights import load_network, save_weights
-from training.detector.fitting import Lesson, batches, fit
-from training.detector.frozen import freeze_in_integers
+from training.detector.fitting import batches, fit
 from training.detector.mixture import MIXTURE, lessons
-
-_UPDATES = (6200, 8000)
-"""In each round."""
-
-
-def _passes(found: list[Lesson], draw: random.Random) -> Iterator[list[Lesson]]:
-    while True:
-        yield from batches(found, draw)
 
 
 def main() -> None:
@@ -30,10 +20,11 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA_FOLDER")
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the shipped weights")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--updates", type=int, default=6200)
     parser.add_argument(
         "--resume", type=int, default=0, metavar="UPDATE", help="the last one that was printed"
     )
-    parser.add_argument("--share", type=float, default=1.0, help="of the work, for a trial")
+    parser.add_argument("--share", type=float, default=1.0, help="of the data, for a trial")
     parser.add_argument("--depth", type=int, default=Shape.depth, help="the encoder's layers")
     parser.add_argument(
         "--threads", type=int, default=1, help="more are faster, and round otherwise"
@@ -46,27 +37,18 @@ def main() -> None:
 
     torch.set_num_threads(args.threads)
     torch.set_flush_denormal(True)
+    found = [one for code in MIXTURE for one in lessons(args.data, code, args.seed, args.share)]
     torch.manual_seed(args.seed)
+    draw = random.Random(args.seed)
     unfinished = args.out.with_suffix(".unfinished")
     if args.resume:
         network = load_network(unfinished, merged=False)
     else:
         network = Network(ENCODER.load(args.depth), Shape(args.depth))
-    freeze_in_integers(network)
     args.out.parent.mkdir(parents=True, exist_ok=True)
-    done = 0
-    for round_, length in enumerate(round(updates * args.share) for updates in _UPDATES):
-        if args.resume < done + length:
-            found = [
-                one
-                for language in MIXTURE
-                for one in lessons(args.data, language, round_, args.seed, args.share)
-            ]
-            draw = random.Random(args.seed)
-            ordered = list(islice(_passes(found, draw), length))
-            start = max(args.resume - done, 0)
-            fit(network, ordered, draw, lambda: save_weights(network, unfinished), start, done)
-        done += length
+    passes = chain.from_iterable(batches(found, draw) for _ in count())
+    ordered = list(islice(passes, args.updates))
+    fit(network, ordered, draw, lambda: save_weights(network, unfinished), args.resume)
     unfinished.replace(args.out)
 
 

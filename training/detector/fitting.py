@@ -114,12 +114,8 @@ def fit(
     draw: random.Random,
     checkpoint: Callable[[], None],
     start: int = 0,
-    earlier: int = 0,
 ) -> None:
-    """One update a batch from `start` on, at a rate that warms up and then falls to nothing.
-
-    `earlier` is how many updates the rounds before this one made.
-    """
+    """One update a batch from `start` on, at a rate that warms up and then falls to nothing."""
     groups: dict[float, list[Tensor]] = {}
     for name, weights in network.learnt().items():
         groups.setdefault(_RATES.get(name.partition(".")[0], _HEAD_RATE), []).append(weights)
@@ -144,7 +140,7 @@ def fit(
         losses.append(loss.item())
         if done % 200 == 0 or done == total:
             minutes, mean = (time.monotonic() - started) / 60, sum(losses) / len(losses)
-            print(f"update {earlier + done}: loss {mean:.3f}, {minutes:.1f} min", file=sys.stderr)
+            print(f"update {done} of {total}: loss {mean:.3f}, {minutes:.1f} min", file=sys.stderr)
             losses.clear()
             checkpoint()
     network.eval()

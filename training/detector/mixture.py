@@ -19,46 +19,45 @@ from training.detector.sources.treebanks import read_treebank
 
 MIXTURE = {
     "es": {
-        "zeros/es-train.jsonl.gz": (7000, 11000),
-        "treebanks/es.conllu.gz": (800, 2000),
-        "ud-train/es-coser-*": (650, 500),
-        "tatoeba/es-en.tsv.gz": (5600, 2800),
-        "europarl/es-en.tsv.gz": (1000, 300),
+        "zeros/es-train.jsonl.gz": 7000,
+        "treebanks/es.conllu.gz": 800,
+        "ud-train/es-coser-*": 650,
+        "tatoeba/es-en.tsv.gz": 5600,
+        "europarl/es-en.tsv.gz": 1000,
     },
     "it": {
-        "treebanks/it.conllu.gz": (800, 1400),
-        "ud-train/it-*": (5400, 6000),
-        "tatoeba/it-en.tsv.gz": (5600, 2800),
-        "europarl/it-en.tsv.gz": (1750, 600),
+        "treebanks/it.conllu.gz": 800,
+        "ud-train/it-*": 5400,
+        "tatoeba/it-en.tsv.gz": 5600,
+        "europarl/it-en.tsv.gz": 1750,
     },
     "el": {
-        "treebanks/el.conllu.gz": (2600, 6000),
-        "ud-train/el-*": (500, 700),
-        "tatoeba/el-en.tsv.gz": (4400, 2200),
-        "europarl/el-en.tsv.gz": (1500, 600),
+        "treebanks/el.conllu.gz": 2600,
+        "ud-train/el-*": 500,
+        "tatoeba/el-en.tsv.gz": 4400,
+        "europarl/el-en.tsv.gz": 1500,
     },
     "fi": {
-        "treebanks/fi.conllu.gz": (2250, 3600),
-        "ud-train/fi-*": (6750, 9000),
-        "tatoeba/fi-en.tsv.gz": (3750, 1800),
-        "europarl/fi-en.tsv.gz": (900, 300),
+        "treebanks/fi.conllu.gz": 2250,
+        "ud-train/fi-*": 6750,
+        "tatoeba/fi-en.tsv.gz": 3750,
+        "europarl/fi-en.tsv.gz": 900,
     },
-    "ja": {"zeros/ja-train-trees.tar.xz": (12500, 24000), "tatoeba/ja-en.tsv.gz": (3750, 1800)},
+    "ja": {"zeros/ja-train-trees.tar.xz": 12500, "tatoeba/ja-en.tsv.gz": 3750},
     "zh": {
-        "treebanks/zh.conllu.gz": (400, 300),
-        "ud-train/zh-[gp]*": (1900, 1000),
-        "ud-train/zh-[ch]*": (3000, 3000),
-        "tatoeba/zh-en.tsv.gz": (6250, 4000),
+        "treebanks/zh.conllu.gz": 400,
+        "ud-train/zh-[gp]*": 1900,
+        "ud-train/zh-[ch]*": 3000,
+        "tatoeba/zh-en.tsv.gz": 6250,
     },
     "ko": {
-        "ud-train/ko-k*": (3250, 2000),
-        "ud-train/ko-gsd-*": (900, 900),
-        "tatoeba/ko-en.tsv.gz": (3750, 2000),
+        "ud-train/ko-k*": 3250,
+        "ud-train/ko-gsd-*": 900,
+        "tatoeba/ko-en.tsv.gz": 3750,
     },
 }
-"""Sentences drawn from each source, in the first round and in the second, which leans on people's
-labels. A small treebank is gone through again, varied anew; of the pairs drawn, only those that
-can be labelled are kept."""
+"""Sentences drawn from each source. A small treebank is gone through again, varied anew; of the
+pairs drawn, only those that can be labelled are kept."""
 _MOST_SUBWORDS = 100
 
 Parse = Callable[[Sequence[str]], list[Sentence]]
@@ -101,14 +100,14 @@ def _lacks_a_subject(example: Example) -> bool:
     return any("overt" not in mark.labels and "shared" not in mark.labels for mark in example.marks)
 
 
-def lessons(data: Path, language: str, round_: int, seed: int, share: float = 1.0) -> list[Lesson]:
+def lessons(data: Path, language: str, seed: int, share: float = 1.0) -> list[Lesson]:
     """`share` scales the mixture, for a trial."""
     parse, tokeniser = _parsing_once(language), ENCODER.tokeniser()
     found = []
-    for pattern, counts in MIXTURE[language].items():
+    for pattern, count in MIXTURE[language].items():
         paths = sorted(data.glob(pattern))
-        draw = random.Random(f"{seed + round_} {pattern}")
-        plain = examples(paths, language, round(counts[round_] * share), parse, draw)
+        draw = random.Random(f"{seed} {pattern}")
+        plain = examples(paths, language, round(count * share), parse, draw)
         drawn = [varied(example, draw.choice(plain), language, draw) for example in plain]
         sentences, earlier = parse([e.text for e in drawn]), parse([e.before for e in drawn])
         own = [

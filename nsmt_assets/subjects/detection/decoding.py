@@ -35,8 +35,10 @@ def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Claus
     verbs = _with_joined(_verbs(tags), sentence, rules)
     clauses = rules.outline(sentence, [tag.word for tag in verbs])
     seen: set[Agreement] = set()
-    for clause, tag in zip(clauses, verbs, strict=True):
-        clause.chances = _possible_kinds(clause, tag, seen, rules)
+    for previous, clause, tag in zip([None, *clauses], clauses, verbs, strict=False):
+        clause.chances = dict(tag.kinds)
+        _rule_out_kinds(clause, seen, rules)
+        rules.reweigh(clause, previous)
         clause.agreement_chances = tag.agreements
         seen |= clause.agreements or set(tag.agreements)
         clause.kind = _likeliest(clause.chances)
@@ -78,17 +80,13 @@ def _with_joined(verbs: list[Tag], sentence: Sentence, rules: Rules) -> list[Tag
     return [found[index] for index in sorted(found)]
 
 
-def _possible_kinds(
-    clause: Clause, tag: Tag, seen: set[Agreement], rules: Rules
-) -> dict[str, float]:
+def _rule_out_kinds(clause: Clause, seen: set[Agreement], rules: Rules) -> None:
     """A first or second person is never impersonal, and shares only with an earlier one."""
-    chances = dict(tag.kinds)
     if clause.readings and all(reading.person != 3 for reading in clause.readings):
         for kind in ("impersonal",) if clause.agreements & seen else ("impersonal", "shared"):
-            chances["null"], chances[kind] = chances["null"] + chances[kind], 0.0
+            clause.shift(kind, "null")
     if rules.tells_time_or_weather(clause):
-        chances["impersonal"], chances["null"] = chances["impersonal"] + chances["null"], 0.0
-    return chances
+        clause.shift("null", "impersonal")
 
 
 def _likeliest(chances: dict[str, float]) -> str:

@@ -52,6 +52,13 @@ class AgreeingRules(Rules):
                 self._rule_out_readings(clause)
         return clauses
 
+    def reweigh(self, clause: Clause, previous: Clause | None) -> None:
+        """A third person that "and" joins to one with a subject mostly shares it."""
+        has_subject = previous and previous.kind in ("overt", "shared")
+        agrees = previous and clause.persons == {3} and clause.agreements & previous.agreements
+        if has_subject and agrees and clause.link == "and" and clause.type == "coordinate":
+            clause.shift("null", "shared", 0.6)
+
     def _rule_out_readings(self, clause: Clause) -> None:
         """Decide between "sono" as "I am" and "they are" by the predicate's number."""
         following = next(

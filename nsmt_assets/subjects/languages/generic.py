@@ -141,6 +141,9 @@ class Rules:
             self.finish(clause, *near)
         return found
 
+    def reweigh(self, clause: Clause, previous: Clause | None) -> None:
+        """Move the learned detector's chances where the grammar knows better."""
+
     def finish(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> None:
         """Note what follows from the clause's kind, whichever detector found it."""
 

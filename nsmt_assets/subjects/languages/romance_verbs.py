@@ -54,6 +54,12 @@ class RomanceVerbs(AgreeingRules):
         if self.impersonal_clitic in clitics and not clitics & self.object_clitics:
             clause.narrow({(3, "Sing"), (3, "Plur")})
 
+    def reweigh(self, clause: Clause, previous: Clause | None) -> None:
+        """A form that is only ever indicative, as "abres" is, gives no command."""
+        super().reweigh(clause, previous)
+        if {reading.mood for reading in self.verb_readings(clause.verb)} == {"indicative"}:
+            clause.shift("imperative", "null")
+
     def _chain(self, clause: Clause) -> list[Word]:
         """The finite verb, and the participles and infinitives that it is an auxiliary of."""
         chain, lemmas = [clause.verb], clause.lemmas

@@ -7,23 +7,22 @@ from safetensors.torch import save_file
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.parsing.encoder import ENCODER
+from nsmt_assets.parsing.transformer import Transformer
 from nsmt_assets.subjects.detection.features import Passage
 from nsmt_assets.subjects.detection.learned import WEIGHTS, LearnedDetector
 from nsmt_assets.subjects.detection.network import Network, Shape
 from nsmt_assets.subjects.detection.weights import load_network, save_weights
 
 
-def test_saved_weights_tag_as_the_unmerged_adapter_did(tmp_path):
+def test_saved_weights_tag_as_the_unmerged_adapter_did(tmp_path, monkeypatch):
     torch.manual_seed(0)
     network = Network(ENCODER.load(1), Shape(depth=1)).eval()
     for weights in network.learnt().values():
         weights.data = (torch.randn_like(weights) * 0.05).half().float()
     read = [Passage([0, 50, 60, 2], [-1, 0, 1, -1], [(1, 1), (2, 2)], [[3, 4], [5, 6]])]
     save_weights(network, tmp_path / "weights")
-    with torch.inference_mode():
-        loaded, wanted = load_network(tmp_path / "weights")(read), network(read)
-    # The loaded one multiplies in integers.
-    torch.testing.assert_close(loaded, wanted, atol=2e-3, rtol=0)
+    monkeypatch.setattr(Transformer, "quantise", lambda self: None)
+    torch.testing.assert_close(load_network(tmp_path / "weights")(read), network(read))
     assert LearnedDetector("it", tmp_path / "weights").identity != LearnedDetector("it").identity
 
 

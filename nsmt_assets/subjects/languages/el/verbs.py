@@ -43,6 +43,8 @@ PARTICIPLE = re.compile(
     r"(μέν|όμεν|ούμεν|ώμεν)(ος|η|ο|οι|ες|α|ου|ης|ων|ους)$|[οώ]ντας$|[οό]ντα$|[οό]ντες$"
 )
 _MODALS = words("πρέπει έπρεπε μπορεί πρόκειται επρόκειτο χρειάζεται χρειαζόταν χρειαστεί")
+_TO = words("να ν'")
+_BEFORE_AN_ADJUNCT = words("για ώστε χωρίς αντί δίχως προκειμένου")
 PARTICLES = words("να ν' θα θ' ας μη μην")
 ACCUSATIVES = words("τον την τη τους τις έναν στο στα στον στην στη στους στις του της των")
 PREPOSITIONS = words(
@@ -150,7 +152,7 @@ class GreekVerbs(AgreeingRules):
         """A να clause whose subject is the subject or the object of the verb above."""
         predicate = clause.predicate
         above = next((other for other in earlier if other.predicate is predicate.head), None)
-        if not self._particles(clause) & {"να", "ν'"} or predicate.role == "csubj":
+        if not self._particles(clause) & _TO or predicate.role == "csubj":
             return False
         if above and above.kind == "impersonal":
             return False
@@ -158,9 +160,22 @@ class GreekVerbs(AgreeingRules):
             return above.kind == "shared"
         return predicate.role == "xcomp" or bool(above and above.agreements & clause.agreements)
 
+    def reweigh(self, clause: Clause, previous: Clause | None) -> None:
+        """Only a personal verb controls a να clause. After "για" or πρέπει its subject is free.
+
+        English may still use an infinitive, so enough is left for the reference to decide.
+        """
+        super().reweigh(clause, previous)
+        if clause.lemmas == {"πρέπει"} and clause.sentence.lower_beside(clause.verb, 1) in _TO:
+            clause.shift("impersonal", "overt")
+        if clause.link == "to" and clause.opener:
+            is_adjunct = clause.sentence.lower_beside(clause.opener, -1) in _BEFORE_AN_ADJUNCT
+            if is_adjunct or (previous and previous.lemmas == {"πρέπει"}):
+                clause.shift("shared", "null", 0.6)
+
     def finish(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> None:
         """English says "θέλω να φύγω" and "πρέπει να φύγω" in one clause."""
-        is_infinitive = clause.kind == "shared" and bool(self._particles(clause) & {"να", "ν'"})
+        is_infinitive = clause.kind == "shared" and bool(self._particles(clause) & _TO)
         leads = bool(later) and later[0].link == "to" and len(clause.after) <= 4
         is_modal = leads and clause.kind in ("overt", "impersonal") and clause.verb.lower in _MODALS
         # "Ο Νίκος μπορεί να έρθει" has one subject, and it is μπορεί that carries it.

@@ -142,6 +142,10 @@ class Italian(RomanceRules):
         I="io", we="noi", you="tu voi lei", he="lui", she="lei", it="esso", they="loro"
     )
 
+    def is_common_word(self, word: str) -> bool:
+        """With a capital, the parser takes the possessive of "Mia zia" for a name."""
+        return word in ("mio", "mia", "tuo", "tua", "suo", "sua") or super().is_common_word(word)
+
     def readings(self, form: str) -> frozenset[Reading]:
         found = super().readings(form)
         if (
