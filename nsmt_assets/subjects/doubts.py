@@ -32,7 +32,7 @@ def settle(
             continue
         if clause.kind == "imperative" and _is_a_statement(clause, english, rules):
             _decide(clause, "null")
-        elif english and _has_its_object_for_subject(clause, english, rules):
+        elif english and _has_a_false_subject(clause, english, rules):
             _decide(clause, "null")
         elif may_be_null(clause) and (odds := _odds(clause, english, rules)):
             _decide(clause, max(clause.chances, key=lambda k: clause.chances[k] * odds.get(k, 1)))
@@ -55,14 +55,19 @@ def _is_a_statement(clause: Clause, english: EnglishClause | None, rules: Rules)
     )
 
 
-def _has_its_object_for_subject(clause: Clause, english: EnglishClause, rules: Rules) -> bool:
-    """ "Cerrará la puerta" is "the door will close" or "she will close the door"."""
-    noun = clause.subject if clause.kind == "overt" else None
-    if not (noun and noun.pos == "NOUN" and noun.index > clause.verb.index and english.own_subject):
+def _has_a_false_subject(clause: Clause, english: EnglishClause, rules: Rules) -> bool:
+    word, fitting = clause.subject, admitted(clause.agreements, rules)
+    if not (clause.kind == "overt" and word and english.own_subject and english.label in fitting):
         return False
-    is_person = english.label in admitted(clause.agreements, rules) & {"he", "she"}
-    is_alone = set(clause.predicate.dependents("obj")) <= {noun}
-    return is_person and is_alone and bool({"noun", "nouns"} & set(english.objects))
+    if clause.persons and 3 not in clause.persons:
+        # "Tutti" in "lo sappiamo tutti" does not say "we".
+        near = (word, *clause.before, *clause.after)
+        return english.label in ("I", "we") and not any(map(rules.may_be_speaker, near))
+    # "Cerrará la puerta" is "the door will close" or "she will close the door".
+    follows = word.pos == "NOUN" and word.index > clause.verb.index
+    is_alone = set(clause.predicate.dependents("obj")) <= {word}
+    is_object = bool({"noun", "nouns"} & set(english.objects))
+    return follows and is_alone and is_object and english.label in ("he", "she")
 
 
 def _odds(clause: Clause, english: EnglishClause | None, rules: Rules) -> dict[str, float]:

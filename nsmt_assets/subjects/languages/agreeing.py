@@ -39,6 +39,12 @@ class AgreeingRules(Rules):
         is_name = lexicon(self.language).get(word.capitalize()) == word.capitalize()
         return bool(self.readings(word)) and self.is_only_verb(word) and not is_name
 
+    def may_be_speaker(self, word: Word) -> bool:
+        """A Finnish pronoun has many forms, which the parser's features cover."""
+        is_listed = self.pronouns.get(word.lower, (3,))[0] == 1 or word.lower.endswith("'io")
+        is_tagged = word.pos == "PRON" and word.features.get("Person") == "1"
+        return is_listed or (is_tagged and not self.clings_to_verb(word))
+
     def outline(self, sentence: Sentence, verbs: Sequence[Word]) -> list[Clause]:
         clauses, start = super().outline(sentence, verbs), 0
         for clause in clauses:

@@ -82,6 +82,10 @@ class Rules:
         """Where verbs do not agree: the English label of a word that is a pronoun."""
         return None
 
+    def may_be_speaker(self, word: Word) -> bool:
+        """Whether the word could be the subject I or we."""
+        return word.pos == "PRON"
+
     def has_room_for(self, label: str, clause: Clause) -> bool:
         """Whether the English subject could be written into a clause that lacks it."""
         return True

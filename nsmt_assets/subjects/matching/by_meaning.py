@@ -99,6 +99,11 @@ def _matching(request: Request, vectors: dict[Passage, np.ndarray]) -> Matching:
         return score - 0.15 * (at >= len(source.clauses))
 
     partners = best_pairs(places, len(english.clauses), likeness)
+    for at in reversed(range(1, len(source.clauses))):
+        # "Μπορώ να έρθω" is two clauses and "I can come" is one, which belongs to the first.
+        partner, is_free = partners[at], partners[at - 1] is None and not source.clauses[at].finite
+        if is_free and partner is not None and english.clauses[partner].finite:
+            partners[at - 1], partners[at] = partner, None
     return Matching(
         [
             Match(partner) if partner is not None or not translates else _merged(anchor, english)

@@ -47,7 +47,8 @@ def source_passage(sentence: Sentence, clauses: Sequence[Clause], language: str)
             own -= set(clause.subject.subtree()) - {clause.verb, clause.predicate}
         key = {clause.verb.index, clause.predicate.index}
         words = tuple(sorted(word.index for word in own))
-        outlines.append(Outline(tuple(sorted(key)), words, True, clause.negated, clause.link))
+        finite = not (clause.helper and clause.kind == "shared")
+        outlines.append(Outline(tuple(sorted(key)), words, finite, clause.negated, clause.link))
     return Passage(
         tuple(word.text for word in sentence.words),
         tuple(1.0 if w in verbs and w.pos != "AUX" else _weight(w) for w in sentence.words),
