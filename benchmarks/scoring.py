@@ -42,6 +42,7 @@ def _campaign(folder: Path) -> Row:
         archive.extractall(folder, filter="data")
     stem = folder / "generaltest2022.zh-en"
     options: list[object] = ["--lang", "zh", "--src", f"{stem}.src.zh", "--ref", f"{stem}.ref.A.en"]
+    options += ["--docs", f"{stem}.docids"]
     for output in [f"{stem}.ref.B.en", *sorted(folder.glob("*.hyp.*"))]:
         options += ["--hyp", output]
     return _against_the_release("score_campaign", folder, options, rounds=1)

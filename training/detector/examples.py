@@ -84,3 +84,9 @@ def is_unread(document: str) -> bool:
 def is_held_out_tree(language: str, place: int) -> bool:
     """A third of each treebank, in runs of 20 sentences, since not all mark their documents."""
     return zlib.crc32(f"{language} {place // 20}".encode()) % 6 in (1, 5)
+
+
+def is_unread_tree(language: str, place: int) -> bool:
+    """The held-out trees, less the half of three treebanks on which rules were then tried."""
+    was_read = language in ("es", "el", "fi") and place // 10 % 2 == 0
+    return is_held_out_tree(language, place) and not was_read

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.languages.registry import rules_for
-from training.detector.examples import is_held_out, is_held_out_tree, is_unread
+from training.detector.examples import is_held_out, is_unread, is_unread_tree
 from training.detector.sources.treebanks import read_trees
 
 _SUBJECTLESS = ("null", "impersonal", "imperative")
@@ -87,7 +87,7 @@ def subjectless_in_trees(path: Path, detect: Detect) -> Iterator[Outcome]:
     Greek να clauses that may be controlled are not scored.
     """
     language = path.name[:2]
-    trees = [tree for at, tree in enumerate(read_trees(path)) if is_held_out_tree(language, at)]
+    trees = [tree for at, tree in enumerate(read_trees(path)) if is_unread_tree(language, at)]
     for tree, clauses in zip(trees, detect([tree.text for tree in trees], None), strict=True):
         bare = [clause for clause in clauses if clause.kind in _SUBJECTLESS]
         for gold in rules_for(language).clauses(tree):
