@@ -30,9 +30,9 @@ def settle(
     for clause, english in zip(clauses, matched, strict=True):
         if not clause.chances:
             continue
-        if clause.kind == "imperative" and _is_a_statement(clause, english, rules):
-            _decide(clause, "null")
-        elif english and _has_a_false_subject(clause, english, rules):
+        if (clause.kind == "imperative" and _is_a_statement(clause, english, rules)) or (
+            english and _has_a_false_subject(clause, english, rules)
+        ):
             _decide(clause, "null")
         elif may_be_null(clause) and (odds := _odds(clause, english, rules)):
             _decide(clause, max(clause.chances, key=lambda k: clause.chances[k] * odds.get(k, 1)))

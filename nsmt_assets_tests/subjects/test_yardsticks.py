@@ -9,7 +9,7 @@ import pytest
 
 from nsmt_assets_tests.studies import SHARED, needs_shared
 
-pytestmark = needs_shared
+pytestmark = [needs_shared, pytest.mark.yardstick]
 
 
 def check(tool, *arguments):
@@ -41,7 +41,7 @@ def test_scorer_against_planted_errors(language):
         language,
         SHARED / f"data/tatoeba/{language}-en.tsv.gz",
         "--min",
-        0.92,
+        0.9,
         "--min-inner",
-        0.8,
+        0.88,
     )

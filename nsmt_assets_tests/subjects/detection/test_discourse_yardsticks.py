@@ -10,7 +10,7 @@ import pytest
 from nsmt_assets import score
 from nsmt_assets_tests.studies import SHARED, needs_shared
 
-pytestmark = needs_shared
+pytestmark = [needs_shared, pytest.mark.yardstick]
 
 ANY_PRONOUN = {
     "ja": "私|わた|あたし|僕|ぼく|ボク|俺|おれ|我|われ|彼|かれ|自分|いつ|うち|奴",
