@@ -83,6 +83,6 @@ quick:
     training: {learning_rate: 0.008}
   transformer:
     model:
-      {layers: 2, width: 128, feed_forward: 256, heads: 4, dropout: 0, share_embeddings: true,
+      {layers: 1, width: 128, feed_forward: 384, heads: 4, dropout: 0, share_embeddings: true,
        pre_norm: false}
     training: {learning_rate: 0.006}
