@@ -1,14 +1,13 @@
 """`detect`: each clause of a text, with its kind of subject."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 from nsmt_assets.api import arguments
 from nsmt_assets.api.arguments import Progress
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.detection.detector import detector_for
+from nsmt_assets.subjects.detection.detector import detector_for, stretches
 from nsmt_assets.subjects.languages.registry import VALIDATED
 
 _SENTENCES_AT_ONCE = 500
@@ -38,22 +37,13 @@ def detect(
     # A command or given trees serve all the lines at once.
     whole = arguments.parsed(lines, chosen, conllu) if conllu is not None or parser_command else []
     results: list[dict[str, Any]] = []
-    for start, end in _batches(documents):
+    for rows in stretches(documents, _SENTENCES_AT_ONCE):
         if progress:
-            progress("Finding the clauses", start, len(lines))
-        parsed = whole[start:end] or arguments.parsed(lines[start:end], chosen, None)
-        found = detector_for(chosen.language).clauses(parsed, documents[start:end])
+            progress("Finding the clauses", rows.start, len(lines))
+        parsed = whole[rows] or arguments.parsed(lines[rows], chosen, None)
+        found = detector_for(chosen.language).clauses(parsed, documents[rows])
         results += (_result(*own, chosen.language) for own in zip(parsed, found, strict=True))
     return results
-
-
-def _batches(documents: Sequence[str | None]) -> list[tuple[int, int]]:
-    """So that few parsed sentences are held at once. No document is cut."""
-    starts: dict[int, int] = {}
-    for at, document in enumerate(documents):
-        if not at or document is None or document != documents[at - 1]:
-            starts.setdefault(at // _SENTENCES_AT_ONCE, at)
-    return list(pairwise([*starts.values(), len(documents)]))
 
 
 def _result(sentence: Sentence, clauses: Sequence[Clause], language: str) -> dict[str, Any]:

@@ -23,12 +23,12 @@ def _step(rows: Tensor, largest: int) -> Tensor:
 
 
 class Int8Linear(nn.Module):
-    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
         super().__init__()
         steps = _step(weight, _LARGEST_WEIGHT)
         whole = (weight / steps).round_().contiguous()
         self.steps, self.zeros = steps[:, 0], torch.zeros(len(weight), dtype=torch.long)
-        self.bias = torch.zeros(len(weight)) if bias is None else bias.detach()
+        self.bias = bias.detach()
         self.whole = (
             torch.ops.onednn.qlinear_prepack(whole.to(torch.int8), None) if _has_kernel() else whole
         )

@@ -11,7 +11,7 @@ from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.context.antecedents import Line, rule_out
 from nsmt_assets.subjects.counterparts import ObjectSite, dropped_objects
 from nsmt_assets.subjects.cues import sentence_cues
-from nsmt_assets.subjects.detection.detector import Documents, detector_for
+from nsmt_assets.subjects.detection.detector import Documents, detector_for, stretches
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.doubts import settle
 from nsmt_assets.subjects.english.canonical import parse_both_ways
@@ -24,6 +24,8 @@ from nsmt_assets.subjects.matching.passage import Passage, source_passage
 from nsmt_assets.subjects.pronouns import other
 from nsmt_assets.subjects.sites import SourceClause, describe
 from nsmt_assets.subjects.translated import MATCHER, Translation, may_matter, paired
+
+_SENTENCES_AT_ONCE = 250
 
 Gold = Sequence[list[GoldSite] | None]
 """For each sentence its sites, or None to leave them to the detector."""
@@ -103,7 +105,7 @@ class Parsers:
         `progress` is told how many more sentences are done.
         """
         documents, lines, analyses = documents or [None] * len(sources), list[Line](), []
-        for rows in _stretches(documents):
+        for rows in stretches(documents, _SENTENCES_AT_ONCE):
             found = detector_for(self.source.language).clauses(sources[rows], documents[rows])
             marked = {at: sites for at, sites in enumerate(gold[rows]) if sites is not None}
             for at, sites in marked.items():
@@ -146,17 +148,6 @@ class Parsers:
             _describe_shape(analysis, [side[row] for side in as_given if side[row].words])
             analyses.append(analysis)
         return analyses
-
-
-def _stretches(documents: Documents, size: int = 250) -> list[slice]:
-    """Of about that many sentences, with no document cut."""
-    starts = [0]
-    for row in range(1, len(documents)):
-        if row - starts[-1] >= size and (
-            documents[row] is None or documents[row] != documents[row - 1]
-        ):
-            starts.append(row)
-    return list(map(slice, starts, [*starts[1:], len(documents)]))
 
 
 def _describe(

@@ -39,3 +39,14 @@ class RuleDetector:
 
 def detector_for(language: str) -> Detector:
     return LearnedDetector(language) if language in VALIDATED else RuleDetector(language)
+
+
+def stretches(documents: Documents, size: int) -> list[slice]:
+    """Of about that many sentences, with no document cut."""
+    starts = [0] if documents else []
+    for row in range(1, len(documents)):
+        if row - starts[-1] >= size and (
+            documents[row] is None or documents[row] != documents[row - 1]
+        ):
+            starts.append(row)
+    return list(map(slice, starts, [*starts[1:], len(documents)]))
