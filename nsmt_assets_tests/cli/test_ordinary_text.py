@@ -104,7 +104,7 @@ def test_long_work_reports_its_progress_and_cuts_no_document(monkeypatch):
     whole = detect(lines, "it", documents=documents)
     monkeypatch.setattr(detecting, "_SENTENCES_AT_ONCE", 2)
     parts = detect(lines, "it", documents=documents, progress=lambda *now: seen.append(now[1:]))
-    assert (parts, seen) == (whole, [(0, 6), (3, 6), (4, 6)])
+    assert (parts, seen) == (whole, [(0, 6), (3, 6)])
     seen.clear()
     score(SOURCES, None, REFERENCE, "it", cache=False, progress=lambda *now: seen.append(now[1:]))
     assert seen == sorted(seen) and (seen[0], seen[-1]) == ((0, 6), (6, 6))
