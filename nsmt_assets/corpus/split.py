@@ -140,3 +140,11 @@ def draw(candidates: pl.DataFrame, size: int, qualifies: Qualifies | None = None
             found = pl.concat([found, batch])
         candidates = found
     return candidates.head(size)
+
+
+def sample(pairs: pl.DataFrame, size: int) -> pl.DataFrame:
+    """So many pairs, at random and in their order. Of documents, only the last drawn is cut."""
+    if pairs["doc"].has_nulls():
+        return shuffled_copies(pairs, "sample", size).sort("line")
+    drawn = shuffled(pairs.select("doc").unique(), "sample", ["doc"]).with_row_index("turn")
+    return pairs.join(drawn, on="doc").sort("turn", "line").head(size).drop("turn").sort("line")

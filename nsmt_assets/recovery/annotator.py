@@ -45,7 +45,7 @@ class Annotator:
         sentences = parse_source(lines, self.parser)
         merged: list[list[Empty]] = [[] for _ in lines]
         for name in sorted(set(self.methods.values())):
-            recovered = load_method(name, self.folder).recover(sentences)
+            recovered = load_method(name, self.folder, self.parser.language).recover(sentences)
             for sentence, own, empties in zip(sentences, merged, recovered, strict=True):
                 own += [
                     e for e in empties if sentence.words and self.methods.get(e.category) == name

@@ -79,8 +79,11 @@ class Crf(Method):
             for gap, node in enumerate(nodes(sentence))
         ]
 
+    def _each(self, sentences: Sequence[Sentence]) -> Iterable[Features]:
+        return map(self._features, sentences)
+
     def learn(self, sentences: Sequence[Sentence], tags: Sequence[list[str]]) -> None:
-        fit(zip(map(self._features, sentences), tags, strict=True), self.folder / "model.crfsuite")
+        fit(zip(self._each(sentences), tags, strict=True), self.folder / "model.crfsuite")
 
     def tag(self, sentences: Sequence[Sentence]) -> list[list[str]]:
-        return predict(map(self._features, sentences), self.folder / "model.crfsuite")
+        return predict(self._each(sentences), self.folder / "model.crfsuite")

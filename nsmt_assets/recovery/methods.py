@@ -16,7 +16,10 @@ METHODS = {
     "crf_tags": ("crf:Crf", 1),
     "crf_parent": ("crf:Crf", 2),
     "parser": ("parser:LabelledParser", 0),
+    "detector": ("detected:DetectorCrf", 2),
 }
+USUAL_METHODS = [name for name in METHODS if name != "detector"]
+"""Frozen, since a change would make the models that learnt from their labels stale."""
 BEST, ANY = "best", "any"
 """In a choice of methods: the best on held-out data, and every category not named."""
 NOTHING = "-"
@@ -27,8 +30,8 @@ Example = tuple[Sentence, list[Empty]]
 class Method(ABC):
     """Gives each gap a tag: before every word, and after the last."""
 
-    def __init__(self, folder: Path, level: int) -> None:
-        self.folder, self.level = folder, level
+    def __init__(self, folder: Path, level: int, language: str) -> None:
+        self.folder, self.level, self.language = folder, level, language
 
     @abstractmethod
     def learn(self, sentences: Sequence[Sentence], tags: Sequence[list[str]]) -> None:
@@ -62,6 +65,6 @@ def _tags(sentence: Sentence, empties: Sequence[Empty]) -> list[str]:
     return [" ".join(own) or NOTHING for own in parts]
 
 
-def load_method(name: str, folder: Path) -> Method:
+def load_method(name: str, folder: Path, language: str) -> Method:
     kind, level = METHODS[name]
-    return resolve_name(f"nsmt_assets.recovery.{kind}")(folder / name, level)
+    return resolve_name(f"nsmt_assets.recovery.{kind}")(folder / name, level, language)

@@ -8,22 +8,42 @@ from typing import Any
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.parsing.treebank import conllu_sentences
 from nsmt_assets.recovery.empties import CONTROLLED, DROPPED, Empty
-from nsmt_assets.text import scripts
+from nsmt_assets.text import folders, scripts
 from nsmt_assets.text.cells import tidy
-from nsmt_assets.text.textfile import read_lines
+from nsmt_assets.text.textfile import read_lines, split_lines
 
 Labelled = tuple[str, list[Empty]]
 _Item = tuple[str, bool] | Empty
 """A word with whether a space follows it, or an empty category."""
 
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_FILES = r"\.(psd|mrg|fid|parse|conllu)$"
+_KEYAKI_PRONOUNS = {
+    "*speaker*": "I",
+    "*hearer*": "you",
+    "*hearer+pro*": "you",
+    "*speaker+pro*": "we",
+    "*speaker+hearer*": "we",
+}
+
+
+def files_of(path: Path) -> dict[str, Path]:
+    return folders.files_in(path, _FILES) if path.is_dir() else {"treebank": path}
+
+
+def _trees(path: Path, lines: list[str]) -> Iterator[list[_Item]]:
+    is_conllu = any(re.match(r"\d+\t", line) for line in lines[:200])
+    return _conllu(path, lines) if is_conllu else _bracketed(path, lines)
 
 
 def read_treebank(path: Path, language: str) -> list[Labelled]:
     """Each sentence's text, and its empty categories."""
-    lines = read_lines(path)
-    is_conllu = any(re.match(r"\d+\t", line) for line in lines[:200])
-    trees = _conllu(path, lines) if is_conllu else _bracketed(path, lines)
+    if folders.holds_many(path):
+        texts = sorted(folders.texts_in(path, _FILES))
+        files = [(path / name, split_lines(text, path / name)) for name, text in texts]
+    else:
+        files = [(path, read_lines(path))]
+    trees = (items for file in files for items in _trees(*file))
     found = [labelled for items in trees if (labelled := _written(items, language))[0]]
     if not any(empties for _, empties in found):
         raise NsmtError(
@@ -80,14 +100,28 @@ def _bracketed(path: Path, lines: list[str]) -> Iterator[list[_Item]]:
         block, depth = [], 0
 
 
+def _role(label: str) -> str:
+    return "object" if re.search(r"-(OBJ|OB1|OB2|IO)\b", label) else "subject"
+
+
+def _keyaki_empty(leaf: str, label: str) -> Iterator[Empty]:
+    """A lone star, or a particle between stars, only gives the role of the phrase before it."""
+    if leaf in _KEYAKI_PRONOUNS:
+        yield Empty(0, DROPPED, _role(label), _KEYAKI_PRONOUNS[leaf])
+    elif re.fullmatch(r"\*[A-Za-z?]+\*([-=]\d+)?", leaf):
+        yield Empty(0, _category(leaf), _role(label))
+
+
 def _leaves(tree: Any, above: str) -> Iterator[_Item]:
     for child in tree:
         if not isinstance(child, str):
             yield from _leaves(child, tree.label())
-        elif tree.label() == "-NONE-" or re.fullmatch(r"\*[\w?]+\*([-=]\d+)?", child):
-            label = above if tree.label() == "-NONE-" else tree.label()
-            is_object = re.search(r"-(OBJ|OB1|OB2|IO)\b", label)
-            yield Empty(0, _category(child), "object" if is_object else "subject")
+        elif tree.label() == "-NONE-":
+            yield Empty(0, _category(child), _role(above))
+        elif tree.label() == "ID":
+            continue
+        elif child.startswith("*") and not tree.label().startswith(("PU", "SYM")):
+            yield from _keyaki_empty(child, tree.label())
         else:
             # The Korean Treebank writes a word as its morphemes, each with a tag.
             parts = re.fullmatch(r"(?:[^/+]+/[A-Z]+\+?)+", child) and re.findall(

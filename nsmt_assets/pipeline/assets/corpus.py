@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 
 import polars as pl
 
-from nsmt_assets.corpus import clean, download, surveys
+from nsmt_assets.corpus import clean, download, split, surveys, tvsub
 from nsmt_assets.corpus.drift import drifting_lines
 from nsmt_assets.corpus.read import read_aligned, read_table
 from nsmt_assets.errors import NsmtError
@@ -14,7 +15,7 @@ from nsmt_assets.pipeline.assets.writing import write_frame
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
-from nsmt_assets.pipeline.study.texts import Text
+from nsmt_assets.pipeline.study.texts import TestText, Text
 from nsmt_assets.results import figures
 from nsmt_assets.results.tables.corpora import Census, CorpusStatistics, DroppedPair, PronounCount
 from nsmt_assets.starter import generate
@@ -24,11 +25,29 @@ from nsmt_assets.text import scripts
 
 def text_settings(text: Text) -> dict[str, object]:
     starter = {"starter": text.starter, "grammar": generate.VERSION} if text.starter else {}
-    chosen = text.model_dump(include={"variant", "sheet", "columns"}, exclude_none=True)
+    keys = {"variant", "sheet", "columns", "part", "sample"}
+    chosen = text.model_dump(include=keys, exclude_none=True)
     return {"encoding": text.encoding, **starter, **chosen}
 
 
+def _read_tvsub(job: Job, text: Text, folder: Path) -> pl.DataFrame:
+    if job.language != "zh":
+        raise NsmtError(
+            f"{folder} is a folder, which only TVsub's Chinese can be. Give a table as `path`, or "
+            "two files as `source` and `target`."
+        )
+    if not isinstance(text, TestText):
+        return tvsub.read_episodes(folder, text.encoding)
+    if not text.part:
+        raise NsmtError(f"{folder} is a folder. For TVsub, add `part: dev` or `part: test`.")
+    return tvsub.read_part(folder, text.part, text.encoding)
+
+
 def read_text(job: Job, text: Text, optional: tuple[str, ...] = ()) -> pl.DataFrame:
+    if text.path and text.path.is_dir():
+        return _read_tvsub(job, text, text.path)
+    if isinstance(text, TestText) and text.part:
+        raise NsmtError(f"`part` is for TVsub's folder, and {text.path} is a file. Remove it.")
     if text.path:
         return read_table(
             text.path,
@@ -76,7 +95,7 @@ def raw_corpus(plan: StudyPlan) -> Asset:
             pairs = read_text(job, corpus)
         warn_of_drift(job, pairs, "the corpus")
         job.note(synthetic=bool(corpus.starter))
-        job.write("pairs", pairs)
+        job.write("pairs", split.sample(pairs, corpus.sample) if corpus.sample else pairs)
 
     def recipe(ref: Ref) -> Recipe:
         corpus = plan.study.corpora[str(ref.language)]

@@ -86,3 +86,12 @@ def own_test_set(job: Job, name: str, text: TestText) -> pl.DataFrame:
         for cell, source, line in zip(cells, pairs["foreign"], pairs["line"], strict=True)
     ]
     return pairs.with_columns(gold_sites=pl.Series(gold, dtype=pl.String))
+
+
+def write_validation_set(name: str, text: TestText, job: Job) -> None:
+    pairs = own_test_set(job, name, text).filter(pl.col("english") != "")
+    if pairs.is_empty():
+        raise NsmtError(f"splits.validate_on names {name}, which has no reference. Add one.")
+    # Labels are joined to validation and training pairs alike by their line.
+    pairs = pairs.select(-pl.col("line"), "foreign", "english", "doc")
+    job.write("pairs", clean.with_tokens(pairs, job.language))

@@ -18,7 +18,7 @@ from nsmt_assets.recovery import alignment, annotator, empties, evaluation, pron
 from nsmt_assets.recovery.empties import Empty
 from nsmt_assets.recovery.methods import Example, load_method
 from nsmt_assets.recovery.projector import MAY_HAVE_LABELS, TOKENS, Projector, learned_from
-from nsmt_assets.recovery.treebanks import read_treebank
+from nsmt_assets.recovery.treebanks import files_of, read_treebank
 from nsmt_assets.results.tables.methods import RecoveryScore
 from nsmt_assets.starter import generate
 from nsmt_assets.subjects.detection.sources import parse_source
@@ -29,7 +29,9 @@ _FEWEST_LABELS = 10
 
 
 def _with_valid(job: Job) -> pl.DataFrame:
-    return pl.concat(job.inputs[name].table("pairs") for name in ("train", "valid"))
+    return pl.concat(
+        (job.inputs[name].table("pairs") for name in ("train", "valid")), how="diagonal"
+    )
 
 
 def projection_inputs(ref: Ref) -> dict[str, Ref]:
@@ -126,7 +128,7 @@ def _examples(plan: StudyPlan, job: Job) -> tuple[list[Example], list[Example], 
 def _train(plan: StudyPlan, job: Job, examples: Sequence[Example], folder: Path) -> None:
     for name in plan.recovery.methods:
         job.report(f"training {name} on {len(examples):,} sentences")
-        load_method(name, folder).train(examples)
+        load_method(name, folder, job.language).train(examples)
     pronoun_choice.train(examples, rules_for(job.language), folder)
 
 
@@ -144,7 +146,9 @@ def _cross_validated(
         rows += range(fold, len(examples), parts)
         sentences = [sentence for sentence, _ in examples[fold::parts]]
         for name, own in found.items():
-            recovered = zip(sentences, load_method(name, folder).recover(sentences), strict=True)
+            recovered = zip(
+                sentences, load_method(name, folder, job.language).recover(sentences), strict=True
+            )
             own += pronoun_choice.named(list(recovered), rules_for(job.language), folder)
     if folds > 1:
         _train(plan, job, examples, final)
@@ -186,7 +190,7 @@ def _recovery_models(plan: StudyPlan, languages: tuple[str, ...]) -> Asset:
             plan, ref
         )
         if path := plan.recovery.treebanks.get(str(ref.language)):
-            return Recipe(build, settings=settings, files={"treebank": path}, kept=KEPT)
+            return Recipe(build, settings=settings, files=files_of(path), kept=KEPT)
         return Recipe(
             build, projection_inputs(ref), settings, reads_only={"train": "pairs"}, kept=KEPT
         )

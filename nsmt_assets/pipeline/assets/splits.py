@@ -1,14 +1,15 @@
 """Held-out sets, which are drawn once and then kept, and the training split that avoids them."""
 
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import partial, reduce
 
 import polars as pl
 
 from nsmt_assets.corpus import split
 from nsmt_assets.corpus.surveys import with_genders
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.pipeline.assets.corpus import from_clean
+from nsmt_assets.pipeline.assets.corpus import from_clean, text_settings
+from nsmt_assets.pipeline.assets.own_texts import write_validation_set
 from nsmt_assets.pipeline.assets.writing import write_rows
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
@@ -37,12 +38,14 @@ def held_out_inputs(plan: StudyPlan, ref: Ref, before: str | None = None) -> dic
 
 
 def held_out(plan: StudyPlan, job: Job) -> list[pl.DataFrame]:
-    return [job.inputs[key].table("pairs") for key in held_out_keys(plan) if key in job.inputs]
+    """The sets drawn from the corpus. The user's own take nothing out of it."""
+    keys = held_out_keys(plan)[: -1 if plan.own_validation_set(job.language) else None]
+    return [job.inputs[key].table("pairs") for key in keys if key in job.inputs]
 
 
 def check_no_leak(job: Job, training: pl.DataFrame, held: list[pl.DataFrame]) -> None:
     """Searches from the held-out side and by a join, so it does not repeat the filter it checks."""
-    sentences = pl.concat(frame.select("foreign", "english") for frame in held)
+    sentences = pl.concat(frame.select("foreign", "english") for frame in [training.clear(), *held])
     wanted = pl.concat(split.each_keys(sentences)).with_row_index()
     leaks = len(
         {
@@ -131,6 +134,9 @@ def _held_out(
         job.write("pairs", pairs)
 
     def recipe(ref: Ref) -> Recipe:
+        if key == "valid_split" and (text := plan.own_validation_set(str(ref.language))):
+            own = partial(write_validation_set, str(plan.study.splits.validate_on), text)
+            return Recipe(own, settings=text_settings(text), files=text.files)
         # The parser is left out on purpose: a better one must not redraw the set, and so retrain.
         return Recipe(
             build,
@@ -256,8 +262,11 @@ def _train_split(plan: StudyPlan) -> Asset:
             )
         check_no_leak(job, pairs, held)
         job.write("pairs", pairs)
-        splits = zip([*held_out_keys(plan), "train_split"], [*held, pairs], strict=True)
-        sizes = (SplitSize(language=job.language, split=k, pairs=own.height) for k, own in splits)
+        splits = {key: job.inputs[key].table("pairs") for key in held_out_keys(plan)}
+        sizes = (
+            SplitSize(language=job.language, split=key, pairs=own.height)
+            for key, own in (splits | {"train_split": pairs}).items()
+        )
         write_rows(job, SplitSize, sizes)
 
     return Asset(
@@ -283,17 +292,18 @@ def split_assets(plan: StudyPlan) -> Iterator[Asset]:
     if splits.shared_null_subject:
         yield _shared_sentences(plan)
         yield _shared_test(plan)
-    yield _held_out(
-        plan, "general_test", splits.general, "One row per test pair drawn at random.", any_pairs
-    )
-    yield _held_out(
-        plan,
-        "null_subject_test",
-        splits.null_subject,
-        "One row per test pair whose source drops a subject.",
-        with_sites,
-        counts=lambda analysis: analysis.sites,
-    )
+    if splits.general:
+        description = "One row per test pair drawn at random."
+        yield _held_out(plan, "general_test", splits.general, description, any_pairs)
+    if splits.null_subject:
+        yield _held_out(
+            plan,
+            "null_subject_test",
+            splits.null_subject,
+            "One row per test pair whose source drops a subject.",
+            with_sites,
+            counts=lambda analysis: analysis.sites,
+        )
     if splits.gender:
         description = (
             "One row per test pair whose English says he or she, and whose source subject does not."

@@ -44,6 +44,7 @@ def _data(plan: StudyPlan, planner: Planner, experiment: str, language: str) -> 
         pairs = next((float(r["value"]) for r in rows if r["language"] == language), None)
         return _Data(pairs, pairs * _WORDS_A_PAIR["europarl"]) if pairs else None
     words = sum(map(_text_bytes, corpus.files.values())) / 2 / _BYTES_A_WORD
+    words = min(words, (corpus.sample or words) * _WORDS_A_PAIR["file"])
     return _Data(words / _WORDS_A_PAIR["file"], words) if words else None
 
 

@@ -31,7 +31,7 @@ from nsmt_assets.pipeline.study.values import (
     one_of,
 )
 from nsmt_assets.recovery.empties import ALL, PRONOUNS
-from nsmt_assets.recovery.methods import ANY, BEST
+from nsmt_assets.recovery.methods import ANY, BEST, USUAL_METHODS
 from nsmt_assets.recovery.methods import METHODS as RECOVERY_METHODS
 from nsmt_assets.subjects.pronouns import PLACEHOLDERS
 
@@ -124,8 +124,8 @@ RecoveryMethod = Annotated[str, one_of("recovery method", *RECOVERY_METHODS)]
 class Recovery(Block):
     languages: Languages | None = None
     treebanks: dict[Language, File] = {}
-    methods: Annotated[list[RecoveryMethod], BeforeValidator(listed), Field(min_length=1)] = list(
-        RECOVERY_METHODS
+    methods: Annotated[list[RecoveryMethod], BeforeValidator(listed), Field(min_length=1)] = (
+        USUAL_METHODS
     )
     sample: Count = 10_000
     folds: Annotated[int, Field(ge=1, le=20)] = 1

@@ -178,6 +178,9 @@ class StudyPlan:
             name: own[language] for name, own in self.study.test_sets.items() if language in own
         }
 
+    def own_validation_set(self, language: str) -> TestText | None:
+        return self.own_test_sets(language).get(self.study.splits.validate_on or "")
+
     def test_sets(self, language: str) -> list[str]:
         return [*self.drawn_test_sets(language), *self.own_test_sets(language)]
 

@@ -24,6 +24,11 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
             yield ["corpora", language], f"{unknown('language', language, STUDY_LANGUAGES)} {hint}"
     if study.splits.shared_null_subject and len(study.corpora) < 2:
         yield ["splits", "shared_null_subject"], "a shared set needs at least two corpora."
+    if (name := study.splits.validate_on) and name not in study.test_sets:
+        yield ["splits", "validate_on"], unknown("test set", name, study.test_sets)
+    for language in plan.corpus_languages:
+        if not plan.test_sets(language):
+            yield ["splits"], f"'{language}' has no test set. Draw one, or add `test_sets`."
     yield from _strangers(plan, ["per_language"], study.per_language)
     for name, by_language in study.test_sets.items():
         for language, text in by_language.items():

@@ -39,8 +39,10 @@ class Cleaning(Block):
 class Splits(Block):
     seed: int = 1
     valid: Count = 1000
-    general: Count = 1000
-    null_subject: Count = 1000
+    validate_on: Name | None = None
+    """One of the study's `test_sets`, in place of `valid` drawn pairs."""
+    general: Annotated[int, Field(ge=0)] = 1000
+    null_subject: Annotated[int, Field(ge=0)] = 1000
     gender: Annotated[int, Field(ge=0)] = 100
     shared_null_subject: Annotated[int, Field(ge=0)] = 0
     documents: bool = False

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from nsmt_assets.errors import unknown
-from nsmt_assets.pipeline.study.values import Block, Count, File, Method, Note, listed
+from nsmt_assets.pipeline.study.values import Block, Count, File, Method, Note, listed, one_of
 from nsmt_assets.text.languages import language_code, variant_of
 
 
@@ -55,7 +55,12 @@ class Text(Block):
 
     @property
     def files(self) -> dict[str, Path]:
-        return {key: value for key, value in self if isinstance(value, Path)}
+        found = {key: value for key, value in self if isinstance(value, Path)}
+        if not (self.path and self.path.is_dir()):
+            return found
+        from nsmt_assets.corpus.tvsub import files_of
+
+        return files_of(self.path, getattr(self, "part", None))
 
 
 class Corpus(Text):
@@ -63,6 +68,7 @@ class Corpus(Text):
     mirror: str | None = None
     sha256: str | None = None
     segmentation: Method | None = None
+    sample: Count | None = None
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -79,6 +85,8 @@ class TestText(Text):
     wmt: File | None = None
     systems: Annotated[list[Note], BeforeValidator(listed)] | None = None
     """Those of a WMT file's systems that are scored. By default all."""
+    part: Annotated[str, one_of("part", "dev", "test")] | None = None
+    """Of TVsub, whose folder `path` names."""
     documents: File | None = None
     domains: File | None = None
 
@@ -89,6 +97,8 @@ class TestText(Text):
         for key in ("target", "documents", "domains"):
             if getattr(self, key) and not (self.source or self.wmt):
                 raise ValueError(f"`{key}` goes with a `source` or a `wmt` file.")
+        if self.part and not self.path:
+            raise ValueError("`part` goes with the `path` of TVsub's folder.")
         if self.systems is not None and not self.wmt:
             raise ValueError("`systems` chooses among those of a `wmt` file.")
         return self
