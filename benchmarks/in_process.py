@@ -91,9 +91,10 @@ def time_to_bleu(
             at.seconds, at.updates = at.seconds + time.perf_counter() - started, at.updates + 1
             # An untrained model writes to the length limit, which takes long and tells nothing.
             if at.updates >= 400 and at.updates % 100 == 0:
-                weights = learner.model.state_dict()
                 model.load_state_dict(
-                    weights if engine == "torch" else converted_weights(job.model, weights)
+                    learner.kept.state_dict()
+                    if engine == "torch"
+                    else converted_weights(job.model, learner.model.state_dict())
                 )
                 outputs = [
                     codec.decode(own[0].symbols)

@@ -63,13 +63,14 @@ thesis:
       {layers: 6, width: 512, feed_forward: 1024, heads: 4, dropout: 0.3, share_embeddings: false,
        pre_norm: false}
 
-# The best recipe that was found for a few minutes of a CPU.
+# The best recipe that was found for a few minutes of a CPU. docs/speed.md says what each part gives.
 quick:
   vocabulary_size: 4000
   training:
-    batch_size: 1500
+    batch_size: 900
     batch_unit: tokens
     optimiser: muon
+    averaged: true
     warmup_updates: 50
     schedule: linear
     label_smoothing: 0.1
@@ -84,5 +85,5 @@ quick:
   transformer:
     model:
       {layers: 1, width: 128, feed_forward: 384, heads: 4, dropout: 0, share_embeddings: true,
-       pre_norm: false}
+       pre_norm: false, starts_local: true}
     training: {learning_rate: 0.006}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from joblib import Parallel, cpu_count, delayed
 
+from nsmt_assets.garbage import collect_seldom
 from nsmt_assets.metrics.sentences import Scored, score_sentences
 from nsmt_assets.subjects.analysis import Analysis, Parsers
 
@@ -22,7 +23,10 @@ def each_scored(
 ) -> Iterator[Scored]:
     worth_starting = len(systems) * len(analyses) // _LINES_A_WORKER
     workers = max(min(cpu_count(), len(systems), worth_starting, _MOST_WORKERS), 1)
-    yield from Parallel(workers, return_as="generator", max_nbytes=None, batch_size=1)(
+    pool = Parallel(
+        workers, return_as="generator", max_nbytes=None, batch_size=1, initializer=collect_seldom
+    )
+    yield from pool(
         delayed(score_sentences)(analyses, outputs, references, parsers, lowercase)
         for outputs in systems
     )

@@ -19,6 +19,7 @@ from nsmt_assets.cli import (
     ui,
 )
 from nsmt_assets.errors import DISK_IS_FULL, NsmtError, is_a_full_disk
+from nsmt_assets.garbage import collect_seldom
 
 
 class _Commands(click.Group):
@@ -61,5 +62,6 @@ def main() -> None:
 
     STUDY is a YAML file, or a bundled study: demo, tatoeba, thesis, pro-drop or segmentation.
     """
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from nsmt_assets.metrics.case import Case
 from nsmt_assets.metrics.verdicts import gender_outcome, object_verdict, verdict_of
@@ -12,7 +13,7 @@ from nsmt_assets.subjects.english.clause import EnglishClause, Subject
 from nsmt_assets.subjects.english.clauses import english_clauses, participants
 from nsmt_assets.subjects.matching.matcher import Matching, Request
 from nsmt_assets.subjects.matching.pairing import lift_infinitives
-from nsmt_assets.subjects.matching.passage import english_passage
+from nsmt_assets.subjects.matching.passage import Passage, english_passage
 from nsmt_assets.subjects.sites import SourceClause
 from nsmt_assets.subjects.translated import MATCHER
 
@@ -37,18 +38,28 @@ def has_anything_to_judge(analysis: Analysis) -> bool:
     return bool(analysis.sites or analysis.gender_site or analysis.objects)
 
 
-def judge(analyses: Sequence[Analysis], outputs: Sequence[Sentence]) -> list[Judgement]:
-    clauses = list(map(english_clauses, outputs))
+class Output(NamedTuple):
+    sentence: Sentence
+    clauses: list[EnglishClause]
+    passage: Passage
+
+
+def read(sentence: Sentence) -> Output:
+    clauses = english_clauses(sentence)
+    return Output(sentence, clauses, english_passage(sentence, clauses))
+
+
+def judge(analyses: Sequence[Analysis], outputs: Sequence[Output]) -> list[Judgement]:
     requests = [
         Request(
             analysis.source,
-            english_passage(output, own),
+            output.passage,
             analysis.reference_passage,
             [clause.reference for clause in analysis.clauses],
         )
-        for analysis, output, own in zip(analyses, outputs, clauses, strict=True)
+        for analysis, output in zip(analyses, outputs, strict=True)
     ]
-    return list(map(_judgement, analyses, outputs, clauses, MATCHER.match(requests)))
+    return list(map(_judgement, analyses, outputs, MATCHER.match(requests)))
 
 
 def _opening_words(output: Sentence, clauses: list[EnglishClause]) -> frozenset[str]:
@@ -61,9 +72,8 @@ def _opening_words(output: Sentence, clauses: list[EnglishClause]) -> frozenset[
     return frozenset(found)
 
 
-def _judgement(
-    analysis: Analysis, output: Sentence, clauses: list[EnglishClause], matching: Matching
-) -> Judgement:
+def _judgement(analysis: Analysis, written: Output, matching: Matching) -> Judgement:
+    output, clauses, _ = written
     claimed = {m.clause for m in matching.matches if m.clause is not None and not m.merged}
     places = lift_infinitives([match.clause for match in matching.matches], clauses, claimed)
     partners = [None if at is None else clauses[at] for at in places]

@@ -58,6 +58,7 @@ METRICS = {
         "bleu_tokenised", surface.BLEU_COLUMNS, surface.bleu, compared=False
     ),
     "stm": Metric(("stm", "sentences"), ratio, "sentences", compared=True, needs="stm"),
+    "pronoun_f1": _share("pronouns_shared", "pronouns_written", compared=True),
     **{v: _share(v, "sites", compared=v in ("correct", "wrong", "missing")) for v in VERDICTS},
     **{v: _share(v, "object_sites", compared=v == "object_correct") for v in OBJECT_VERDICTS},
     "thesis_missing": _share("verbs_without_subject", "verbs"),

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from nsmt_assets.metrics.judging import Judgement, Verdict, has_anything_to_judge, judge
+from nsmt_assets.metrics.judging import Judgement, Verdict, has_anything_to_judge, judge, read
+from nsmt_assets.metrics.pronoun_f1 import pronoun_counts
 from nsmt_assets.metrics.registry import METRICS
 from nsmt_assets.metrics.rows import NumberedVerdict, SentenceScore
 from nsmt_assets.metrics.stm import stm
@@ -77,6 +78,7 @@ def score_sentences(
         tally = {
             **_tally(analysis, judgement, she_log_odds[row] if she_log_odds else None),
             **thesis_counts(analysis.reference_as_given, english_clauses(output)),
+            **pronoun_counts(output.text, [lines[row] for lines in references]),
             "stm": sentence.stm,
             "restored_shuffled": by_chance,
             "hedged": hedged,
@@ -105,7 +107,8 @@ def _judged(
     for start, end in pairwise(len(analyses) * part // count for part in range(count + 1)):
         own = analyses[start:end]
         asking = {row: a.asks for row, a in enumerate(own) if has_anything_to_judge(a)}
-        as_given, parsed = parse_both_ways(outputs[start:end], asking, parser)
+        as_given, canonical = parse_both_ways(outputs[start:end], asking, parser)
+        parsed = list(map(read, canonical))
         open_, half = [own[row] for row in asking], len(asking) // 2
         judgements = dict(zip(asking, judge(open_, parsed), strict=True))
         shuffled = judge(open_, parsed[half:] + parsed[:half]) if half else []

@@ -1,6 +1,7 @@
 """BLEU and chrF. sacreBLEU counts each sentence; the formulas here take many sums at once."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,26 @@ def _without_blanks(references: Sequence[Sequence[str]]) -> list[Any]:
     return list(zip(*rows, strict=True))
 
 
+def _moses(lines: Sequence[str], language: str) -> list[str]:
+    return [" ".join(tokenise(line, language)) for line in lines]
+
+
+@lru_cache(maxsize=1)
+def _counters(
+    references: tuple[tuple[str, ...], ...], lowercase: bool, language: str, tokeniser: str
+) -> dict[str, Any]:
+    """They hold the references' n-grams, which are the same for each system."""
+    from sacrebleu.metrics import BLEU, CHRF
+
+    plain = _without_blanks(references)
+    tokenised = _without_blanks([_moses(lines, language) for lines in references])
+    return {
+        "bleu": BLEU(lowercase, force=True, tokenize=tokeniser, references=plain),
+        "chrf": CHRF(lowercase=lowercase, references=plain),
+        "bleu_tokenised": BLEU(lowercase, force=True, tokenize="none", references=tokenised),
+    }
+
+
 def surface_statistics(
     outputs: Sequence[str],
     references: Sequence[Sequence[str]],
@@ -61,33 +82,12 @@ def surface_statistics(
     tokeniser: str = "13a",
 ) -> tuple[dict[str, np.ndarray], dict[str, str]]:
     """A column of counts for each statistic, and each metric's signature."""
-    from sacrebleu.metrics import BLEU, CHRF
-
-    def moses(lines: Sequence[str]) -> list[str]:
-        return [" ".join(tokenise(line, language)) for line in lines]
-
-    tokenised = BLEU(lowercase, force=True, tokenize="none")
     columns: dict[str, np.ndarray] = {}
-    signatures = {}
-    for name, metric, names, given in [
-        (
-            "bleu",
-            BLEU(lowercase, force=True, tokenize=tokeniser),
-            BLEU_COLUMNS,
-            (outputs, references),
-        ),
-        ("chrf", CHRF(lowercase=lowercase), CHRF_COLUMNS, (outputs, references)),
-        (
-            "bleu_tokenised",
-            tokenised,
-            BLEU_COLUMNS,
-            (moses(outputs), [moses(r) for r in references]),
-        ),
-    ]:
+    counters = _counters(tuple(map(tuple, references)), lowercase, language, tokeniser)
+    for name, counter in counters.items():
+        lines = _moses(outputs, language) if name == "bleu_tokenised" else outputs
         # sacreBLEU has no public way to the counts; a test holds this one to its command's scores.
-        counts = np.array(
-            metric._extract_corpus_statistics(given[0], _without_blanks(given[1])), dtype=float
-        )
+        counts = np.array(counter._extract_corpus_statistics(lines, None), dtype=float)
+        names = CHRF_COLUMNS if name == "chrf" else BLEU_COLUMNS
         columns |= {f"{name}.{column}": counts[:, at] for at, column in enumerate(names)}
-        signatures[name] = str(metric.get_signature())
-    return columns, signatures
+    return columns, {name: str(counter.get_signature()) for name, counter in counters.items()}

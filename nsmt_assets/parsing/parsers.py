@@ -17,6 +17,8 @@ from nsmt_assets.text.commands import files_named, run_on_lines
 
 _MOST_CHARACTERS = 2000
 """Parsed at once. Sudachi refuses 49 kB, and a parser's time grows faster than a long line."""
+_NEED_NO_WORD_LIST = [pipelines.default_pipeline(code) for code in ("en", "es", "zh", "ja")]
+"""Reading it is half of the loading. The others' lemmatisers keep their endings in it."""
 
 
 @cache
@@ -24,12 +26,16 @@ def load_pipeline(name: str) -> Any:
     import spacy
 
     located = pipelines.locate(name)
+    unread = ["strings"] * (name in _NEED_NO_WORD_LIST)
     try:
-        pipeline = spacy.load(located, exclude=["ner", "senter"])
+        pipeline = spacy.load(located, exclude=["ner", "senter", *unread])
     except (OSError, ImportError, ValueError) as error:
         raise NsmtError(f"The spaCy pipeline {name} does not load: {error}") from None
     if "parser" not in pipeline.pipe_names:
         raise NsmtError(f"The spaCy pipeline {name} has no dependency parser. Name another.")
+    for labels in pipeline.pipe_labels.values():
+        for label in labels:
+            pipeline.vocab.strings.add(label)
     return pipeline
 
 

@@ -19,6 +19,7 @@ _METRICS = {
     "bleu": "BLEU",
     "chrf": "chrF",
     "stm": "STM",
+    "pronoun_f1": "pronoun F1",
     "restored_shuffled": "shuffled",
     "object_correct": "objects restored",
     "she_of_gendered": "“she” among the guesses",

@@ -18,8 +18,8 @@ class FairseqBackend(NativeBackend):
             yield None, "fairseq trains on one device here. Use `engine: torch` for several."
         for key in [*self._needing_attention, *["start_from"] * request.continues]:
             yield key, "only the torch engine has this. Set `engine: torch`."
-        if self.training.get("optimiser") == "muon":
-            yield None, "fairseq has no Muon, which size `quick` uses. Set `engine: torch`."
+        if self.training.get("optimiser") == "muon" or request.size == "quick":
+            yield None, "fairseq has neither Muon nor the size `quick`. Set `engine: torch`."
         if not ARCHITECTURES[request.architecture].like_fairseq:
             mend = "Name the others under `architectures`."
             yield None, f"fairseq has no {request.architecture}. {mend}"

@@ -25,6 +25,8 @@ class ModelConfig:
     """The states that a reconstructor reads: encoder, decoder or both."""
     second_encoder: bool = False
     """Whether what follows a source's first end symbol is a second source, with its own encoder."""
+    starts_local: bool = False
+    """Whether a Transformer's attention begins on near positions and like symbols."""
 
 
 @dataclass(frozen=True)
@@ -44,3 +46,5 @@ class TrainConfig:
     max_minutes: float | None = None
     reconstruction_weight: float = 1.0
     optimiser: str = "adam"
+    averaged: bool = False
+    """Whether a running mean of the weights is what is validated and kept."""

@@ -24,6 +24,8 @@ _MAIN_TERMS = {
 _FURTHER_TERMS = {
     "object_correct": "Of the objects that the source drops, the share that get the reference’s "
     "pronoun.",
+    "pronoun_f1": "How far the words I, we, you, he, she, it and they agree with the reference’s, "
+    "in all sentences. It uses no parser.",
     "stm": "The subtree metric, from 0 to 1: how much of a sentence’s grammatical structure the "
     "reference has too.",
     "thesis_missing": "Of all the translation’s finite verbs. Commands count too, so good English "

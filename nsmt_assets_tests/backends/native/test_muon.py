@@ -20,7 +20,7 @@ def test_its_steps_are_those_of_torch_s_muon():
     ours, theirs = start.clone().requires_grad_(), start.clone().requires_grad_()
     mine = Muon([ours], weight_decay=0.1)
     mine.param_groups[0]["lr"] = 0.1
-    peer = torch.optim.Muon([theirs], 0.1, weight_decay=0.1, adjust_lr_fn="match_rms_adamw")
+    peer = torch.optim.Muon([theirs], 0.1, 0.1, 0.85, ns_steps=3, adjust_lr_fn="match_rms_adamw")
     for gradient in gradients:
         ours.grad, theirs.grad = gradient.clone(), gradient.clone()
         mine.step()

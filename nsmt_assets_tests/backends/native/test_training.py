@@ -32,7 +32,9 @@ def test_each_architecture_learns_to_copy(data, tmp_path, architecture):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"optimiser": "muon", "device": Device("cpu", 2)}], ids=["plain", "muon-lanes"]
+    "options",
+    [{}, {"optimiser": "muon", "averaged": True, "device": Device("cpu", 2)}],
+    ids=["plain", "quick"],
 )
 @pytest.mark.parametrize("architecture", ["lstm_attention", "transformer"])
 def test_a_run_resumed_within_an_epoch_equals_an_unbroken_one(

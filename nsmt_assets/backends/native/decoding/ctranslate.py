@@ -35,9 +35,7 @@ def _stack(spec: Any, layers: Any, last_norm: Any, table: Any, model: Any) -> No
     (
         spec.embeddings[0] if isinstance(spec.embeddings, list) else spec.embeddings
     ).weight = table.numpy()
-    spec.position_encodings.encodings = positions(
-        2 * config.like_fairseq, _MOST_POSITIONS, config.width, table.device
-    ).numpy()
+    spec.position_encodings.encodings = positions(0, _MOST_POSITIONS, config, table.device).numpy()
     if config.pre_norm:
         _norm(spec.layer_norm, last_norm)
     for theirs, ours in zip(spec.layer, layers, strict=True):

@@ -12,12 +12,21 @@ from nsmt_assets.backends.native.models.matmul import Linear
 from nsmt_assets.backends.native.models.seq2seq import DecoderState, Dropout, Seq2Seq, two_sources
 
 
-def positions(start: int, count: int, width: int, device: torch.device) -> Tensor:
-    """Sinusoids of shape (count, width): all the sines, then all the cosines."""
-    half = width // 2
-    rates = torch.exp(torch.arange(half, device=device) * (-math.log(10_000) / max(half - 1, 1)))
+_LOCAL_BASE, _LOCAL_GAIN = 30, 0.6
+
+
+def positions(start: int, count: int, config: ModelConfig, device: torch.device) -> Tensor:
+    """Sinusoids of shape (count, width): all the sines, then all the cosines.
+
+    Half of Vaswani's barely move within a sentence, so a model that starts local has shorter
+    ones, which are as strong as its embeddings.
+    """
+    # fairseq counts positions from the number after its padding symbol's.
+    start, half = start + 2 * config.like_fairseq, config.width // 2
+    base, strength = (_LOCAL_BASE, 2**0.5) if config.starts_local else (10_000, 1)
+    rates = torch.exp(torch.arange(half, device=device) * (-math.log(base) / max(half - 1, 1)))
     angles = torch.arange(start, start + count, device=device)[:, None] * rates
-    return torch.cat([angles.sin(), angles.cos()], dim=1)
+    return torch.cat([angles.sin(), angles.cos()], dim=1) * strength
 
 
 def _linear(inputs: int, outputs: int) -> Linear:
@@ -55,12 +64,22 @@ class _FeedForward(_Sublayer):
 
 
 class _Attention(_Sublayer):
-    def __init__(self, config: ModelConfig) -> None:
+    def __init__(self, config: ModelConfig, copies: bool = False) -> None:
         super().__init__(config)
         self.heads = config.heads
         self.query = _linear(config.width, config.width)
         self.key_value = _linear(config.width, 2 * config.width)
         self.output = _linear(config.width, config.width)
+        if config.starts_local:
+            self._start_local(copies)
+
+    @torch.no_grad()
+    def _start_local(self, copies: bool) -> None:
+        """After Trockman and Kolter (2023). With keys equal to queries, like states attract."""
+        keys, values = self.key_value.weight.chunk(2)
+        keys.copy_(nn.init.orthogonal_(self.query.weight, _LOCAL_GAIN))
+        if copies:
+            self.output.weight.copy_(nn.init.orthogonal_(values).T)
 
     def keys_and_values(self, x: Tensor) -> Tensor:
         """(batch, length, width) -> (batch, length, 2, heads, head width)."""
@@ -103,7 +122,7 @@ class _DecoderLayer(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.attention = _Attention(config)
-        self.source_attention = _Attention(config)
+        self.source_attention = _Attention(config, copies=True)
         self.feed_forward = _FeedForward(config)
 
     def forward(
@@ -141,9 +160,7 @@ class Transformer(Seq2Seq):
         self.second_encoder = nn.ModuleList(_EncoderLayer(config) for _ in second_layers)
 
     def _placed(self, x: Tensor, start: int) -> Tensor:
-        # fairseq counts positions from the number after its padding symbol's.
-        start += 2 * self.config.like_fairseq
-        return self.dropout(x + positions(start, x.size(1), x.size(2), x.device))
+        return self.dropout(x + positions(start, x.size(1), self.config, x.device))
 
     def _read(self, source: Tensor, layers: nn.ModuleList) -> Tensor:
         x, mask = self._placed(self.embed_source(source), 0), (source != PAD)[:, None, None, :]

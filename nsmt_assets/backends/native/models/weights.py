@@ -13,8 +13,8 @@ from nsmt_assets.backends.native.models.seq2seq import Seq2Seq
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import read_stamped, write_json
 
-_FORMAT = 2
-"""Format 2 added settings, whose defaults describe a model of format 1."""
+_FORMAT = 3
+"""Formats 2 and 3 added settings, whose defaults describe the earlier models."""
 
 
 def save_model(folder: Path, config: ModelConfig, weights: Mapping[str, Tensor]) -> None:

@@ -10,11 +10,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-_MOMENTUM = 0.95
+_MOMENTUM = 0.85
 _QUINTIC = (3.4445, -4.7750, 2.0315)
-_ITERATIONS = 5
+_ITERATIONS = 3
+"""The paper has 0.95 and 5, for trainings that are a thousand times longer."""
 _AS_ADAM = 0.2
-"""The root mean square of Adam's usual step, so that one rate suits both (Liu et al. 2025)."""
+"""The root mean square of Adam's usual step, so that rates compare (Liu et al. 2025)."""
+ADAM_BESIDE_IT = 3
+"""Adam's rate over Muon's. At the same rate, the embeddings lag behind the matrices."""
 
 
 def hidden_matrices(model: nn.Module) -> list[nn.Parameter]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from copy import deepcopy
 from dataclasses import asdict
 
 import numpy as np
@@ -21,10 +22,13 @@ from nsmt_assets.backends.native.training.dataset import Pairs
 from nsmt_assets.backends.native.training.lanes import LANES, Lanes
 from nsmt_assets.backends.native.training.loop import Learner
 from nsmt_assets.backends.native.training.loss import Objective
-from nsmt_assets.backends.native.training.muon import Muon, hidden_matrices
+from nsmt_assets.backends.native.training.muon import ADAM_BESIDE_IT, Muon, hidden_matrices
 from nsmt_assets.backends.native.training.schedule import Progress
 from nsmt_assets.backends.precision import half_type
 from nsmt_assets.errors import NsmtError
+
+_AVERAGED_ONE_IN = 10
+"""The running mean is mostly of the last tenth of the updates so far."""
 
 
 def _optimizers(model: nn.Module, config: TrainConfig) -> dict[str, torch.optim.Optimizer]:
@@ -45,6 +49,7 @@ class Trainer(Learner):
         self.model.reconstructors.requires_grad_(bool(self.config.reconstruction_weight))
         if job.start:
             take_up(self.model, job.start)
+        self.kept = deepcopy(self.model) if self.config.averaged else self.model
         self.optimizers = _optimizers(self.model, self.config)
         self.on_gpu, self.mixed = self.device.type == "cuda", device.mixed_precision
         self.half = half_type(device)
@@ -57,6 +62,7 @@ class Trainer(Learner):
         shared = ranks.is_available() and ranks.is_initialized()
         self.rank, self.processes = (ranks.get_rank(), ranks.get_world_size()) if shared else (0, 1)
         self.objective = Objective(self.model, self.config)
+        self._validated = Objective(self.kept, self.config)
         self._forward: Callable[..., Tensor] = (
             DistributedDataParallel(self.objective) if shared else self.objective
         )
@@ -100,7 +106,7 @@ class Trainer(Learner):
         ready = self._fetched.get(rows.tobytes()) if training else None
         tensors = ready.result() if ready else self._tensors(pairs, rows)
         with torch.autocast(self.device.type, self.half, enabled=self.mixed):
-            forward = self._forward if training else self.objective
+            forward = self._forward if training else self._validated
             return forward(*(t.to(self.device, non_blocking=True) for t in tensors))
 
     def update(self, rows: np.ndarray, rate: float) -> tuple[float, int]:
@@ -115,10 +121,15 @@ class Trainer(Learner):
             for optimizer in self.optimizers.values():
                 self.scaler.unscale_(optimizer)
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.config.clip_norm)
-        for optimizer in self.optimizers.values():
-            optimizer.param_groups[0]["lr"] = rate
+        rates = {"muon": rate, "adam": rate * (ADAM_BESIDE_IT if "muon" in self.optimizers else 1)}
+        for name, optimizer in self.optimizers.items():
+            optimizer.param_groups[0]["lr"] = rates[name]
             self.scaler.step(optimizer)
         self.scaler.update()
+        if self.config.averaged:
+            share = _AVERAGED_ONE_IN / (self.at.updates + _AVERAGED_ONE_IN)
+            for mean, weights in zip(self.kept.parameters(), self.model.parameters(), strict=True):
+                mean.data.lerp_(weights.data, share)
         if self.processes > 1:
             return self._reduced([float(loss) * bool(weight)], ranks.ReduceOp.SUM)[0], tokens
         return float(loss), tokens
@@ -159,7 +170,7 @@ class Trainer(Learner):
     @torch.no_grad()
     def validation_loss(self) -> float:
         valid = self.valid_pairs
-        self.objective.eval()
+        self._validated.eval()
         batches = valid.batches(self.config.batch_size, self.config.batch_unit, (0,))
 
         def summed(rows: list[int]) -> list[float]:
@@ -170,7 +181,7 @@ class Trainer(Learner):
         return loss / int(valid.target.lengths.sum())
 
     def keep_as_best(self) -> None:
-        self.best_weights = state_file.on_cpu(self.model.state_dict())
+        self.best_weights = state_file.on_cpu(self.kept.state_dict())
 
     def save(self) -> None:
         groups = {
@@ -178,6 +189,8 @@ class Trainer(Learner):
             "best": self.best_weights,
             "random": {"cpu": torch.get_rng_state()},
         }
+        if self.config.averaged:
+            groups["mean"] = self.kept.state_dict()
         for name, optimizer in self.optimizers.items():
             groups |= state_file.optimizer_groups(name, optimizer.state_dict())
         if self.on_gpu:
@@ -192,6 +205,7 @@ class Trainer(Learner):
         groups, notes = state_file.load(self.state_path)
         self.at = Progress(**notes["progress"])
         self.model.load_state_dict(groups["model"])
+        self.kept.load_state_dict(groups.get("mean", groups["model"]))
         self.best_weights = groups.get("best", {})
         for name, optimizer in self.optimizers.items():
             states = state_file.optimizer_states(name, groups)
