@@ -70,7 +70,7 @@ def _plain(job: TrainingJob, device: str) -> Callable[[np.ndarray], object]:
     def update(rows: np.ndarray) -> float:
         source, target = (torch.from_numpy(side).to(device) for side in pairs.padded(rows))
         inputs = [
-            table(x) + positions(0, x.size(1), c.width, x.device)
+            table(x) + positions(0, x.size(1), c, x.device)
             for table, x in zip(tables, (source, shifted(target)), strict=True)
         ]
         future = core.generate_square_subsequent_mask(target.size(1), target.device)

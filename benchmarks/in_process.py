@@ -52,7 +52,7 @@ def search(
 ) -> tuple[float, Sentences]:
     configure(device)
     model, started = load_model(checkpoint), time.perf_counter()
-    found = best_translations(model, sources, 5, 1.0)
+    found = best_translations(model, sources, 5, 1.0, only_best=True)
     return time.perf_counter() - started, [own[0].symbols for own in found]
 
 

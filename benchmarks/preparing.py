@@ -17,6 +17,7 @@ from nsmt_assets.backends.native.training.dataset import Sentences, write_senten
 from nsmt_assets.corpus import clean
 from nsmt_assets.corpus.read import read_aligned
 from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter
+from nsmt_assets.garbage import collect_seldom
 
 FOLDER = OUT / "prepared"
 _PAIRS, _MERGES = 200_000, 8_000
@@ -116,4 +117,5 @@ def measure() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     _ours()

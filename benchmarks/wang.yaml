@@ -1,3 +1,4 @@
+# Wang et al. (2018) on their own subtitles, and our remedy. docs/results.md has the tables.
 name: wang
 corpora:
   zh: {path: data/tvsub, sample: 100000}
@@ -5,11 +6,18 @@ test_sets:
   dev: {zh: {path: data/tvsub, part: dev}}
 splits: {validate_on: dev, general: 0, null_subject: 0, gender: 0}
 size: quick
-vocabulary_size: 4000
 architectures: [lstm_attention]
 census_size: 500
 compute: {threads: 1}
+# Equal updates and no clock, so that a rerun trains the same models.
+training: {max_updates: 2500, max_epochs: null, max_minutes: null}
 recovery: {methods: [crf_parent], sample: 10000}
 experiments:
-  baseline: {}
-  dps: {annotate: pronouns}
+  baseline: {seeds: [1, 2, 3]}
+  longer: &continued {start_from: baseline, training: {max_updates: 800, learning_rate: 0.004}}
+  dps: {<<: *continued, annotate: pronouns}
+  dps_oracle: {checkpoint_of: dps, oracle: true}
+  encoder_low: {<<: *continued, reconstruct: {states: encoder, weight: 0.2}}
+  encoder_high: {<<: *continued, reconstruct: {states: encoder, weight: 1}}
+  decoder_low: {<<: *continued, reconstruct: {states: decoder, weight: 0.2}}
+  decoder_high: {<<: *continued, reconstruct: {states: decoder, weight: 1}}

@@ -66,13 +66,17 @@ class Form:
 
 
 class Translator(ABC):
-    """A loaded system. All but `translate` are optional, and by default give nothing."""
+    """A loaded system. All but `translate` are optional, and by default add nothing."""
 
     form = Form()
 
     @abstractmethod
     def translate(self, sources: Sequence[Source], search: Search) -> list[str]:
         """One output for each source, in order."""
+
+    def candidates(self, sources: Sequence[Source], search: Search) -> list[dict[str, float]]:
+        """For each source, the translations that the search found, with its score for each."""
+        return [{output: 0.0} for output in self.translate(sources, search)]
 
     def log_probabilities(
         self, sources: Sequence[Source], targets: Sequence[tuple[int, str]]

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
 
 from nsmt_assets.parsing.tokens import tokenised
 from nsmt_assets.text import moses, spacing
@@ -21,15 +24,13 @@ class Form:
     lowercased: bool
 
 
+def _changed(lines: pl.Series, change: Callable[[str, str], str], language: str) -> pl.Series:
+    return pl.Series(lines.name, [change(line, language) for line in lines.to_list()], pl.String)
+
+
 def _mapped(lines: pl.Series, change: Callable[[str, str], str], language: str) -> pl.Series:
-    parts = (
-        pl.Series(
-            [change(line, language) for line in lines.slice(at, ROWS_AT_ONCE).to_list()],
-            dtype=pl.String,
-        )
-        for at in range(0, len(lines) or 1, ROWS_AT_ONCE)
-    )
-    return pl.concat(parts).alias(lines.name)
+    starts = range(0, len(lines) or 1, ROWS_AT_ONCE)
+    return pl.concat(_changed(lines.slice(at, ROWS_AT_ONCE), change, language) for at in starts)
 
 
 def _detokenised(line: str, language: str) -> str:
@@ -48,11 +49,18 @@ def restore(pairs: pl.DataFrame, language: str) -> tuple[pl.DataFrame, dict[str,
 
 
 def with_tokens(pairs: pl.DataFrame, language: str) -> pl.DataFrame:
-    """Add `foreign_tokens` and `english_tokens`, parted by spaces."""
-    for side, code in zip(SIDES, (language, "en"), strict=True):
-        tokens = _mapped(pairs[side], tokenised, code)
-        pairs = pairs.with_columns(tokens.alias(f"{side}_tokens"))
-    return pairs
+    """Add `foreign_tokens` and `english_tokens`, parted by spaces. Of a large corpus, another
+    process takes the English."""
+    if pairs.height < 2 * ROWS_AT_ONCE or cpu_count() < 2:
+        english = _mapped(pairs["english"], tokenised, "en")
+        foreign = _mapped(pairs["foreign"], tokenised, language)
+    else:
+        with ProcessPoolExecutor(1) as other:
+            slices = (rows["english"] for rows in pairs.iter_slices(ROWS_AT_ONCE))
+            parts = other.map(partial(_changed, change=tokenised, language="en"), slices)
+            foreign = _mapped(pairs["foreign"], tokenised, language)
+            english = pl.concat(parts)
+    return pairs.with_columns(foreign_tokens=foreign, english_tokens=english)
 
 
 def token_count(side: str) -> pl.Expr:

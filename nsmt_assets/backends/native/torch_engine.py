@@ -50,7 +50,12 @@ class TorchEngine:
     ) -> list[list[int]]:
         configure(device)
         found = best_translations(
-            load_model(checkpoint, device.name), sources, beam, length_penalty, device
+            load_model(checkpoint, device.name),
+            sources,
+            beam,
+            length_penalty,
+            device,
+            only_best=True,
         )
         return [own[0].symbols if own else [] for own in found]
 
@@ -88,6 +93,7 @@ def best_translations(
     beam: int,
     length_penalty: float,
     device: Device | None = None,
+    only_best: bool = False,
 ) -> list[list[Hypothesis]]:
     """On a CPU each thread takes whole batches, since a step is too small to share well."""
     threads, outputs = torch.get_num_threads(), dict[int, list[Hypothesis]]()
@@ -95,7 +101,9 @@ def best_translations(
 
     def search_part(rows: list[int]) -> list[list[Hypothesis]]:
         with autocast(device) if device else nullcontext():
-            return beam_search(model, [sources[row] for row in rows], beam, length_penalty)
+            return beam_search(
+                model, [sources[row] for row in rows], beam, length_penalty, only_best
+            )
 
     def search(rows: list[int]) -> None:
         interruption.stop_if_asked()

@@ -83,6 +83,25 @@ class NativeTranslator(Translator):
         )
         return self._joined(len(sources), readings, found)
 
+    def candidates(self, sources: Sequence[Source], search: Search) -> list[dict[str, float]]:
+        """Of a source that is translated in parts, only the last part varies."""
+        from nsmt_assets.backends.native import torch_engine
+        from nsmt_assets.backends.native.models.weights import load_model
+
+        torch_engine.configure(self.device)
+        model, readings = load_model(self.checkpoint, self.device.name), self.readings(sources)
+        found = torch_engine.best_translations(
+            model, [*map(self.numbers, readings)], search.beam, search.length_penalty, self.device
+        )
+        options = [{"": 0.0} for _ in sources]
+        for reading, own in zip(readings, found, strict=True):
+            before = max(options[reading.row], key=options[reading.row].__getitem__)
+            # Worst first, so that a text that has two spellings keeps its better score.
+            options[reading.row] = {
+                f"{before} {self.codec.decode(h.symbols)}".strip(): h.score for h in reversed(own)
+            } or {before: 0.0}
+        return options
+
     def _reranked(
         self, sources: Sequence[Source], search: Search, weights: Sequence[float]
     ) -> list[list[str]]:

@@ -11,6 +11,8 @@ from nsmt_assets.backends.native.models.matmul import linear
 
 _LOGITS_IN_CACHE = 2**19
 _BITS_A_NAT = 1 / math.log(2)
+"""Logits are in bits here, since powers of two are several times as fast on a CPU."""
+_SAFE_BITS = 80
 
 
 class Extender:
@@ -22,7 +24,7 @@ class Extender:
     def __init__(self, weight: Tensor) -> None:
         self.size = len(weight)
         self.blocks = 64 * max(round(self.size / 2048), 1)
-        self.weight = F.pad(weight, (0, 0, 0, -self.size % self.blocks))
+        self.weight = F.pad(weight * _BITS_A_NAT, (0, 0, 0, -self.size % self.blocks))
 
     def best(
         self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
@@ -34,7 +36,7 @@ class Extender:
             self._candidates(*part, may_end, count)
             for part in zip(
                 states.unflatten(0, scores.shape).split(at_once),
-                scores.split(at_once),
+                (scores * _BITS_A_NAT).split(at_once),
                 must_end.split(at_once),
                 strict=True,
             )
@@ -43,7 +45,7 @@ class Extender:
         top, ranks = found.flatten(1).topk(min(count, found[0].numel(), scores.size(1) * self.size))
         chosen = chosen.gather(1, ranks // found.size(2))
         symbols = ranks % found.size(2) * self.blocks + chosen % self.blocks
-        return top, chosen // self.blocks, symbols.clamp_(max=self.size - 1)
+        return top / _BITS_A_NAT, chosen // self.blocks, symbols.clamp_(max=self.size - 1)
 
     def _candidates(
         self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
@@ -71,6 +73,7 @@ class Extender:
 
 
 def _log_of_sum(logits: Tensor, highest: Tensor) -> Tensor:
-    """`logsumexp` over the last dimension. Powers of two are several times as fast on a CPU."""
-    bits = torch.add(highest[..., None] * -_BITS_A_NAT, logits, alpha=_BITS_A_NAT)
-    return bits.exp2_().sum(dim=-1).log_().add_(highest)
+    """`logsumexp` in base two, over the last dimension. Few need the usual shift, which is slow."""
+    if logits.is_cpu and highest.abs().max() < _SAFE_BITS:
+        return logits.exp2().sum(dim=-1).log2_()
+    return (logits - highest[..., None]).exp2_().sum(dim=-1).log2_().add_(highest)

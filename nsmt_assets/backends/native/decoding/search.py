@@ -12,6 +12,8 @@ from nsmt_assets.backends.native.decoding.next_symbols import Extender
 from nsmt_assets.backends.native.models.matmul import linear
 from nsmt_assets.backends.native.models.seq2seq import Seq2Seq, shifted
 
+_FREE_SYMBOLS = 3
+
 
 class Hypothesis(NamedTuple):
     score: float
@@ -53,14 +55,19 @@ def attention_weights(
 
 @torch.inference_mode()
 def beam_search(
-    model: Seq2Seq, sources: Sequence[Sequence[int]], beam: int, length_penalty: float
+    model: Seq2Seq,
+    sources: Sequence[Sequence[int]],
+    beam: int,
+    length_penalty: float,
+    only_best: bool = False,
 ) -> list[list[Hypothesis]]:
     """The best translations of each source, best first: at most `beam` of them.
 
     A hypothesis scores its log-probability over length ** length_penalty. It holds at least one
     symbol, and at most twice its source's plus ten. A sentence leaves the batch once `beam`
     hypotheses have ended and, unless the model is fairseq's, the best of them outscores every open
-    one as it stands.
+    one as it stands. With `only_best` it also leaves once no open one could catch up, though it
+    wrote a few more symbols at no cost.
     """
     device, extender = model.output_weight.device, Extender(model.output_weight)
     state = model.encode(padded(sources, device))
@@ -96,6 +103,8 @@ def beam_search(
         settled = ended >= beam
         if not model.config.like_fairseq:
             settled &= best_scores >= scores[:, 0] / length**length_penalty
+        if only_best:
+            settled |= best_scores >= scores[:, 0] / (length + _FREE_SYMBOLS) ** length_penalty
         going = (~(settled | at_limit)).nonzero()[:, 0]
         parents = parents.gather(1, chosen)[going].flatten()
         symbols = symbols.gather(1, chosen)[going].reshape(-1, 1)

@@ -11,7 +11,6 @@ from nsmt_assets.backends.native.models.key_cache import History
 from nsmt_assets.backends.native.models.matmul import Linear
 from nsmt_assets.backends.native.models.seq2seq import DecoderState, Dropout, Seq2Seq, two_sources
 
-
 _LOCAL_BASE, _LOCAL_GAIN = 30, 0.6
 
 
