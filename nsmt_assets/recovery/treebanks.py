@@ -18,13 +18,6 @@ _Item = tuple[str, bool] | Empty
 
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _FILES = r"\.(psd|mrg|fid|parse|conllu)$"
-_KEYAKI_PRONOUNS = {
-    "*speaker*": "I",
-    "*hearer*": "you",
-    "*hearer+pro*": "you",
-    "*speaker+pro*": "we",
-    "*speaker+hearer*": "we",
-}
 
 
 def files_of(path: Path) -> dict[str, Path]:
@@ -106,8 +99,8 @@ def _role(label: str) -> str:
 
 def _keyaki_empty(leaf: str, label: str) -> Iterator[Empty]:
     """A lone star, or a particle between stars, only gives the role of the phrase before it."""
-    if leaf in _KEYAKI_PRONOUNS:
-        yield Empty(0, DROPPED, _role(label), _KEYAKI_PRONOUNS[leaf])
+    if leaf.startswith(("*speaker", "*hearer")):
+        yield Empty(0, DROPPED, _role(label))
     elif re.fullmatch(r"\*[A-Za-z?]+\*([-=]\d+)?", leaf):
         yield Empty(0, _category(leaf), _role(label))
 
