@@ -2,7 +2,7 @@
 # translation with what was recovered. docs/results.md has the tables.
 name: keyaki
 corpora:
-  ja: {path: data/tatoeba/ja-en.tsv.gz, sample: 20000}
+  ja: {path: data/tatoeba/ja-en.tsv.gz, sample: 12000}
 architectures: [phrase]
 splits: {valid: 300, general: 1000, null_subject: 400, gender: 0}
 census_size: 500

@@ -1,4 +1,4 @@
-# Wang et al. (2018) on their own subtitles, and our remedy. docs/results.md has the tables.
+# Wang et al. (2018) on their own subtitles. docs/results.md has the tables.
 name: wang
 corpora:
   zh: {path: data/tvsub, sample: 100000}
@@ -13,7 +13,7 @@ compute: {threads: 1}
 training: {max_updates: 2500, max_epochs: null, max_minutes: null}
 recovery: {methods: [crf_parent], sample: 10000}
 experiments:
-  baseline: {seeds: [1, 2, 3]}
+  baseline: {}
   longer: &continued {start_from: baseline, training: {max_updates: 800, learning_rate: 0.004}}
   dps: {<<: *continued, annotate: pronouns}
   dps_oracle: {checkpoint_of: dps, oracle: true}

@@ -80,3 +80,11 @@ def test_the_cached_tokeniser_gives_sacremoses_s_tokens(language):
     for _ in range(3000):
         line = "".join(draw.choices(PIECES, k=draw.randint(0, 9)))
         assert cached.tokenised(line) == " ".join(moses.tokenize(line, escape=False)), line
+
+
+def test_a_large_corpus_gets_the_same_tokens_from_two_processes(monkeypatch):
+    pairs = frame(*((f"L'anno {n}, sì.", f"It's year {n}, yes.") for n in range(7)))
+    alone = clean.with_tokens(pairs, "it")
+    monkeypatch.setattr(clean, "ROWS_AT_ONCE", 3)
+    monkeypatch.setattr(clean, "cpu_count", lambda: 2)
+    assert clean.with_tokens(pairs, "it").equals(alone)

@@ -67,3 +67,16 @@ def test_under_sampling_reaches_the_share_and_keeps_sentences_with_both(share, o
 def test_balancing_refuses_too_few():
     with pytest.raises(NsmtError, match="49 'she'"):
         balance.under_sample(*labelled(he_overt=200, she_overt=49), 0.5, "all", seed=1)
+
+
+@given(st.lists(st.integers(1, 5), min_size=1, max_size=12), st.integers(1, 40), st.booleans())
+def test_a_sample_keeps_the_order_and_cuts_at_most_one_document(lengths, size, has_documents):
+    docs = [str(doc) for doc, length in enumerate(lengths) for _ in range(length)]
+    corpus = frame([("same", "same")] * len(docs)).with_columns(
+        doc=pl.Series(docs) if has_documents else pl.lit(None, pl.String)
+    )
+    drawn = split.sample(corpus, size)
+    assert drawn.height == min(size, len(docs))
+    assert drawn.equals(corpus.filter(pl.col("line").is_in(drawn["line"].implode())))
+    counts = drawn["doc"].drop_nulls().value_counts().rows()
+    assert sum(count < lengths[int(doc)] for doc, count in counts) <= 1

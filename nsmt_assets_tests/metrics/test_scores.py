@@ -28,6 +28,13 @@ def test_the_thesis_s_rates_count_good_coordination_as_missing():
     assert one(reference.replace("I will", "we will"), reference, source)["thesis_wrong"] == 0.5
 
 
+def test_pronoun_f1_counts_words_against_each_reference():
+    assert one("I'm sure I ate it", "I ate it, I think")["pronoun_f1"] == 1
+    assert one("It is I, and you", "I eat it")["pronoun_f1"] == 4 / 5
+    sources, references = ["Mangio a casa"], [["I eat at home"], ["We eat it"]]
+    assert score(sources, references, ["I eat it"], "it", cache=False)[0]["pronoun_f1"] == 4 / 7
+
+
 def test_any_reference_s_subject_is_correct():
     result = score(["Ha pagato."], [["She paid."], ["He paid."]], ["He paid."], "it")[0]
     assert (result["correct"], result["stm"]) == (1, 1)

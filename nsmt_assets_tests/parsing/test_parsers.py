@@ -1,7 +1,9 @@
 import asyncio
 
+import spacy
+
 from nsmt_assets.parsing import pipelines
-from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.parsing.parsers import Parser, load_pipeline
 
 
 def test_a_default_pipeline_is_known_by_name_and_version():
@@ -47,3 +49,13 @@ def test_a_japanese_line_past_the_segmenter_s_limit_is_parsed_whole():
     assert len(line.encode()) > 49_149
     (sentence,) = Parser("ja").parse([line])
     assert "".join(line[word.start : word.end] for word in sentence.words) == line
+
+
+def test_a_pipeline_loaded_without_its_word_list_parses_as_spacy_s_does():
+    def parsed(pipeline):
+        words = pipeline("The geese weren't flying, so Dr. Okonkwo's been worse off since 9 a.m.")
+        return [(w.lemma_, w.pos_, w.tag_, str(w.morph), w.dep_, w.head.i) for w in words]
+
+    name = pipelines.default_pipeline("en")
+    whole = spacy.load(pipelines.locate(name), exclude=["ner", "senter"])
+    assert parsed(load_pipeline(name)) == parsed(whole)

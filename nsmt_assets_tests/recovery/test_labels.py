@@ -44,6 +44,21 @@ def test_bracketed_trees_give_their_empty_categories(tmp_path):
     assert treebank(tmp_path, TREES, "zh") == [("决定买。", empties), ("Tom来", [])]
 
 
+def test_keyaki_s_trees_in_a_folder_lose_their_ids_and_role_marks(tmp_path):
+    (tmp_path / "README").write_text("(not a tree")
+    (tmp_path / "a.psd").write_text(
+        "( (IP-MAT (NP-SBJ *speaker+pro*) (PP (NP (N 本)) (P を)) (NP-OB1 *を*) "
+        "(VB 読む)) (ID 1;JP))"
+    )
+    (tmp_path / "b.psd").write_text(
+        "( (IP-MAT (PP (NP (N 猫)) (P は)) (NP-SBJ *) (NP-OB1 *pro*) (VB 見る)) (ID 2;JP))"
+    )
+    assert read_treebank(tmp_path, "ja") == [
+        ("本を読む", [Empty(0, "*pro*")]),
+        ("猫は見る", [Empty(2, "*pro*", "object")]),
+    ]
+
+
 def test_conllu_s_empty_nodes_are_read_but_not_elided_verbs(tmp_path):
     assert treebank(tmp_path, CONLLU, "it") == [
         ("Vuole farlo.", [Empty(6, "*PRO*")]),

@@ -45,13 +45,17 @@ def test_a_treebank_is_human_gold_and_may_have_any_category(tmp_path):
         for a, b in (("il", "libro"), ("la", "lettera"), ("il", "giornale"), ("la", "casa"))
     ]
     (tmp_path / "it.mrg").write_text("\n".join(trees))
-    settings = {"treebanks": {"it": "it.mrg"}, "methods": "crf_words", "folds": 3}
+    settings = {"treebanks": {"it": "it.mrg"}, "methods": ["crf_words", "detector"], "folds": 3}
     workspace = run_recovery(tmp_path, {"it": {"starter": 200}}, **settings)
-    assert workspace.sql("SELECT gold, category, f1, n FROM recovery_scores ORDER BY ALL") == [
+    assert workspace.sql(
+        "SELECT DISTINCT gold, category, f1, n FROM recovery_scores ORDER BY ALL"
+    ) == [
         ("human", "*T*", 1, 24),
         ("human", "*pro*", 1, 24),
     ]
-    found = workspace.ok("annotate", "--categories", stdin="Vendo la porta.\n").stdout
+    found = workspace.ok(
+        "annotate", "--categories", "--method", "detector", stdin="Vendo la porta.\n"
+    ).stdout
     assert found == "[*pro*] Vendo la porta[*T*] .\n"
 
 
