@@ -13,7 +13,7 @@ from nsmt_assets.pipeline.assets.checkpoints import prefix
 from nsmt_assets.pipeline.assets.scores import seeds_of, statistics_by_test_set
 from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Built
-from nsmt_assets.results import wording
+from nsmt_assets.results import database, wording
 from nsmt_assets.results.formats import with_interval
 
 
@@ -32,6 +32,9 @@ class Study:
         if (status := self.planner.status(ref)).state == "stale":
             raise SystemExit(f"{ref} is stale: {status.reason}. Run the study again.")
         return require(self.planner, ref)
+
+    def rows(self, sql: str) -> list[tuple]:
+        return database.query(self.plan.folder / database.FILE, sql)[1]
 
     def systems(self, language: str) -> list[System]:
         plan = self.plan

@@ -1,142 +1,97 @@
-"""Prints the tables of docs/results.md from the studies in this folder, once they have run.
+"""Prints the tables of docs/results.md from a study in this folder, once it has run.
 
-python benchmarks/tables.py architectures|thesis|pronouns
+python -m benchmarks.tables wang|keyaki|tatoeba|japanese|architectures
 """
 
-import random
 import sys
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from sacrebleu import corpus_bleu
-
-from nsmt_assets.pipeline.study.load import load_study
-from nsmt_assets.results import database
+from benchmarks import labels
+from benchmarks.studies import Study, System, gap, plain, ranged
 from nsmt_assets.results.formats import as_markdown, with_interval
 
-MODELS = {"general": ["bleu"], "null_subject": ["stm", "correct", "wrong", "missing"]}
-GENDER = {
-    "gender": ["she_of_gendered", "gendered", "cued_accuracy", "it", "you"],
-    "general": ["bleu"],
-}
+Columns = Sequence[tuple[str, str]]
+"""Each a test set and a metric."""
+
+SUBJECTS = ("bleu", "restored", "pronoun_f1")
 
 
-def rows(study: str, sql: str) -> list[tuple]:
-    folder = load_study(str(Path(__file__).with_name(f"{study}.yaml"))).folder
-    return database.query(folder / database.FILE, sql)[1]
+def show(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    print(as_markdown(list(header), list(map(list, rows))), end="\n\n")
 
 
-def table(study: str, where: str, columns: dict[str, list[str]]) -> dict[tuple, list[str]]:
-    found = rows(
-        study,
-        "SELECT language, experiment, architecture, test_set, metric, value, ci_low, ci_high "
-        f"FROM scores WHERE NOT stale AND ({where}) ORDER BY language, rowid",
+def score_table(study: Study, systems: Sequence[System], columns: Columns) -> None:
+    def cells(system: System) -> list[str]:
+        scores = {name: study.scores(system, name) for name in dict(columns)}
+        return [ranged(scores[name].get(metric)) for name, metric in columns]
+
+    names = (" ".join(filter(None, system)) for system in systems)
+    show(
+        ["", *map(" ".join, columns)], ([n, *cells(s)] for n, s in zip(names, systems, strict=True))
     )
-    cells = {row[:5]: with_interval(*row[4:]) for row in found}
-    return {
-        system: [
-            cells.get((*system, name, metric), "n/a")
-            for name, metrics in columns.items()
-            for metric in metrics
-        ]
-        for system in dict.fromkeys(row[:3] for row in found)
-    }
 
 
-def shuffled_bleu(study: str, system: tuple) -> str:
-    """Sentences are decoded apart, so shuffling the inputs is shuffling the outputs."""
-    found = rows(
-        study,
-        "SELECT language, experiment, architecture, output, reference FROM sentences WHERE "
-        "test_set = 'general'",
-    )
-    outputs, references = zip(*(row[3:] for row in found if row[:3] == system), strict=True)
-    return f"{corpus_bleu(random.Random(1).sample(outputs, len(outputs)), [references]).score:.1f}"
-
-
-def thesis_tables() -> None:
-    header = [
-        "",
-        "system",
-        *(metric for metrics in MODELS.values() for metric in metrics),
-        "shuffled",
-    ]
-    for study in ("tatoeba", "europarl"):
-        found = table(study, "experiment = 'baseline'", MODELS)
-        print(
-            as_markdown(
-                header,
-                [
-                    [s[0], s[2] or s[1], *cells, shuffled_bleu(study, s)]
-                    for s, cells in found.items()
-                ],
-            )
+def gap_table(study: Study, pairs: Sequence[tuple[System, System]], columns: Columns) -> None:
+    """The other system's score, the first's, and the gap. The pairs share their language."""
+    gaps = {name: study.gaps(pairs, name) for name in dict(columns)}
+    rows = []
+    for first, other in pairs:
+        scores = {name: [study.scores(s, name) for s in (other, first)] for name in gaps}
+        cells = (
+            " → ".join(plain(own.get(metric)) for own in scores[name])
+            + f": {gap(gaps[name].get((first, metric)))}"
+            for name, metric in columns
         )
-    found = table("tatoeba", "language IN ('es', 'fi') AND architecture = 'transformer'", GENDER)
-    header = ["", "experiment", *(metric for metrics in GENDER.values() for metric in metrics)]
-    print(as_markdown(header, [[*system[:2], *cells] for system, cells in found.items()]))
+        rows.append([" ".join(filter(None, first)), *cells])
+    show(["", *map(" ".join, columns)], rows)
 
 
-def against(study: str, first: str) -> dict[tuple, str]:
-    """By experiment, test set and metric: a mark where it differs from the first, at p < 0.05."""
-    found = rows(
-        study,
-        "SELECT experiment, test_set, metric, difference FROM comparisons "
-        f"WHERE other_experiment = '{first}' AND p_holm < 0.05",
+def wang(study: Study) -> None:
+    systems = {system.experiment: system for system in study.systems("zh")}
+    score_table(study, [*systems.values()], [("dev", "bleu")])
+    # The weights that were best on dev.
+    chosen = ("dps", "dps_oracle", "encoder_low", "decoder_low", "both")
+    pairs = [(systems[name], systems["longer"]) for name in chosen]
+    gap_table(study, pairs, [("test", metric) for metric in SUBJECTS])
+    header = ["labels", "n", "precision", "recall", "F1", "F1, with the place"]
+    show(header, labels.against_wang_s_oracle(study))
+
+
+def keyaki(study: Study) -> None:
+    found = study.built("recovery_models", "ja").table("recovery_scores").filter(category="*pro*")
+    unseen = labels.against_keyaki_s_other_files(study)
+    rows = found.select("method", "n", "precision", "recall", "f1", "ci_low", "ci_high").rows()
+    show(
+        ["method", "n", "precision", "recall", "F1", "other files"],
+        (
+            [name, n, f"{precision:.2f}", f"{recall:.2f}", with_interval("f1", *f1), unseen[name]]
+            for name, n, precision, recall, *f1 in rows
+        ),
     )
-    return {row[:3]: " ▲" if row[3] > 0 else " ▼" for row in found}
+    baseline, *others = study.systems("ja")
+    columns = [("general", "bleu"), ("null_subject", "restored"), ("null_subject", "pronoun_f1")]
+    gap_table(study, [(other, baseline) for other in others], columns)
 
 
-def experiment_table(study: str, first: str, columns: dict[str, list[str]]) -> None:
-    marks, keys = against(study, first), [(s, m) for s, metrics in columns.items() for m in metrics]
-    lines = [
-        [
-            system[1],
-            *(
-                cell + marks.get((system[1], *key), "")
-                for cell, key in zip(cells, keys, strict=True)
-            ),
-        ]
-        for system, cells in table(study, "direction LIKE '%-en'", columns).items()
-    ]
-    print(as_markdown(["experiment", *(metric for _, metric in keys)], lines))
+def tatoeba(study: Study) -> None:
+    subjects = [("null_subject", "bleu"), ("null_subject", "restored")]
+    gender = [("gender", metric) for metric in ("she_of_gendered", "gendered", "it")]
+    for language in study.plan.languages:
+        lstm, attention, transformer, balanced = study.systems(language)
+        gap_table(study, [(attention, lstm), (transformer, attention)], subjects)
+        gap_table(study, [(balanced, transformer)], [*gender, subjects[0]])
 
 
-def recovery_table() -> None:
-    columns = {}
-    for study in ("japanese", "recovery", "recovery_zh"):
-        query = (
-            "SELECT language, category, n, method, f1, ci_low, ci_high FROM chung_gildea_table_7"
-        )
-        for language, category, n, method, *f1 in rows(study, query):
-            columns.setdefault(f"{language} {category} (n={n:,})", {})[method] = with_interval(
-                "f1", *f1
-            )
-    methods = next(iter(columns.values()))
-    print(as_markdown(["", *methods], [[name, *own.values()] for name, own in columns.items()]))
+def japanese(study: Study) -> None:
+    baseline, *others = study.systems("ja")
+    columns = [*(("null_subject", metric) for metric in SUBJECTS), ("general", "bleu")]
+    gap_table(study, [(other, baseline) for other in others], columns)
 
 
-def pronoun_tables() -> None:
-    recovery_table()
-    subjects = ["correct", "undetermined", "missing", "object_correct"]
-    experiment_table("japanese", "baseline", {"general": ["bleu"], "null_subject": subjects})
-    found = rows("japanese", "FROM drop_rates WHERE test_set = 'general'")
-    lines = [
-        [r[4], r[10], f"{r[5]:.1%}", f"{r[6]:.1%}", with_interval("gap", *r[7:10])]
-        for r in found
-        if r[10]
-    ]
-    print(as_markdown(["person", "n", "model", "references", "gap"], lines))
-    experiment_table(
-        "segmentation",
-        "bpe",
-        {"general": ["bleu"], "null_subject": ["correct", "wrong", "missing"]},
-    )
-
-
-def contrastive_table() -> None:
+def contrastive_table(study: Study) -> None:
     """The gender contrast is on the gender set, since few other sites have one."""
-    found = rows(
-        "architectures",
+    found = study.rows(
         "SELECT experiment, architecture, contrast, accuracy, ci_low, ci_high, n, restored, "
         "agreement FROM contrastive_scores "
         "WHERE test_set = if(contrast = 'gender', 'gender', 'null_subject')",
@@ -148,30 +103,24 @@ def contrastive_table() -> None:
         if contrast == "all":
             own |= {"restored": f"{restored:.1%}", "agreement": f"{agreement:.1%}"}
     header = list(next(iter(lines.values())))
-    print(
-        as_markdown(["", *header], [[name, *map(own.get, header)] for name, own in lines.items()])
-    )
+    show(["", *header], ([name, *map(own.get, header)] for name, own in lines.items()))
     by_site = (
         "SELECT verdict, min(log_odds) > 0 AS preferred FROM contrastive_pairs WHERE test_set = "
         "'null_subject' GROUP BY experiment, architecture, line, verb_start, verdict"
     )
     query = f"SELECT verdict, count(*), avg(preferred::INT) FROM ({by_site}) GROUP BY 1 ORDER BY 1"
-    print(as_markdown(["verdict", "sites", "preferred"], rows("architectures", query)))
+    show(["verdict", "sites", "preferred"], study.rows(query))
 
 
-def architecture_tables() -> None:
-    subjects = ["restored", "undetermined", "wrong", "missing"]
-    for where, columns in (
-        ("true", {"general": ["bleu"], "null_subject": subjects}),
-        ("architecture = 'pretrained'", {"gender": GENDER["gender"]}),
-    ):
-        header = ["", *(metric for metrics in columns.values() for metric in metrics)]
-        found = table("architectures", where, columns).items()
-        print(as_markdown(header, [[f"{s[1]} {s[2] or ''}", *cells] for s, cells in found]))
-    contrastive_table()
+def architectures(study: Study) -> None:
+    systems = study.systems("es")
+    verdicts = [("null_subject", name) for name in ("restored", "undetermined", "wrong", "missing")]
+    score_table(study, systems, [("general", "bleu"), *verdicts])
+    pretrained = [system for system in systems if system.architecture == "pretrained"]
+    score_table(study, pretrained, [("gender", "she_of_gendered")])
+    contrastive_table(study)
 
 
 if __name__ == "__main__":
-    {"architectures": architecture_tables, "thesis": thesis_tables, "pronouns": pronoun_tables}[
-        sys.argv[1]
-    ]()
+    tables = {own.__name__: own for own in (wang, keyaki, tatoeba, japanese, architectures)}
+    tables[sys.argv[1]](Study(sys.argv[1]))

@@ -11,7 +11,7 @@ census_size: 500
 compute: {threads: 1}
 model: {dropout: 0.1}
 # Equal updates and no clock, so that a rerun trains the same models.
-training: {max_updates: 900, max_epochs: null, max_minutes: null}
+training: {max_updates: 750, max_epochs: null, max_minutes: null}
 experiments:
   baseline: {}
   balanced_50: {she_share: 0.5, architectures: [transformer]}

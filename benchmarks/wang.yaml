@@ -4,6 +4,7 @@ corpora:
   zh: {path: data/tvsub, sample: 100000}
 test_sets:
   dev: {zh: {path: data/tvsub, part: dev}}
+  test: {zh: {path: data/tvsub, part: test}}
 splits: {validate_on: dev, general: 0, null_subject: 0, gender: 0}
 size: quick
 architectures: [lstm_attention]
@@ -14,7 +15,7 @@ training: {max_updates: 2500, max_epochs: null, max_minutes: null}
 recovery: {methods: [crf_parent], sample: 10000}
 experiments:
   baseline: {}
-  longer: &continued {start_from: baseline, training: {max_updates: 800, learning_rate: 0.004}}
+  longer: &continued {start_from: baseline, training: {max_updates: 600, learning_rate: 0.004}}
   dps: {<<: *continued, annotate: pronouns}
   dps_oracle: {checkpoint_of: dps, oracle: true}
   encoder_low: {<<: *continued, reconstruct: {states: encoder, weight: 0.2}}

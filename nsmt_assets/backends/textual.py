@@ -11,6 +11,7 @@ class TextualBackend(Trainable):
 
     data_folder = "lines"
     seen_file = "seen.npy"
+    gives_candidates = False
 
     @classmethod
     def architectures(cls) -> list[str]:

@@ -120,6 +120,8 @@ class Trainable(Backend):
     seen_file: ClassVar[str]
     """The file of a checkpoint that holds `TrainingText.seen`."""
     logs_through_pipes: ClassVar[bool] = False
+    gives_candidates: ClassVar[bool] = True
+    """Whether its translator's `candidates` are more than one."""
     options: ClassVar[type | None] = None
     """A dataclass, whose fields become a block of the study file that is named as the engine."""
 

@@ -62,6 +62,7 @@ def translate(
     from nsmt_assets.pipeline.assets.checkpoints import checkpoint_key, prefix
     from nsmt_assets.pipeline.launch.devices import free_device
     from nsmt_assets.pipeline.store.graph import Ref
+    from nsmt_assets.recovery.rereading import reread
     from nsmt_assets.subjects.placeholders import resolve_placeholders
     from nsmt_assets.text.moses import is_tokenised
     from nsmt_assets.text.scripts import UNSPACED
@@ -108,7 +109,11 @@ def translate(
     ]
     search = plan.search_of(experiment)
     search = replace(search, beam=beam or search.beam, rerank_weight=weight)
-    outputs = translator.translate(sources, search)
+    if own.reread:
+        options, documents = translator.candidates(sources, search), [s.doc for s in sources]
+        outputs = reread(texts, documents, options, plan.parsers(language))
+    else:
+        outputs = translator.translate(sources, search)
     variants = [outputs]
     if translator.form.placeholders:
         choices = ["he", "she"] if pronoun == "both" else [pronoun or "he/she"]

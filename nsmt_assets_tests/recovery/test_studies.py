@@ -79,7 +79,7 @@ def test_changing_the_references_changes_no_translation_but_the_oracle_s(labelle
     after = dict(copy.sql(query))
     assert "dps/translations/@it.transformer" in copy.rebuilt_since(built)
     assert {name for name in before if before[name] != after[name]} == {"dps_oracle"}
-    assert (len(before), before["dps_oracle"][:3], after["dps_oracle"][:4]) == (6, "He ", "She ")
+    assert (len(before), before["dps_oracle"][:3], after["dps_oracle"][:4]) == (7, "He ", "She ")
 
 
 def test_context_is_the_document_s_previous_sentence_and_test_sets_are_whole_documents(labelled):
@@ -97,7 +97,7 @@ def test_context_is_the_document_s_previous_sentence_and_test_sets_are_whole_doc
     }
 
 
-@pytest.mark.parametrize("experiment", ["dps", "marked", "rebuilt", "two", "back"])
+@pytest.mark.parametrize("experiment", ["dps", "reread", "marked", "rebuilt", "two", "back"])
 def test_translate_gives_what_the_study_gave(labelled, experiment):
     rows = labelled.sql(
         f"SELECT source, output FROM sentences WHERE (experiment, test_set) = ('{experiment}', "
@@ -107,6 +107,14 @@ def test_translate_gives_what_the_study_gave(labelled, experiment):
         "translate", "--experiment", experiment, stdin="\n".join(s for s, _ in rows)
     )
     assert printed.stdout.splitlines() == [output for _, output in rows]
+
+
+def test_rereading_restores_more_subjects_with_the_same_checkpoint(labelled):
+    query = "SELECT experiment, value FROM scores WHERE (test_set, metric) = ('{}', '{}')"
+    for metric in ("restored", "pronoun_f1"):
+        scores = dict(labelled.sql(query.format("null_subject", metric)))
+        assert scores["reread"] > scores["dps"]
+    assert not [key for key in labelled.generations() if key.startswith("reread/checkpoint")]
 
 
 def test_the_table_of_costs_has_sizes_speeds_and_published_figures(labelled):

@@ -1,6 +1,7 @@
 """Training a checkpoint, and translating the test sets with it."""
 
 import shutil
+import time
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 
@@ -10,12 +11,15 @@ import polars as pl
 from nsmt_assets.backends.trainable import CHECKPOINT_FORMAT, Trainable, Training
 from nsmt_assets.corpus import detokeniser
 from nsmt_assets.files import write_json
+from nsmt_assets.metrics.sentences import SCORER_VERSION
+from nsmt_assets.pipeline.assets.analysers import parsing
 from nsmt_assets.pipeline.assets.writing import fetch_first, run_of, write_rows
 from nsmt_assets.pipeline.launch.launcher import launch
-from nsmt_assets.pipeline.launch.tasks import Task
+from nsmt_assets.pipeline.launch.tasks import Task, sources_in
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.recovery import rereading
 from nsmt_assets.results import figures
 from nsmt_assets.results.tables.models import Checkpoint, LearningCurve
 from nsmt_assets.subjects import pronouns
@@ -118,14 +122,23 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
 
 def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
     decoding = plan.decoding_of(name).model_dump(exclude_none=True)
+    experiment = plan.study.experiments[name]
 
     def build(job: Job) -> None:
         model, sources = job.inputs["checkpoint"], job.inputs["sources"].table("sources")
-        reranks = plan.study.experiments[name].tunes_reranking
+        reranks = experiment.tunes_reranking
         tuning = job.inputs["sources"].table("sources_for_tuning") if reranks else None
-        backend = backend_of(plan, name, job.ref)
-        task = Task("translate", (backend, model.folder, sources, tuning, plan.search_of(name)))
-        outputs, preferences, seconds, weight, form = launch(job, plan, task, backend.uses_device)
+        backend, search = backend_of(plan, name, job.ref), plan.search_of(name)
+        given = (backend, model.folder, sources, tuning, search, bool(experiment.reread))
+        options, preferences, seconds, weight, form = launch(
+            job, plan, Task("translate", given), backend.uses_device
+        )
+        outputs = [next(iter(own)) for own in options]
+        if experiment.reread:
+            started, read = time.monotonic(), sources_in(sources)
+            texts, documents = [s.text for s in read], [s.doc for s in read]
+            outputs = rereading.reread(texts, documents, options, plan.parsers(job.language))
+            seconds += time.monotonic() - started
         job.note(sentences=sources.height, decoding_seconds=seconds, rerank_weight=weight)
         if form.placeholders:
             outputs = [
@@ -163,7 +176,11 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
             "checkpoint": ref._replace(asset=checkpoint_key(plan, name, seed)),
             "sources": Ref(f"{name}/test_inputs", ref.language),
         }
-        return Recipe(build, inputs, decoding, reads_only={"sources": "sources"})
+        settings = dict(decoding)
+        if experiment.reread:
+            settings |= {"beam": experiment.reread, "reread": rereading.VERSION}
+            settings |= {"scorer": SCORER_VERSION, **parsing(plan, ref)}
+        return Recipe(build, inputs, settings, reads_only={"sources": "sources"})
 
     return Asset(
         f"{prefix(name, seed)}/translations",

@@ -14,7 +14,7 @@ def test_inputs(plan: StudyPlan, name: str) -> Asset:
     experiment = plan.study.experiments[name]
 
     def for_the_model(job: Job, pairs: pl.DataFrame) -> list[pl.Series]:
-        columns = [pairs["doc"]] if experiment.context else []
+        columns = [pairs["doc"]] if experiment.context or experiment.reread else []
         if experiment.reads_labels:
             columns.append(
                 annotation.test_labels(plan, name, job, pairs.select("foreign", "english"))
@@ -49,7 +49,8 @@ def test_inputs(plan: StudyPlan, name: str) -> Asset:
             annotation.test_needs(plan, name, ref) if experiment.reads_labels else ({}, {})
         )
         inputs |= {"valid": ref._replace(asset="valid_split")} if experiment.tunes_reranking else {}
-        settings |= {key: True for key in ("context", "from_english") if getattr(experiment, key)}
+        keys = ("context", "from_english", "reread")
+        settings |= {key: True for key in keys if getattr(experiment, key)}
         # It passes the sites' analyses on, and so must say whose they are.
         settings["detector"] = plan.parsers(str(ref.language)).analyser
         return Recipe(build, {"sites": ref._replace(asset="sites"), **inputs}, settings)

@@ -11,7 +11,7 @@ def published_name(experiment: Experiment) -> str | None:
     model, own = experiment.model, experiment.reconstruct
     if experiment.oracle or experiment.remedies or experiment.context or experiment.from_english:
         return None
-    if experiment.labels not in ([], [PRONOUNS]):
+    if experiment.labels not in ([], [PRONOUNS]) or experiment.reread:
         return None
     if own and own.rebuild == "source":
         return f"{_STATES[own.states]}, unlabelled"

@@ -43,7 +43,8 @@ def _train(
 
 
 class Translated(NamedTuple):
-    outputs: list[str]
+    options: list[dict[str, float]]
+    """For each source, its translation, or all that the search found, with their scores."""
     she_log_odds: list[float | None]
     seconds: float
     rerank_weight: float | None
@@ -69,6 +70,7 @@ def _translate(
     table: pl.DataFrame,
     tuning: pl.DataFrame | None,
     search: Search,
+    all_candidates: bool,
     device: Device,
     report: Report,
 ) -> Translated:
@@ -80,14 +82,18 @@ def _translate(
         report(f"the reranking weight, tuned on {tuning.height:,} validation pairs, is {weight}")
     report(f"translating {len(sources):,} sentences")
     started = time.monotonic()
-    outputs = translator.translate(sources, replace(search, rerank_weight=weight or 0))
+    if all_candidates:
+        options = translator.candidates(sources, search)
+    else:
+        outputs = translator.translate(sources, replace(search, rerank_weight=weight or 0))
+        options = [{output: 0.0} for output in outputs]
     seconds, variants = time.monotonic() - started, table.select("with_she", "with_he").rows()
     paired = [(row, text) for row, both in enumerate(variants) if all(both) for text in both]
     odds: list[float | None] = [None] * len(sources)
     if logs := translator.log_probabilities(sources, paired):
         for (row, _), she, he in zip(paired[::2], logs[::2], logs[1::2], strict=True):
             odds[row] = round(she - he, 4)
-    return Translated(outputs, odds, seconds, weight, translator.form)
+    return Translated(options, odds, seconds, weight, translator.form)
 
 
 _TASKS: dict[str, Callable[..., Any]] = {"train": _train, "translate": _translate}

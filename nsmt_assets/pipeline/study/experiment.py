@@ -159,6 +159,7 @@ class Experiment(Settings):
         | None
     ) = None
     rerank: bool = True
+    reread: Annotated[int, Field(ge=2, le=100, strict=True)] | None = None
     second_encoder: bool = False
     start_from: str | None = None
     checkpoint_of: str | None = None
@@ -199,7 +200,7 @@ class Experiment(Settings):
 
     @property
     def methods(self) -> list[str]:
-        keys = ("from_english", "reconstruct", "second_encoder", "annotate", "context")
+        keys = ("from_english", "reconstruct", "second_encoder", "annotate", "context", "reread")
         return [key for key in keys if getattr(self, key)]
 
     @property
@@ -231,6 +232,9 @@ class Experiment(Settings):
         return self
 
 
+_KEYS_OF_TESTING = ("oracle", "recover", "rerank", "reread", "decoding")
+
+
 def with_borrowed(experiments: Any) -> Any:
     """An experiment that uses another's checkpoints has its settings, but for those of testing."""
     if not isinstance(experiments, dict):
@@ -243,7 +247,7 @@ def with_borrowed(experiments: Any) -> Any:
             ]
             if lender not in trained:
                 raise UnknownKeyError(name, unknown("earlier experiment", lender, trained))
-            for key in own.keys() - {"checkpoint_of", "oracle", "recover", "rerank", "decoding"}:
+            for key in own.keys() - {"checkpoint_of", *_KEYS_OF_TESTING}:
                 raise UnknownKeyError(
                     name,
                     f"`{key}` cannot differ from that of {lender}, whose checkpoints this uses.",

@@ -27,8 +27,20 @@ def method_faults(plan: StudyPlan, name: str) -> Iterator[tuple[str, str]]:
         yield "recover", f"'{method}' is not among recovery.methods. Add it there."
     if own.context and not plan.study.splits.documents:
         yield "context", "test sets must then be whole documents. Set `splits: {documents: true}`."
+    if own.reread:
+        yield from (("reread", fault) for fault in _rereading_faults(plan, name))
     if own.start_from and not own.checkpoint_of:
         yield from (("start_from", fault) for fault in _start_faults(plan, name, own.start_from))
+
+
+def _rereading_faults(plan: StudyPlan, name: str) -> Iterator[str]:
+    own = plan.study.experiments[name]
+    if own.placeholder:
+        yield "a placeholder model's subjects are filled in later, so they cannot be read."
+    if own.tunes_reranking:
+        yield "the reconstructor already chooses among the translations. Add `rerank: false`."
+    for engine in sorted({b.engine for b in plan.backends_of(name) if not b.gives_candidates}):
+        yield f"{engine} gives only one translation. Leave it out of the `architectures`."
 
 
 def _start_faults(plan: StudyPlan, name: str, start: str) -> Iterator[str]:

@@ -97,7 +97,8 @@ class StudyPlan:
 
     def search_of(self, experiment: str) -> Search:
         decoding = self.decoding_of(experiment)
-        return Search(decoding.beam, decoding.length_penalty)
+        beam = self.study.experiments[experiment].reread or decoding.beam
+        return Search(beam, decoding.length_penalty)
 
     def segmentation(self, experiment: str | None, language: str) -> tuple[str, int] | None:
         """The method and the number of merges or morphs. Without an experiment, the shared one.

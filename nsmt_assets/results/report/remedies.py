@@ -29,6 +29,7 @@ _DESCRIPTIONS = {
     "reconstruct": "also learns to rebuild its source",
     "second_encoder": "also reads the source with its dropped pronouns put in",
     "annotate": "reads the source with its dropped pronouns marked",
+    "reread": "reads several of its translations against the source, and picks one",
     "context": "also reads the sentences before",
 }
 

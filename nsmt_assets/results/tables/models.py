@@ -17,7 +17,8 @@ class Experiment(Row):
     balance_on: Annotated[str | None, "all or ambiguous."] = None
     control_for: Annotated[str | None, "The experiment whose loss of data this one copies."] = None
     method: Annotated[
-        str | None, "from_english, reconstruct, second_encoder, annotate or context. Null for none."
+        str | None,
+        "from_english, reconstruct, second_encoder, annotate, context or reread. Null for none.",
     ] = None
     labels: Annotated[str | None, "What its labelled source holds, such as *pro* or pronouns."] = (
         None
