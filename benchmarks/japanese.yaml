@@ -12,3 +12,5 @@ training: {max_updates: 2000, max_epochs: null, max_minutes: null}
 seeds: [1, 2, 3]
 experiments:
   baseline: {}
+  wide_beam: {checkpoint_of: baseline, decoding: {beam: 20}}
+  reread: {checkpoint_of: baseline, reread: 20}

@@ -1,7 +1,7 @@
 # Wang et al. (2018) on their own subtitles. docs/results.md has the tables.
 name: wang
 corpora:
-  zh: {path: data/tvsub, sample: 100000}
+  zh: {path: data/tvsub, sample: 60000}
 test_sets:
   dev: {zh: {path: data/tvsub, part: dev}}
   test: {zh: {path: data/tvsub, part: test}}
@@ -11,11 +11,11 @@ architectures: [lstm_attention]
 census_size: 500
 compute: {threads: 1}
 # Equal updates and no clock, so that a rerun trains the same models.
-training: {max_updates: 2500, max_epochs: null, max_minutes: null}
+training: {max_updates: 2200, max_epochs: null, max_minutes: null}
 recovery: {methods: [crf_parent], sample: 10000}
 experiments:
   baseline: {}
-  longer: &continued {start_from: baseline, training: {max_updates: 600, learning_rate: 0.004}}
+  longer: &continued {start_from: baseline, training: {max_updates: 500, learning_rate: 0.004}}
   dps: {<<: *continued, annotate: pronouns}
   dps_oracle: {checkpoint_of: dps, oracle: true}
   encoder_low: {<<: *continued, reconstruct: {states: encoder, weight: 0.2}}
