@@ -22,3 +22,6 @@ experiments:
   encoder_high: {<<: *continued, reconstruct: {states: encoder, weight: 1}}
   decoder_low: {<<: *continued, reconstruct: {states: decoder, weight: 0.2}}
   decoder_high: {<<: *continued, reconstruct: {states: decoder, weight: 1}}
+  # 0.2 was the better weight on dev, for each of the two.
+  both: {<<: *continued, reconstruct: {states: both, weight: 0.2}}
+  reread: {checkpoint_of: longer, reread: 20}
