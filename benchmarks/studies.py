@@ -74,10 +74,8 @@ def ranged(found: aggregate.Estimate | None) -> str:
     return with_interval(found.metric, found.value, found.ci_low, found.ci_high) if found else ""
 
 
-def gap(found: aggregate.Comparison[System] | None) -> str:
+def gap(found: aggregate.Comparison[System]) -> str:
     """In bold if it is significant."""
-    if not found:
-        return ""
     middle, low, high = (
         "" if value is None else wording.number(found.metric, value, signed=True)
         for value in (found.difference, found.ci_low, found.ci_high)

@@ -9,7 +9,7 @@ from typing import Any
 
 from benchmarks import labels
 from benchmarks.studies import Study, System, gap, plain, ranged
-from nsmt_assets.results.formats import as_markdown, with_interval
+from nsmt_assets.results.formats import with_interval
 
 Columns = Sequence[tuple[str, str]]
 """Each a test set and a metric."""
@@ -18,7 +18,9 @@ SUBJECTS = ("bleu", "restored", "pronoun_f1")
 
 
 def show(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    print(as_markdown(list(header), list(map(list, rows))), end="\n\n")
+    for cells in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(map(str, cells)), "|")
+    print()
 
 
 def score_table(study: Study, systems: Sequence[System], columns: Columns) -> None:
@@ -35,23 +37,24 @@ def score_table(study: Study, systems: Sequence[System], columns: Columns) -> No
 def gap_table(study: Study, pairs: Sequence[tuple[System, System]], columns: Columns) -> None:
     """The other system's score, the first's, and the gap. The pairs share their language."""
     gaps = {name: study.gaps(pairs, name) for name in dict(columns)}
-    rows = []
-    for first, other in pairs:
-        scores = {name: [study.scores(s, name) for s in (other, first)] for name in gaps}
-        cells = (
-            " → ".join(plain(own.get(metric)) for own in scores[name])
-            + f": {gap(gaps[name].get((first, metric)))}"
-            for name, metric in columns
-        )
-        rows.append([" ".join(filter(None, first)), *cells])
-    show(["", *map(" ".join, columns)], rows)
+
+    def cell(first: System, other: System, name: str, metric: str) -> str:
+        scores = [study.scores(system, name).get(metric) for system in (other, first)]
+        if found := gaps[name].get((first, metric)):
+            return f"{' → '.join(map(plain, scores))}: {gap(found)}"
+        return " → ".join(map(ranged, scores))
+
+    show(
+        ["", *map(" ".join, columns)],
+        ([" ".join(filter(None, pair[0])), *(cell(*pair, *c) for c in columns)] for pair in pairs),
+    )
 
 
 def wang(study: Study) -> None:
     systems = {system.experiment: system for system in study.systems("zh")}
     score_table(study, [*systems.values()], [("dev", "bleu")])
     # The weights that were best on dev.
-    chosen = ("dps", "dps_oracle", "encoder_low", "decoder_low", "both")
+    chosen = ("dps", "dps_oracle", "encoder_low", "decoder_low", "both", "reread")
     pairs = [(systems[name], systems["longer"]) for name in chosen]
     gap_table(study, pairs, [("test", metric) for metric in SUBJECTS])
     header = ["labels", "n", "precision", "recall", "F1", "F1, with the place"]
@@ -78,9 +81,9 @@ def tatoeba(study: Study) -> None:
     subjects = [("null_subject", "bleu"), ("null_subject", "restored")]
     gender = [("gender", metric) for metric in ("she_of_gendered", "gendered", "it")]
     for language in study.plan.languages:
-        lstm, attention, transformer, balanced = study.systems(language)
+        lstm, attention, transformer, balanced, control = study.systems(language)
         gap_table(study, [(attention, lstm), (transformer, attention)], subjects)
-        gap_table(study, [(balanced, transformer)], [*gender, subjects[0]])
+        gap_table(study, [(balanced, transformer), (control, transformer)], [*gender, subjects[0]])
 
 
 def japanese(study: Study) -> None:
@@ -108,7 +111,8 @@ def contrastive_table(study: Study) -> None:
         "SELECT verdict, min(log_odds) > 0 AS preferred FROM contrastive_pairs WHERE test_set = "
         "'null_subject' GROUP BY experiment, architecture, line, verb_start, verdict"
     )
-    query = f"SELECT verdict, count(*), avg(preferred::INT) FROM ({by_site}) GROUP BY 1 ORDER BY 1"
+    share = "round(avg(preferred::INT), 2)"
+    query = f"SELECT verdict, count(*), {share} FROM ({by_site}) GROUP BY 1 ORDER BY 1"
     show(["verdict", "sites", "preferred"], study.rows(query))
 
 

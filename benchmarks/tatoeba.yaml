@@ -15,3 +15,4 @@ training: {max_updates: 750, max_epochs: null, max_minutes: null}
 experiments:
   baseline: {}
   balanced_50: {she_share: 0.5, architectures: [transformer]}
+  control: {control_for: balanced_50, architectures: [transformer]}
