@@ -111,7 +111,7 @@ def translate(
     search = replace(search, beam=beam or search.beam, rerank_weight=weight)
     if own.reread:
         options, documents = translator.candidates(sources, search), [s.doc for s in sources]
-        outputs = reread(texts, documents, options, plan.parsers(language))
+        outputs = reread(texts, documents, options, plan.parsers(language), say)
     else:
         outputs = translator.translate(sources, search)
     variants = [outputs]

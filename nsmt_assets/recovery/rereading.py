@@ -1,6 +1,6 @@
 """Choosing among a model's translations by reading each against its source, with no reference."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +42,7 @@ def reread(
     documents: Documents,
     options: Sequence[Mapping[str, float]],
     parsers: Parsers,
+    report: Callable[[str], None],
 ) -> list[str]:
     """One of each source's options, which come with the model's scores. Where no subject is
     dropped, that is the model's own choice."""
@@ -49,6 +50,8 @@ def reread(
     analyses = parsers.analyse(sources, documents=documents)
     rows = [row for row, analysis in enumerate(analyses) if analysis.sites]
     for start in range(0, len(rows), _SOURCES_AT_ONCE):
+        if start:
+            report(f"reread {start:,} of {len(rows):,} sentences that drop a subject")
         part = rows[start : start + _SOURCES_AT_ONCE]
         lines = [(sources[row], analyses[row], options[row]) for row in part]
         for row, own in zip(part, weighed(lines, parsers), strict=True):

@@ -32,4 +32,4 @@ from nsmt_assets.subjects.analysis import Parsers
 )
 def test_the_choice_weighs_the_model_the_meaning_and_the_subjects(source, options, chosen):
     parsers = Parsers(Parser("it"), Parser("en"))
-    assert reread([source], [None], [options], parsers) == [chosen]
+    assert reread([source], [None], [options], parsers, print) == [chosen]

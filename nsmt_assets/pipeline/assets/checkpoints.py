@@ -137,7 +137,8 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
         if experiment.reread:
             started, read = time.monotonic(), sources_in(sources)
             texts, documents = [s.text for s in read], [s.doc for s in read]
-            outputs = rereading.reread(texts, documents, options, plan.parsers(job.language))
+            parsers = plan.parsers(job.language)
+            outputs = rereading.reread(texts, documents, options, parsers, job.report)
             seconds += time.monotonic() - started
         job.note(sentences=sources.height, decoding_seconds=seconds, rerank_weight=weight)
         if form.placeholders:
