@@ -12,7 +12,7 @@ census_size: 500
 compute: {threads: 1}
 # Equal updates and no clock, so that a rerun trains the same models.
 training: {max_updates: 2200, max_epochs: null, max_minutes: null}
-recovery: {methods: [crf_parent], sample: 10000}
+recovery: {methods: [crf_parent, detector], sample: 25000}
 experiments:
   baseline: {}
   longer: &continued {start_from: baseline, training: {max_updates: 500, learning_rate: 0.004}}
