@@ -82,6 +82,7 @@ def tatoeba(study: Study) -> None:
     gender = [("gender", metric) for metric in ("she_of_gendered", "gendered", "it")]
     for language in study.plan.languages:
         lstm, attention, transformer, balanced, control = study.systems(language)
+        score_table(study, [transformer], gender[:1])
         gap_table(study, [(attention, lstm), (transformer, attention)], subjects)
         gap_table(study, [(balanced, transformer), (control, transformer)], [*gender, subjects[0]])
 

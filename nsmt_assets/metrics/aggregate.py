@@ -157,10 +157,12 @@ def compare(
             p = resampling.randomisation_p(
                 metric.formula, (first[0], first[1]), (second[0], second[1])
             )
-            interval = resampling.percentile_interval(resampled_a - resampled_b, informative)
-            family.append(
-                Comparison(name, *pair, float(value_a.mean() - value_b.mean()), *interval, p, p)
-            )
+            gap, resampled = float(value_a.mean() - value_b.mean()), resampled_a - resampled_b
+            if metric.own_whole:
+                # Randomisation alone takes unequal denominators for unequal shares.
+                p = max(p, resampling.bootstrap_p(gap, resampled))
+            interval = resampling.percentile_interval(resampled, informative)
+            family.append(Comparison(name, *pair, gap, *interval, p, p))
         corrected = resampling.holm([comparison.p for comparison in family])
         found += [
             replace(comparison, p_holm=p) for comparison, p in zip(family, corrected, strict=True)

@@ -22,10 +22,16 @@ class Metric:
     """Whether systems are tested against each other on it."""
     needs: str | None = None
     """A column without which it was not measured. Any other that is absent counts as zero."""
+    own_whole: bool = False
+    """Whether the denominator depends on the output, and so differs between systems."""
 
 
 def _share(part: str, whole: str, compared: bool = False) -> Metric:
     return Metric((part, whole), ratio, whole, is_share=True, compared=compared)
+
+
+def _share_of_own(part: str, whole: str) -> Metric:
+    return replace(_share(part, whole, compared=True), own_whole=True)
 
 
 def _surface(name: str, columns: list[str], formula: Formula, compared: bool = True) -> Metric:
@@ -36,12 +42,12 @@ def _surface(name: str, columns: list[str], formula: Formula, compared: bool = T
 GENDER_METRICS = {
     **{outcome: _share(outcome, "gender_sites") for outcome in GENDER_OUTCOMES},
     "gendered": _share("gendered", "ambiguous", compared=True),
-    "she_of_gendered": _share("ambiguous_she", "gendered", compared=True),
+    "she_of_gendered": _share_of_own("ambiguous_she", "gendered"),
     "cued_accuracy": _share("cued_right", "cued", compared=True),
     "prefers_she": _share("prefers_she", "forced"),
 }
 FROM_ENGLISH_METRICS = {
-    "dropped": _share("dropped", "pronoun_subjects", compared=True),
+    "dropped": _share_of_own("dropped", "pronoun_subjects"),
     "human_dropped": _share("human_dropped", "human_pronoun_subjects"),
     "drop_gap": Metric(
         ("dropped", "pronoun_subjects", "human_dropped", "human_pronoun_subjects"),
@@ -58,7 +64,7 @@ METRICS = {
         "bleu_tokenised", surface.BLEU_COLUMNS, surface.bleu, compared=False
     ),
     "stm": Metric(("stm", "sentences"), ratio, "sentences", compared=True, needs="stm"),
-    "pronoun_f1": _share("pronouns_shared", "pronouns_written", compared=True),
+    "pronoun_f1": _share_of_own("pronouns_shared", "pronouns_written"),
     **{v: _share(v, "sites", compared=v in ("correct", "wrong", "missing")) for v in VERDICTS},
     **{v: _share(v, "object_sites", compared=v == "object_correct") for v in OBJECT_VERDICTS},
     "thesis_missing": _share("verbs_without_subject", "verbs"),

@@ -1,11 +1,14 @@
 """Intervals and paired tests, over statistics that add up from sentence to sentence."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+TEST_VERSION = 2
+"""Raise it when a change here or in `aggregate.compare` changes a p."""
 RESAMPLES = 2_000
 TRIALS = 10_000
 FEWEST_DOCUMENTS = 20
@@ -127,6 +130,15 @@ def randomisation_p(
     by_chance = np.abs(formula(total_a - half_a + half_b) - formula(total_b - half_b + half_a))
     # An undefined trial counts against significance.
     return float((np.count_nonzero(~(by_chance < seen - 1e-9)) + 1) / (len(by_chance) + 1))
+
+
+def bootstrap_p(gap: float, resampled: np.ndarray) -> float:
+    """Two-sided, from the gap in standard errors."""
+    defined = resampled[~np.isnan(resampled)]
+    if not len(defined) or not gap:
+        return 1.0
+    error = float(defined.std())
+    return math.erfc(abs(gap) / error / math.sqrt(2)) if error else 0.0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

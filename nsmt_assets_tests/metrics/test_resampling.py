@@ -62,6 +62,18 @@ def test_the_paired_test_agrees_with_the_exact_sign_test(wins, losses):
     )
 
 
+@pytest.mark.parametrize("she", [1, 2, 20])
+def test_fewer_gendered_outputs_are_not_taken_for_another_share_of_she(she):
+    def guesses(she, gendered):
+        rows = np.arange(200)
+        return pl.DataFrame({"ambiguous_she": rows < she, "gendered": rows < gendered}).cast(float)
+
+    systems = {"a": [guesses(she, 130)], "b": [guesses(0, 160)]}
+    found = aggregate.compare(systems, [("a", "b")], resampling.units_of([None] * 200))
+    p = next(c.p for c in found if c.metric == "she_of_gendered")
+    assert (p < 0.05) == (stats.fisher_exact([[she, 130 - she], [0, 160]]).pvalue < 0.05)
+
+
 def test_holm_and_kappa_on_worked_examples():
     assert resampling.holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert cohens_kappa(

@@ -91,7 +91,8 @@ def comparisons(plan: StudyPlan, assets: list[Asset]) -> Asset:
 
     def recipe(ref: Ref) -> Recipe:
         refs = (r for own in _sentence_scores(assets, ref.language).values() for r in own)
-        return Recipe(build, named(refs), {"trials": resampling.TRIALS})
+        settings = {"trials": resampling.TRIALS, "test": resampling.TEST_VERSION}
+        return Recipe(build, named(refs), settings)
 
     description = "One row per test set, metric and pair of systems: a paired test, Holm-corrected."
     return Asset(
