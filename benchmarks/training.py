@@ -9,9 +9,9 @@ from benchmarks.models import CPU, apart, job_of, preset
 from benchmarks.preparing import prepared
 from benchmarks.timing import Row, medians, row
 from nsmt_assets.backends.fairseq.convert import converted_config
+from nsmt_assets.backends.native.cost import flops_a_symbol, peak_flops
 from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.training.dataset import Pairs
-from nsmt_assets.pipeline.launch.estimate import flops_a_symbol, peak_flops
 
 _BATCHES = 7
 
@@ -22,7 +22,7 @@ def _against_fairseq(name: str, job: TrainingJob) -> Row:
     rivals = {
         "ours": lambda: apart("in_process:speed", "torch", same, CPU, batches),
         "peer": lambda: apart("in_process:speed", "fairseq", job, CPU, batches),
-        "peak": lambda: peak_flops.__wrapped__(CPU),
+        "peak": lambda: peak_flops.__wrapped__(CPU, True),
     }
     if name == "train_lstm":
         rivals["own_layout"] = lambda: apart("in_process:speed", "torch", job, CPU, batches)

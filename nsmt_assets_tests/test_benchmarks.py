@@ -6,6 +6,14 @@ import sys
 from nsmt_assets_tests.studies import ROOT
 
 
+def test_each_benchmark_can_be_imported():
+    names = [file.stem for file in (ROOT / "benchmarks").glob("[a-z]*.py")]
+    # It needs fairseq, which only a process of its own can import.
+    names.remove("fairseq_peer")
+    code = f"from benchmarks import {', '.join(names)}"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0
+
+
 def test_the_gpu_benchmark_can_be_rehearsed_on_the_cpu():
     options = ["--rehearse", "--options", "mixed_precision", "prefetch"]
     found = json.loads(
