@@ -63,7 +63,7 @@ thesis:
       {layers: 6, width: 512, feed_forward: 1024, heads: 4, dropout: 0.3, share_embeddings: false,
        pre_norm: false}
 
-# The best recipe that was found for a few minutes of a CPU. docs/speed.md says what each part gives.
+# The best recipe that was found for a few minutes of a CPU. docs/speed.md describes it.
 quick:
   vocabulary_size: 4000
   training:
