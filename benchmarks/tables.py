@@ -5,6 +5,7 @@ python -m benchmarks.tables wang|keyaki|tatoeba|japanese|architectures
 
 import sys
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from benchmarks import labels
@@ -37,9 +38,10 @@ def score_table(study: Study, systems: Sequence[System], columns: Columns) -> No
 def gap_table(study: Study, pairs: Sequence[tuple[System, System]], columns: Columns) -> None:
     """The other system's score, the first's, and the gap. The pairs share their language."""
     gaps = {name: study.gaps(pairs, name) for name in dict(columns)}
+    scores_of = cache(study.scores)
 
     def cell(first: System, other: System, name: str, metric: str) -> str:
-        scores = [study.scores(system, name).get(metric) for system in (other, first)]
+        scores = [scores_of(system, name).get(metric) for system in (other, first)]
         if found := gaps[name].get((first, metric)):
             return f"{' → '.join(map(plain, scores))}: {gap(found)}"
         return " → ".join(map(ranged, scores))

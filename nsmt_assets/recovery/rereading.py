@@ -23,7 +23,7 @@ _LAYER = 12
 _SOURCES_AT_ONCE = 100
 
 
-class Candidate(NamedTuple):
+class _Candidate(NamedTuple):
     text: str
     model: float
     """Its log-probability, by the length."""
@@ -54,14 +54,14 @@ def reread(
             report(f"reread {start:,} of {len(rows):,} sentences that drop a subject")
         part = rows[start : start + _SOURCES_AT_ONCE]
         lines = [(sources[row], analyses[row], options[row]) for row in part]
-        for row, own in zip(part, weighed(lines, parsers), strict=True):
+        for row, own in zip(part, _weighed(lines, parsers), strict=True):
             chosen[row] = max(own, key=lambda candidate: candidate.merit).text
     return chosen
 
 
-def weighed(
+def _weighed(
     lines: Sequence[tuple[str, Analysis, Mapping[str, float]]], parsers: Parsers
-) -> list[list[Candidate]]:
+) -> list[list[_Candidate]]:
     texts = [text for _, _, options in lines for text in options]
     analyses = [analysis for _, analysis, options in lines for _ in options]
     asking = {row: analysis.asks for row, analysis in enumerate(analyses)}
@@ -70,7 +70,7 @@ def weighed(
     vectors = _vectors([*texts, *(source for source, _, _ in lines)])
     return [
         [
-            Candidate(text, score, float(vectors[text] @ vectors[source]), next(shares))
+            _Candidate(text, score, float(vectors[text] @ vectors[source]), next(shares))
             for text, score in options.items()
         ]
         for source, _, options in lines

@@ -179,7 +179,7 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
         }
         settings = dict(decoding)
         if experiment.reread:
-            settings |= {"beam": experiment.reread, "reread": rereading.VERSION}
+            settings |= {"beam": plan.search_of(name).beam, "reread": rereading.VERSION}
             settings |= {"scorer": SCORER_VERSION, **parsing(plan, ref)}
         return Recipe(build, inputs, settings, reads_only={"sources": "sources"})
 
