@@ -15,11 +15,11 @@ from filelock import FileLock
 
 from nsmt_assets import locations
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.parsing.subwords import Tokeniser
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
-    from tokenizers import Tokenizer
 
     from nsmt_assets.parsing.transformer import Transformer
 
@@ -86,7 +86,7 @@ class Encoder:
             ) from None
         aside.rename(folder)
 
-    def tokeniser(self) -> "Tokenizer":
+    def tokeniser(self) -> Tokeniser:
         return _tokeniser(self.fetch())
 
     def load(self, depth: int | None = None) -> "Transformer":
@@ -104,14 +104,13 @@ class Encoder:
         if not texts:
             return []
         tokeniser, model = self.tokeniser(), _unadapted(self.fetch(), max(layers))
-        opening, closing = tokeniser.token_to_id("<s>"), tokeniser.token_to_id("</s>")
+        opening, closing = tokeniser.opening, tokeniser.closing
         found: dict[str, Encoded] = {}
         windows = []
         for text in dict.fromkeys(texts):
-            cut = tokeniser.encode(text, add_special_tokens=False)
-            ids = cut.ids
+            ids, offsets = tokeniser.cut(text)
             states = np.empty((len(layers), len(ids), model.width), np.float32)
-            found[text] = Encoded(cut.offsets, states)
+            found[text] = Encoded(offsets, states)
             windows += [
                 ([opening, *ids[at : at + _WINDOW], closing], states[:, at : at + _WINDOW])
                 for at in range(0, len(ids), _WINDOW)
@@ -151,16 +150,11 @@ def _damaged(folder: Path, error: Exception) -> NsmtError:
 
 
 @cache
-def _tokeniser(folder: Path) -> "Tokenizer":
-    from tokenizers import Tokenizer
-
+def _tokeniser(folder: Path) -> Tokeniser:
     try:
-        tokeniser = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        return Tokeniser(folder / "tokenizer.json")
     except Exception as error:  # the library raises the bare class
         raise _damaged(folder, error) from None
-    tokeniser.no_padding()
-    tokeniser.no_truncation()
-    return tokeniser
 
 
 def _transformer(folder: Path, depth: int | None) -> "Transformer":

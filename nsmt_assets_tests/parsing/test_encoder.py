@@ -17,7 +17,7 @@ def test_the_states_are_those_of_the_transformers_library():
     theirs = transformers.AutoModel.from_pretrained(ENCODER.fetch())
     floats = ENCODER.load()
     for text, ours in zip(TEXTS, ENCODER.read(TEXTS, [0, 5, 12]), strict=True):
-        ids = torch.tensor([ENCODER.tokeniser().encode(text).ids])
+        ids = torch.tensor([[0, *ENCODER.tokeniser().cut(text).ids, 2]])
         states = theirs(ids, output_hidden_states=True).hidden_states
         expected = torch.cat([states[0], states[5], states[12]])[:, 1:-1].detach()
         exact = torch.cat(floats(ids, ids >= 0))[[0, 5, 12], 1:-1]

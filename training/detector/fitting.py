@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.parsing.subwords import Tokeniser
 from nsmt_assets.subjects.detection.features import (
     AGREEMENTS,
     FORM_FACTS,
@@ -56,7 +56,7 @@ def word_at(span: Span, sentence: Sentence) -> Word | None:
 
 
 def lesson(
-    example: Example, sentence: Sentence, earlier: list[Word], language: str, tokeniser: Tokenizer
+    example: Example, sentence: Sentence, earlier: list[Word], language: str, tokeniser: Tokeniser
 ) -> Lesson:
     words = sentence.words
     labels = [[label == "none" for label in LABELS] for _ in words]

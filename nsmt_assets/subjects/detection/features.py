@@ -8,13 +8,10 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from nsmt_assets.parsing.sentence import Word
+from nsmt_assets.parsing.subwords import Tokeniser
 from nsmt_assets.subjects.languages.morphology import Reading
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
 
 KINDS = ("overt", "shared", "null", "impersonal", "imperative")
 LABELS = ("none", *KINDS)
@@ -87,17 +84,17 @@ def passage(
     earlier: Sequence[Word],
     language: str,
     readings: Callable[[str], Iterable[Reading]],
-    tokeniser: "Tokenizer",
+    tokeniser: Tokeniser,
 ) -> Passage:
     """`earlier` are the words of the document before these, of which the last few are read."""
-    opening, closing = tokeniser.encode("").ids
+    opening, closing = tokeniser.opening, tokeniser.closing
     subwords = [opening]
     if earlier:
-        before = tokeniser.encode(_spelt(earlier[-_CONTEXT_SUBWORDS:])[0], add_special_tokens=False)
+        before = tokeniser.cut(_spelt(earlier[-_CONTEXT_SUBWORDS:])[0])
         subwords += [*before.ids[-_CONTEXT_SUBWORDS:], closing]
     owners = [-1] * len(subwords)
     text, spans = _spelt(words)
-    encoded = tokeniser.encode(text, add_special_tokens=False)
+    encoded = tokeniser.cut(text)
     word_ends, starts, ends = [end for _, end in spans], list[int](), list[int]()
     for subword, (start, end) in zip(encoded.ids, encoded.offsets, strict=True):
         owner = min(bisect_right(word_ends, start), len(words) - 1)
