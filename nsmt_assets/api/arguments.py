@@ -1,13 +1,12 @@
 """Checking what `detect` and `score` are given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any
 
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.parsing.treebank import fit_to_lines, read_conllu
-from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.text.languages import STUDY_LANGUAGES, language_code
 from nsmt_assets.text.textfile import same_length
@@ -33,33 +32,61 @@ def source_parser(
     return Parser(code, pipeline, command)
 
 
-def lines_of(name: str, given: Sequence[str]) -> list[str]:
-    if isinstance(given, str) or not all(isinstance(line, str) for line in given):
-        raise NsmtError(f"`{name}` must be a list of sentences, each a string.")
+def _listed(name: str, given: Any, what: str) -> list[Any]:
+    """In its order, whatever the labels of a pandas column are. A table has no one order."""
+    is_a_table = isinstance(given, Mapping) or hasattr(given, "columns")
+    if isinstance(given, str | bytes | Set) or is_a_table or not isinstance(given, Iterable):
+        raise NsmtError(f"`{name}` must be a list of {what}, or one column of a table.")
     return list(given)
+
+
+def lines_of(name: str, given: Any) -> list[str]:
+    lines = _listed(name, given, "sentences")
+    for number, line in enumerate(lines, start=1):
+        if not isinstance(line, str):
+            raise NsmtError(
+                f"`{name}` must be a list of sentences, each a string, but number {number:,} is "
+                f'{repr(line)[:40]}. Give "" for one that is missing.'
+            )
+    return lines
 
 
 def aligned(name: str, given: Any, sources: list[str]) -> list[str]:
     return same_length(("`sources`", sources), (f"`{name}`", lines_of(name, given)))
 
 
-def labels_of(what: str, names: Sequence[str | None] | None, count: int) -> list[str | None]:
-    if names is not None and len(names) != count:
+def labels_of(what: str, given: Any, count: int) -> list[str | None]:
+    """A table's column may number its documents, and mark a gap with NaN."""
+    names = [None] * count if given is None else _listed(f"{what}s", given, "names")
+    if len(names) != count:
         raise NsmtError(f"There are {count:,} sentences but {len(names):,} {what} names.")
-    return [None] * count if names is None else list(names)
+    is_gap = ("None", "nan", "<NA>", "NaT")
+    return [
+        str(name) if isinstance(name, str) or str(name) not in is_gap else None for name in names
+    ]
+
+
+def systems_of(outputs: Any) -> dict[str, Any]:
+    """By name. A table has one system in each column."""
+    if hasattr(outputs, "columns"):
+        return {str(name): outputs[name] for name in outputs.columns}
+    return dict(outputs) if isinstance(outputs, Mapping) else {"output": outputs}
 
 
 def references_of(given: Any, sources: list[str]) -> list[list[str]]:
     """Where a reference has a blank line, the next one's line takes its place."""
-    if given is None or not len(given):
+    if hasattr(given, "columns"):
+        given = [given[name] for name in given.columns]
+    if given is None or not (given := _listed("references", given, "sentences")):
         return []
-    several = [given] if isinstance(given[0], str) else given
+    is_one = isinstance(given[0], str) or not isinstance(given[0], Iterable)
+    several = [given] if is_one else given
     rows = zip(*(aligned("references", own, sources) for own in several), strict=True)
     filled = (sorted(row, key=lambda line: not line.strip()) for row in rows)
     return [list(own) for own in zip(*filled, strict=True) if "".join(own).strip()]
 
 
-def parsed(lines: list[str], parser: Parser, conllu: str | None) -> list[Sentence]:
+def trees_of(lines: list[str], conllu: str | None) -> list[Sentence] | None:
     if conllu is None:
-        return parse_source(lines, parser)
+        return None
     return fit_to_lines(read_conllu(conllu, "The CoNLL-U"), lines, "The CoNLL-U")

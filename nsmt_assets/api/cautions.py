@@ -2,17 +2,30 @@
 
 from nsmt_assets.corpus.drift import drifting_lines
 from nsmt_assets.corpus.read import pairs_frame
+from nsmt_assets.metrics.asides import answer_to
 from nsmt_assets.metrics.readiness import line_list
 from nsmt_assets.metrics.sentences import Scored
 
 _FLAGS = {"commentary": "seems to add commentary", "hedged": "hedges with he/she"}
 
 
-def of_step(name: str, english: list[str], sources: list[str]) -> list[str]:
-    pairs = pairs_frame(range(1, len(sources) + 1), {"foreign": sources, "english": english})
+def _drifting(english: list[str], sources: list[str]) -> list[int]:
+    answers = list(map(answer_to, sources, english))
+    return drifting_lines(
+        pairs_frame(range(1, len(sources) + 1), {"foreign": sources, "english": answers})
+    )
+
+
+def of_step(
+    name: str, english: list[str], sources: list[str], reference: list[str] | None = None
+) -> list[str]:
+    """An output that keeps step with the reference is not at fault."""
+    lines = _drifting(english, sources)
+    if lines and reference and not _drifting(english, reference):
+        return []
     return [
         f"{name} may be out of step with the source: their lengths stop fitting at line {line:,}."
-        for line in drifting_lines(pairs)[:1]
+        for line in lines[:1]
     ]
 
 

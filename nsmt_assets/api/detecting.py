@@ -5,10 +5,11 @@ from typing import Any
 
 from nsmt_assets.api import arguments
 from nsmt_assets.api.arguments import Progress
-from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.detection.detector import detector_for, stretches
+from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.languages.registry import VALIDATED
+from nsmt_assets.subjects.segments import segments_of
 
 _SENTENCES_AT_ONCE = 500
 
@@ -34,32 +35,33 @@ def detect(
     chosen = arguments.source_parser(language, parser, parser_command, conllu is not None)
     lines = arguments.lines_of("sentences", sentences)
     documents = arguments.labels_of("document", documents, len(lines))
-    # A command or given trees serve all the lines at once.
-    whole = arguments.parsed(lines, chosen, conllu) if conllu is not None or parser_command else []
-    results: list[dict[str, Any]] = []
+    trees = arguments.trees_of(lines, conllu)
+    # A command is started once, for all the lines.
+    trees = parse_source(lines, chosen) if parser_command else trees
+    is_validated = chosen.language in VALIDATED
+    clauses: list[list[dict[str, Any]]] = [[] for _ in lines]
     for rows in stretches(documents, _SENTENCES_AT_ONCE):
         if progress:
             progress("Finding the clauses", rows.start, len(lines))
-        parsed = whole[rows] or arguments.parsed(lines[rows], chosen, None)
-        found = detector_for(chosen.language).clauses(parsed, documents[rows])
-        results += (_result(*own, chosen.language) for own in zip(parsed, found, strict=True))
-    return results
+        segments = segments_of(lines[rows], chosen, documents[rows], trees=trees and trees[rows])
+        found = detector_for(chosen.language).clauses(
+            [segment.source for segment in segments], [segment.document for segment in segments]
+        )
+        for segment, own in zip(segments, found, strict=True):
+            clauses[rows.start + segment.row] += [_described(c, segment.start) for c in own]
+    return [
+        {"text": line, "clauses": own, "validated": is_validated}
+        for line, own in zip(lines, clauses, strict=True)
+    ]
 
 
-def _result(sentence: Sentence, clauses: Sequence[Clause], language: str) -> dict[str, Any]:
+def _described(clause: Clause, offset: int) -> dict[str, Any]:
     return {
-        "text": sentence.text,
-        "clauses": [
-            {
-                "start": clause.verb.start,
-                "end": clause.verb.end,
-                "person": clause.person,
-                "number": clause.number,
-                "subject": clause.kind,
-                "type": clause.type,
-                "readings": [list(found) for found in sorted(clause.agreements)],
-            }
-            for clause in clauses
-        ],
-        "validated": language in VALIDATED,
+        "start": offset + clause.verb.start,
+        "end": offset + clause.verb.end,
+        "person": clause.person,
+        "number": clause.number,
+        "subject": clause.kind,
+        "type": clause.type,
+        "readings": [list(found) for found in sorted(clause.agreements)],
     }

@@ -64,7 +64,7 @@ def score(
     if not (lines := arguments.lines_of("sources", sources)):
         raise NsmtError("There are no sentences to score.")
     wanted = arguments.references_of(references, lines)
-    named = outputs if isinstance(outputs, Mapping) else {"output": outputs}
+    named = arguments.systems_of(outputs)
     if not 0 < len(named) <= MOST_SYSTEMS:
         raise NsmtError(
             f"There are {len(named):,} outputs. Give 1 to {MOST_SYSTEMS} at a time: a system's "
@@ -83,7 +83,7 @@ def score(
     of_all = readiness.reference_warnings(wanted, lines)
     of_all += of_step("The reference", wanted[0], lines) if wanted else []
     cautions = {
-        name: of_step(name, given, lines)
+        name: of_step(name, given, lines, *wanted[:1])
         + readiness.output_warnings(name, given, lines, wanted, lowercase=lowercase)
         for name, given in systems.items()
     }
@@ -112,11 +112,13 @@ def score(
     if cache and not (parser_command or conllu is not None):
         analyses = cached_analyses(parsers, lines, wanted, documents, finding)
     else:
-        parsed = arguments.parsed(lines, parsers.source, conllu)
-        analyses = parsers.analyse_parsed(parsed, *wanted, documents=documents, progress=finding)
+        trees = arguments.trees_of(lines, conllu)
+        analyses = parsers.analyse(
+            lines, *wanted, documents=documents, trees=trees, progress=finding
+        )
     scored, statistics = {}, {}
     stage("Scoring the systems", done := done + 1)
-    found = each_scored(analyses, list(systems.values()), wanted, parsers, lowercase)
+    found = each_scored(analyses, lines, list(systems.values()), wanted, parsers, lowercase)
     for name, own in zip(systems, found, strict=True):
         stage(f"Scored {name}", done := done + 1)
         scored[name] = own

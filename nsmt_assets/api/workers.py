@@ -16,6 +16,7 @@ _MOST_WORKERS = 4
 
 def each_scored(
     analyses: Sequence[Analysis],
+    sources: Sequence[str],
     systems: Sequence[Sequence[str]],
     references: Sequence[Sequence[str]],
     parsers: Parsers,
@@ -27,6 +28,6 @@ def each_scored(
         workers, return_as="generator", max_nbytes=None, batch_size=1, initializer=collect_seldom
     )
     yield from pool(
-        delayed(score_sentences)(analyses, outputs, references, parsers, lowercase)
+        delayed(score_sentences)(analyses, sources, outputs, references, parsers, lowercase)
         for outputs in systems
     )

@@ -113,14 +113,13 @@ def estimates(runs: Sequence[pl.DataFrame], units: Units) -> list[Estimate]:
             by_seed, resampled = sums.values(metric, suffix)
             if np.isnan(value := float(by_seed.mean())):
                 continue
+            counts = sums.totals[:, sums.places([column], suffix)[0]]
             if metric.is_share:
-                interval = resampling.share_interval(value, resampled, informative)
+                trials = float(counts.sum())
+                interval = resampling.share_interval(value, resampled, informative, trials)
             else:
-                interval = resampling.percentile_interval(resampled, informative)
-            if name == "drop_gap" and interval[0] == interval[1]:
-                # Both rates are 0 or 1, so every resample agrees, which would claim certainty.
-                interval = None, None
-            count = round(float(sums.totals[:, sums.places([column], suffix)[0]].mean()))
+                interval = resampling.percentile_interval(resampled, informative, metric.scale)
+            count = round(float(counts.mean()))
             spread = float(by_seed.std(ddof=1)) if len(runs) > 1 else None
             found.append(Estimate(name, part or None, value, *interval, count, spread))
     return found
@@ -161,7 +160,8 @@ def compare(
             if metric.own_whole:
                 # Randomisation alone takes unequal denominators for unequal shares.
                 p = max(p, resampling.bootstrap_p(gap, resampled))
-            interval = resampling.percentile_interval(resampled, informative)
+            widest = metric.scale and (-metric.scale[1], metric.scale[1])
+            interval = resampling.percentile_interval(resampled, informative, widest)
             family.append(Comparison(name, *pair, gap, *interval, p, p))
         corrected = resampling.holm([comparison.p for comparison in family])
         found += [

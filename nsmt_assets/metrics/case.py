@@ -20,6 +20,8 @@ class Case:
     """Whether the output can be recognised as a translation of the sentence."""
     looks_whole: bool
     """Whether a clause that is not found was more likely reworded than left out."""
+    as_full_as_reference: bool
+    """Whether the output says as much of the site's clause as the reference does."""
     gained: frozenset[str]
     """The participants that the output names more often than the reference, but not as subjects."""
     opening_words: frozenset[str]

@@ -2,6 +2,7 @@
 
 _REASONS = {
     ("correct", None): "The output has the expected subject.",
+    ("correct", "singular_they"): "“They” stands for one person, who may be anyone.",
     ("restructured", "non_finite"): "An infinitive or an -ing form keeps the same participant.",
     ("restructured", "merged"): "The clause became a phrase, and its participant is still there.",
     ("restructured", "by_phrase"): "A passive keeps the participant after “by”.",

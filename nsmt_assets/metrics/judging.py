@@ -8,9 +8,9 @@ from typing import NamedTuple
 from nsmt_assets.metrics.case import Case
 from nsmt_assets.metrics.verdicts import gender_outcome, object_verdict, verdict_of
 from nsmt_assets.parsing.sentence import Sentence
-from nsmt_assets.subjects.analysis import Analysis
 from nsmt_assets.subjects.english.clause import EnglishClause, Subject
 from nsmt_assets.subjects.english.clauses import english_clauses, participants
+from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.subjects.matching.matcher import Matching, Request
 from nsmt_assets.subjects.matching.pairing import lift_infinitives
 from nsmt_assets.subjects.matching.passage import Passage, english_passage
@@ -32,10 +32,6 @@ class Judgement:
     gender_outcome: str | None = None
     objects: list[str] = field(default_factory=list)
     """The verdict on each dropped object."""
-
-
-def has_anything_to_judge(analysis: Analysis) -> bool:
-    return bool(analysis.sites or analysis.gender_site or analysis.objects)
 
 
 class Output(NamedTuple):
@@ -93,6 +89,7 @@ def _judgement(analysis: Analysis, written: Output, matching: Matching) -> Judge
                 match.merged,
                 matching.translates,
                 matching.looks_whole,
+                match.as_full_as_reference,
                 gained,
                 opening_words,
                 lemmas,

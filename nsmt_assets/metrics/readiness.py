@@ -2,14 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from nsmt_assets.metrics.asides import answer_to, refuses
+from nsmt_assets.text import markup
 from nsmt_assets.text.cells import tidy
 from nsmt_assets.text.moses import is_lowercased, is_tokenised
 
+_NOT_JUDGED = "The verdicts leave that out, but BLEU and chrF count it."
 _MARKS = [
     (
-        re.compile(r"\S@@(?: |$)|[▁￭]|(?<!\S)Ġ\w|\w ##[a-z]+\b(?!#)|\w</w>| @[-,.]@ "),
+        re.compile(
+            r"\S@@(?: |$)|▁(?![^<>]{0,40}｜>)|￭|(?<!\S)Ġ\w|\w ##[a-z]+\b(?!#)|\w</w>| @[-,.]@ "
+        ),
         "subword marks",
         "Join the pieces into words, or every score will be too low.",
     ),
@@ -19,16 +25,21 @@ _MARKS = [
         "BLEU and chrF count them as written. Unescape them.",
     ),
     (
-        re.compile(r"</?s>|<(?:pad|unk|eos)>|<\|\w+\|>|^__\w\w__|^[a-z]{3}_[A-Z][a-z]{3}\b"),
+        re.compile(f"{markup.SPECIAL_TOKEN.pattern}|<unk>"),
         "a model's special tokens",
-        "They are scored as words. Decode without them.",
+        "BLEU and chrF count them as words. Decode without them.",
     ),
     (
         re.compile(r"</?seg\b"),
         "WMT's markup",
-        "It is scored as words. Keep only the text of the segments.",
+        "BLEU and chrF count it as words. Keep only the text of the segments.",
     ),
 ]
+_BLOCK_OF_MARKDOWN = re.compile(r"\s*(?:#{1,6}|>|\*) ")
+_MARK_OF_A_LIST = re.compile(r"\s*[#>*•·・●■※＊＞-]")
+_QUOTES = '"“”„«»‹›「」『』〝〟＂《》'
+_IN_QUOTES = re.compile(r"""\s*(?:["“«].*["”»]|['‘].*['’])[.!?]?\s*""", re.DOTALL)
+_OPENS_SPEECH = re.compile(f"[{_QUOTES}‘]|&quot;|(?<!\\w)['’`]|^\\s*[-–—]")
 _WORD = re.compile(r"(?<![\w/.@#'’-])[^\W\d_]+(?![\w/@-]|\.\w)")
 _ONLY_ENGLISH = re.compile(r"\b(?:the|and|of|is|are|you|that|with|this|have|it|they)\b", re.I)
 _MOST_NAMED = 5
@@ -77,13 +88,66 @@ def _is_all_english(line: str) -> bool:
 
 
 def reference_warnings(references: Sequence[Sequence[str]], sources: Sequence[str]) -> list[str]:
+    if not references:
+        return []
     rows = enumerate(zip(sources, *references, strict=True), start=1)
     blank = [
         number for number, (source, *own) in rows if source.strip() and not "".join(own).strip()
     ]
-    if not (references and blank):
-        return []
-    return [f"The reference is empty in {line_list(blank)}. BLEU and chrF find no match there."]
+    warnings = []
+    if blank:
+        warnings.append(
+            f"The reference is empty in {line_list(blank)}. BLEU and chrF find no match there."
+        )
+    if is_tokenised(references[0]):
+        warnings.append(
+            "The reference looks tokenised. BLEU is comparable only on detokenised text."
+        )
+    return warnings
+
+
+class _Cause(NamedTuple):
+    what: str
+    mend: str
+    example: str | None = None
+
+
+def _has_markdown(line: str) -> bool:
+    return bool(markup.emphasis_marks(line) or _BLOCK_OF_MARKDOWN.match(line))
+
+
+def _additions(answer: str, given: Sequence[str]) -> Iterator[_Cause]:
+    """The marks that an output has, and neither the source nor any reference."""
+    for pattern, what, mend in _MARKS:
+        if (mark := pattern.search(answer)) and not any(map(pattern.search, given)):
+            yield _Cause(f"has {what}", mend, "@@" if "@@" in mark[0] else mark[0].strip())
+    is_marked = (markup.emphasis_marks(line) or _MARK_OF_A_LIST.match(line) for line in given)
+    if _has_markdown(answer) and not any(is_marked):
+        yield _Cause("has Markdown", f"{_NOT_JUDGED} Ask for plain text.")
+    if _IN_QUOTES.fullmatch(answer) and not any(map(_OPENS_SPEECH.search, given)):
+        yield _Cause("stands in quotes that the source lacks", f"{_NOT_JUDGED} Remove them.")
+
+
+def _causes(output: str, source: str, wanted: Sequence[str], into_english: bool) -> list[_Cause]:
+    answer = answer_to(source, output)
+    causes = list(_additions(answer, [source, *wanted]))
+    if answer != output:
+        causes.append(_Cause("has a model's reasoning", f"{_NOT_JUDGED} Keep only the answer."))
+    if not answer.strip():
+        if source.strip():
+            causes.append(_Cause("is empty", "Each dropped subject there counts as missing."))
+    elif _is_copy(answer, source, wanted) and not (into_english and _is_all_english(answer)):
+        causes.append(_Cause("is a copy of the source", "Check that the system translated it."))
+    elif into_english and not causes and _is_not_english(markup.without_markup(answer, "en")):
+        if not any(map(_is_not_english, wanted)):
+            causes.append(_Cause("seems not to be in English", "Check the target language."))
+    elif into_english and refuses(answer, source, wanted):
+        causes.append(_Cause("seems to refuse to translate", "A refusal is scored as written."))
+    elif wanted and not unicodedata.is_normalized("NFC", answer):
+        mend = "BLEU and chrF take them for other letters. Save the file as Unicode NFC."
+        if all(unicodedata.is_normalized("NFC", line) for line in wanted):
+            causes.append(_Cause("has decomposed accents", mend))
+    return causes
 
 
 def output_warnings(
@@ -96,38 +160,16 @@ def output_warnings(
     into_english: bool = True,
 ) -> list[str]:
     """One sentence or two for each cause, with its lines and the mend."""
-    found: dict[tuple[str, str], list[int]] = {}
-    examples: dict[str, str] = {}
+    found: dict[str, tuple[_Cause, list[int]]] = {}
     rows = zip(outputs, sources, *references, strict=True)
     for number, (output, source, *wanted) in enumerate(rows, start=1):
-        causes = []
-        for pattern, what, mend in _MARKS:
-            # What the source and a reference have too belongs to the text.
-            if (mark := pattern.search(output)) and not all(
-                any(map(pattern.search, texts)) for texts in ([source], wanted or [source])
-            ):
-                example = examples.setdefault(what, mark[0].strip())
-                causes.append(
-                    (f"has {what}, such as {'@@' if '@@' in example else example},", mend)
-                )
-        if not output.strip():
-            if source.strip():
-                causes.append(("is empty", "Each dropped subject there counts as missing."))
-        elif _is_copy(output, source, wanted) and not (into_english and _is_all_english(output)):
-            causes.append(("is a copy of the source", "Check that the system translated it."))
-        elif into_english and not causes and _is_not_english(output):
-            if not any(map(_is_not_english, wanted)):
-                causes.append(("seems not to be in English", "Check the target language."))
-        elif wanted and not unicodedata.is_normalized("NFC", output):
-            mend = "BLEU and chrF take them for other letters. Save the file as Unicode NFC."
-            if all(unicodedata.is_normalized("NFC", line) for line in wanted):
-                causes.append(("has decomposed accents", mend))
-        for cause in causes:
-            found.setdefault(cause, []).append(number)
+        for cause in _causes(output, source, wanted, into_english):
+            found.setdefault(cause.what, (cause, []))[1].append(number)
     warnings = [
-        f"{name} {what} in {line_list(lines)}. {mend}" for (what, mend), lines in found.items()
+        f"{name} {what}{f', such as {example},' if example else ''} in {line_list(lines)}. {mend}"
+        for (what, mend, example), lines in found.values()
     ]
-    if references and into_english and is_tokenised(outputs):
+    if references and into_english and is_tokenised(outputs) and not is_tokenised(references[0]):
         warnings.append(f"{name} looks tokenised. BLEU is comparable only on detokenised text.")
     has_case = any(line.lower() != line.upper() for line in outputs)
     counts_case = references and has_case and not lowercase

@@ -7,7 +7,7 @@ for that slice.
 from dataclasses import dataclass, replace
 
 from nsmt_assets.metrics import surface
-from nsmt_assets.metrics.resampling import Formula, ratio
+from nsmt_assets.metrics.resampling import Formula, Scale, ratio
 from nsmt_assets.metrics.verdicts import GENDER_OUTCOMES, OBJECT_VERDICTS, VERDICTS
 
 
@@ -24,10 +24,12 @@ class Metric:
     """A column without which it was not measured. Any other that is absent counts as zero."""
     own_whole: bool = False
     """Whether the denominator depends on the output, and so differs between systems."""
+    scale: Scale | None = None
+    """From zero to the best or the most, if it has such ends."""
 
 
 def _share(part: str, whole: str, compared: bool = False) -> Metric:
-    return Metric((part, whole), ratio, whole, is_share=True, compared=compared)
+    return Metric((part, whole), ratio, whole, is_share=True, compared=compared, scale=(0, 1))
 
 
 def _share_of_own(part: str, whole: str) -> Metric:
@@ -36,7 +38,7 @@ def _share_of_own(part: str, whole: str) -> Metric:
 
 def _surface(name: str, columns: list[str], formula: Formula, compared: bool = True) -> Metric:
     own = tuple(f"{name}.{column}" for column in columns)
-    return Metric(own, formula, "sentences", compared=compared, needs=own[0])
+    return Metric(own, formula, "sentences", compared=compared, needs=own[0], scale=(0, 100))
 
 
 GENDER_METRICS = {
@@ -63,7 +65,9 @@ METRICS = {
     "bleu_tokenised": _surface(
         "bleu_tokenised", surface.BLEU_COLUMNS, surface.bleu, compared=False
     ),
-    "stm": Metric(("stm", "sentences"), ratio, "sentences", compared=True, needs="stm"),
+    "stm": Metric(
+        ("stm", "sentences"), ratio, "sentences", compared=True, needs="stm", scale=(0, 1)
+    ),
     "pronoun_f1": _share_of_own("pronouns_shared", "pronouns_written"),
     **{v: _share(v, "sites", compared=v in ("correct", "wrong", "missing")) for v in VERDICTS},
     **{v: _share(v, "object_sites", compared=v == "object_correct") for v in OBJECT_VERDICTS},

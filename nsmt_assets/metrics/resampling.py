@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-TEST_VERSION = 2
-"""Raise it when a change here or in `aggregate.compare` changes a p."""
+TEST_VERSION = 3
+"""Raise it when a change here or in `aggregate.compare` changes a p or an interval."""
 RESAMPLES = 2_000
 TRIALS = 10_000
 FEWEST_DOCUMENTS = 20
@@ -20,6 +20,8 @@ _Z = 1.959964
 Formula = Callable[[np.ndarray], np.ndarray]
 """From summed statistics (..., k) to the score (...); NaN where it is undefined."""
 Interval = tuple[float | None, float | None]
+Scale = tuple[float, float]
+"""The least and the most that a score can be."""
 
 
 @dataclass(frozen=True)
@@ -61,20 +63,43 @@ def bootstrap(by_unit: np.ndarray) -> np.ndarray:
     return np.concatenate(sums)
 
 
-def percentile_interval(resampled: np.ndarray, units: int) -> Interval:
+def percentile_interval(resampled: np.ndarray, units: int, scale: Scale | None) -> Interval:
+    """The middle 95% of the resamples, of a score that lies on this scale.
+
+    Resamples that all agree would claim certainty. The interval then allows for the units that a
+    sample of this size may have missed, at either end of the scale. With no scale there is none.
+    """
     defined = resampled[~np.isnan(resampled)]
     if units < 2 or not len(defined):
         return None, None
-    low, high = np.percentile(defined, [2.5, 97.5])
-    return float(low), float(high)
+    low, high = map(float, np.percentile(defined, [2.5, 97.5]))
+    if not math.isclose(low, high, abs_tol=1e-9):
+        return low, high
+    if scale is None:
+        return None, None
+    missed = wilson_interval(0, units)[1]
+    return low + missed * min(scale[0] - low, 0), high + missed * max(scale[1] - high, 0)
 
 
-def share_interval(share: float, resampled: np.ndarray, units: int) -> Interval:
-    """At 0 or 1 every resample agrees, which would claim certainty; Wilson's bound stands in."""
-    doubt = _Z**2 / (units + _Z**2)
-    if share in (0, 1):
-        return (0.0, doubt) if share == 0 else (1 - doubt, 1.0)
-    return percentile_interval(resampled, units)
+def wilson_interval(share: float, count: float) -> tuple[float, float]:
+    """Wilson's (1927) 95% interval of a share of so many independent trials."""
+    weight = _Z**2 / count
+    middle = (share + weight / 2) / (1 + weight)
+    half = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return 0.0 if share == 0 else middle - half, 1.0 if share == 1 else middle + half
+
+
+def share_interval(share: float, resampled: np.ndarray, units: int, count: float) -> Interval:
+    """Of a share of `count` things in so many units: the bootstrap's, but at least Wilson's.
+
+    Few units, or units that happen to be alike, vary too little between resamples. At 0 or 1
+    nothing shows how far a unit's things go together, so each unit counts as one trial.
+    """
+    low, high = wilson_interval(share, units if share in (0, 1) else count)
+    resampled_low, resampled_high = percentile_interval(resampled, units, None)
+    if resampled_low is None or resampled_high is None:
+        return low, high
+    return min(low, resampled_low), max(high, resampled_high)
 
 
 def ratio(sums: np.ndarray) -> np.ndarray:
@@ -90,15 +115,12 @@ def share_intervals(
     resampled, count = bootstrap(by_unit), by_unit.shape[1] // 2
     found: list[tuple[float | None, ...]] = []
     for columns in ([column, column + count] for column in range(count)):
-        share, informative = (
-            float(ratio(by_unit[:, columns].sum(0))),
-            np.count_nonzero(by_unit[:, columns[1]]),
-        )
-        found.append(
-            (share, *share_interval(share, ratio(resampled[:, columns]), int(informative)))
-            if informative
-            else (None, None, None)
-        )
+        sums, informative = by_unit[:, columns].sum(0), np.count_nonzero(by_unit[:, columns[1]])
+        if not informative:
+            found.append((None, None, None))
+            continue
+        share, shares = float(ratio(sums)), ratio(resampled[:, columns])
+        found.append((share, *share_interval(share, shares, int(informative), float(sums[1]))))
     return found
 
 

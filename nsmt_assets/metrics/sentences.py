@@ -1,6 +1,5 @@
 """Scoring one system sentence by sentence: counts that add up, and a row for each site."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from nsmt_assets.metrics.judging import Judgement, Verdict, has_anything_to_judge, judge, read
+from nsmt_assets.metrics.asides import adds_commentary, answer_to, hedges
+from nsmt_assets.metrics.judging import Judgement, Verdict
+from nsmt_assets.metrics.lines import JudgedLine, judge_lines
 from nsmt_assets.metrics.pronoun_f1 import pronoun_counts
 from nsmt_assets.metrics.registry import METRICS
 from nsmt_assets.metrics.rows import NumberedVerdict, SentenceScore
@@ -19,23 +20,15 @@ from nsmt_assets.metrics.surface import surface_statistics
 from nsmt_assets.metrics.thesis_rates import thesis_counts
 from nsmt_assets.metrics.verdicts import RESTORED
 from nsmt_assets.parsing.parsers import Parser
-from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.analysis import Analysis, Parsers
-from nsmt_assets.subjects.english.canonical import parse_both_ways
 from nsmt_assets.subjects.english.clauses import english_clauses
-from nsmt_assets.subjects.english.words import HEDGE
+from nsmt_assets.text.markup import without_markup
 from nsmt_assets.text.rows import frame_of
 
-SCORER_VERSION = 2
+SCORER_VERSION = 3
 """Raise it when a change to a metric or to the verdicts changes a score."""
 
 _SENTENCES_AT_ONCE = 1000
-_COMMENTARY = re.compile(
-    r"^\W*(sure|certainly|of course)\W+here\b|\bhere(?:'s| is| are) (?:\w+ ){1,3}translat"
-    r"|\b(translation|english|note|explanation)\W{0,2}:|\b(translates|can be translated) (to|as)\b"
-    r"|\bas an ai\b|\(literally\b|```",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -50,6 +43,7 @@ class Scored:
 
 def score_sentences(
     analyses: Sequence[Analysis],
+    sources: Sequence[str],
     outputs: Sequence[str],
     references: Sequence[Sequence[str]],
     parsers: Parsers,
@@ -57,15 +51,12 @@ def score_sentences(
     she_log_odds: Sequence[float | None] | None = None,
 ) -> Scored:
     tallies, sentences, sites = [], [], []
-    judged = _judged(analyses, outputs, parsers.english)
-    for row, (output, judgement, by_chance) in enumerate(judged):
-        analysis, gendered = analyses[row], analyses[row].gender_site
-        # What a reference says too is the text's own wording, not the system's aside.
-        hedged, commentary = (
-            bool(pattern.search(output.text))
-            and not any(pattern.search(lines[row]) for lines in references)
-            for pattern in (HEDGE, _COMMENTARY)
-        )
+    judged = _judged(analyses, list(map(answer_to, sources, outputs)), parsers.english)
+    for row, line in enumerate(judged):
+        output, judgement, gendered = line.answer, line.judgement, analyses[row].gender_site
+        analysis, wanted = analyses[row], [without_markup(own[row], "en") for own in references]
+        hedged = hedges(output.text, sources[row], wanted)
+        commentary = adds_commentary(output.text, sources[row], wanted)
         sentence = SentenceScore(
             stm=stm(output, analysis.subtrees) if references else None,
             sites=len(judgement.verdicts),
@@ -78,9 +69,9 @@ def score_sentences(
         tally = {
             **_tally(analysis, judgement, she_log_odds[row] if she_log_odds else None),
             **thesis_counts(analysis.reference_as_given, english_clauses(output)),
-            **pronoun_counts(output.text, [lines[row] for lines in references]),
+            **pronoun_counts(output.text, wanted),
             "stm": sentence.stm,
-            "restored_shuffled": by_chance,
+            "restored_shuffled": line.by_chance,
             "hedged": hedged,
             "commentary": commentary,
             "sites": sentence.sites,
@@ -101,23 +92,10 @@ def score_sentences(
 
 def _judged(
     analyses: Sequence[Analysis], outputs: Sequence[str], parser: Parser
-) -> Iterator[tuple[Sentence, Judgement, int | None]]:
-    """Each output as parsed, its judgement, and how many sites a distant line's output restores."""
+) -> Iterator[JudgedLine]:
     count = max(round(len(analyses) / _SENTENCES_AT_ONCE), 1)
     for start, end in pairwise(len(analyses) * part // count for part in range(count + 1)):
-        own = analyses[start:end]
-        asking = {row: a.asks for row, a in enumerate(own) if has_anything_to_judge(a)}
-        as_given, canonical = parse_both_ways(outputs[start:end], asking, parser)
-        parsed = list(map(read, canonical))
-        open_, half = [own[row] for row in asking], len(asking) // 2
-        judgements = dict(zip(asking, judge(open_, parsed), strict=True))
-        shuffled = judge(open_, parsed[half:] + parsed[:half]) if half else []
-        by_chance = {
-            row: sum(found.verdict in RESTORED for found in judgement.verdicts)
-            for row, judgement in zip(asking, shuffled, strict=False)
-        }
-        for row, output in enumerate(as_given):
-            yield output, judgements.get(row, Judgement()), by_chance.get(row)
+        yield from judge_lines(analyses[start:end], outputs[start:end], parser, shuffle=True)
 
 
 def scored_from(

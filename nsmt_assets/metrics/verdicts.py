@@ -36,7 +36,7 @@ def verdict_of(case: Case) -> _Verdict:
 def _without_a_clause(case: Case) -> _Verdict:
     if not case.translates:
         return "missing", "not_translated"
-    if case.needs_no_subject:
+    if case.needs_no_subject and (case.merged or case.as_full_as_reference):
         return "restructured", "as_reference"
     if case.reference and case.reference.lemma in case.opening_words:
         return "missing", "no_subject"
@@ -78,7 +78,9 @@ def _without_a_subject(case: Case, found: EnglishClause) -> _Verdict:
     reference = case.reference
     if found.lemma == "let" and {"I", "we"} & case.meant:
         return "restructured", "let_us"
-    if case.needs_no_subject and not (reference and reference.subject and found.finite):
+    # A finite verb needs its subject, unless the translator's finite verb has none either.
+    is_as_bare = not found.finite or (reference is not None and not reference.subject)
+    if case.needs_no_subject and is_as_bare:
         return "restructured", "as_reference"
     if found.verb == "thank" and {"I", "we"} & case.meant:
         return "restructured", "formula"

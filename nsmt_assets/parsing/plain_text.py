@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from nsmt_assets.parsing.unspaced import simplified
+from nsmt_assets.text.markup import PLACEHOLDER, stands_for_a_number, without_markup
 from nsmt_assets.text.moses import inner_spaces
 
 _LATIN, _GREEK = "ABEZHIKMNOPTYXov", "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧον"
@@ -27,6 +28,9 @@ _FACE = re.compile(
 )
 _TWO_LETTERS = re.compile(r"[A-Za-zÀ-ÿα-ωά-ώ]{2}|[\u30a1-\u30fa\uac00-\ud7a3]{2}")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+_NAMES = {"it": "Rossi", "es": "García", "el": "Άλεξ", "fi": "Virtanen"}
+_NAMES |= {"zh": "王明", "ja": "太郎", "ko": "김민수"}
+"""What the parser reads in place of a placeholder: a name that it knows for one."""
 
 
 @dataclass
@@ -58,7 +62,8 @@ def plain_text(
     line: str, language: str, is_common_word: Callable[[str], bool]
 ) -> tuple[str, list[int], list[int]]:
     """The text to parse, and where each of its characters starts and ends in `line`."""
-    view = _View(line, list(range(len(line))), list(range(1, len(line) + 1)))
+    starts = list(range(len(line)))
+    view = _View(without_markup(line, language), starts, [start + 1 for start in starts])
     view.replace(_ENTITY, lambda entity: html.unescape(re.sub("(amp;)+(?=.)", "", entity[0])))
     view.edit(
         [(at, at + 1, "") for at, c in enumerate(view.text) if unicodedata.category(c) == "Cf"]
@@ -72,7 +77,10 @@ def plain_text(
     view.replace(re.compile(r"\s+"), lambda gap: " " * (0 < gap.start() < gap.end() < gap.endpos))
     view.text = _FALSE_APOSTROPHE.sub("'", view.text.translate(_LOOK_ALIKES))
     view.edit([(at, at + 1, "") for at in sorted(inner_spaces(view.text, language))])
-    if _is_shouted(view.text):
+    is_shouted = _is_shouted(PLACEHOLDER.sub("", view.text))
+    name = _NAMES.get(language, "Smith")
+    view.replace(PLACEHOLDER, lambda found: "3" if stands_for_a_number(found[0]) else name)
+    if is_shouted:
         view.replace(re.compile(r"\w+"), lambda word: _quiet(word[0], language, is_common_word))
         view.replace(_OPENING_WORD, lambda m: m[0].removesuffix(m[1]) + m[1].capitalize())
     if language == "el":

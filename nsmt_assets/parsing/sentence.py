@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 
@@ -67,6 +67,33 @@ class Sentence:
                 word.head = self.words[head]
                 word.head.children.append(word)
         return self
+
+    def can_be_cut(self, offsets: list[int]) -> list[int]:
+        """Those of the offsets, which are in order, that no word or dependency spans."""
+        spanned = set[int]()
+        for word in self.words:
+            head = word.head or word
+            start, end = min(word.start, head.start), max(word.end, head.end)
+            spanned.update(offsets[bisect_left(offsets, start + 1) : bisect_left(offsets, end)])
+        return [offset for offset in offsets if offset not in spanned]
+
+    def part(self, start: int, end: int) -> "Sentence":
+        """The words between two offsets at which it can be cut, as a sentence of their own."""
+        first, last = (bisect_left(self.words, at, key=lambda w: w.start) for at in (start, end))
+        own = self.words[first:last]
+        words = [
+            replace(
+                word,
+                index=word.index - first,
+                start=word.start - start,
+                end=word.end - start,
+                head=None,
+                children=[],
+            )
+            for word in own
+        ]
+        heads = [word.head.index - first if word.head else None for word in own]
+        return Sentence(self.text[start:end], words, self.gold).link(heads)
 
     def beside(self, word: Word, offset: int) -> Word | None:
         index = word.index + offset

@@ -48,7 +48,7 @@ def scores(gold: Sequence[Example], found: Sequence[list[Empty]]) -> Iterator[di
         right, proposed, wanted = totals = counts.sum(axis=0)
         resampled = _f1(resampling.bootstrap(counts))
         f1, informative = float(_f1(totals)), int(np.count_nonzero(counts.any(axis=1)))
-        low, high = resampling.share_interval(f1, resampled, informative)
+        low, high = resampling.share_interval(f1, resampled, informative, float(proposed + wanted))
         yield {
             "category": category,
             "precision": right / proposed if proposed else None,

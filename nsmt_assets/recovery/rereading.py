@@ -3,23 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from nsmt_assets.metrics.judging import Judgement, judge, read
+from nsmt_assets.metrics.judging import Judgement
+from nsmt_assets.metrics.lines import judge_lines
 from nsmt_assets.metrics.verdicts import RESTORED
-from nsmt_assets.parsing.encoder import ENCODER
 from nsmt_assets.subjects.analysis import Analysis, Parsers
 from nsmt_assets.subjects.detection.detector import Documents
-from nsmt_assets.subjects.english.canonical import parse_both_ways
 from nsmt_assets.subjects.english.words import PRONOUNS
+from nsmt_assets.subjects.matching.vectors import meaning_vectors
 
-VERSION = 1
+VERSION = 2
 """Raise it when a change here changes which translation is chosen."""
 
 _MEANING, _SUBJECTS = 8.0, 0.3
 """Beside the model's own score. Chosen on the validation split of benchmarks/japanese.yaml."""
-_LAYER = 12
-"""The encoder's last, whose mean was trained to be alike for a sentence and its translation."""
 _SOURCES_AT_ONCE = 100
 
 
@@ -64,10 +60,9 @@ def _weighed(
 ) -> list[list[_Candidate]]:
     texts = [text for _, _, options in lines for text in options]
     analyses = [analysis for _, analysis, options in lines for _ in options]
-    asking = {row: analysis.asks for row, analysis in enumerate(analyses)}
-    parsed = parse_both_ways(texts, asking, parsers.english)[1]
-    shares = map(_restored_share, judge(analyses, [*map(read, parsed)]))
-    vectors = _vectors([*texts, *(source for source, _, _ in lines)])
+    judged = judge_lines(analyses, texts, parsers.english, shuffle=False)
+    shares = (_restored_share(line.judgement) for line in judged)
+    vectors = meaning_vectors([*texts, *(source for source, _, _ in lines)])
     return [
         [
             _Candidate(text, score, float(vectors[text] @ vectors[source]), next(shares))
@@ -83,8 +78,3 @@ def _restored_share(judgement: Judgement) -> float:
         for found in judgement.verdicts
     )
     return restored / len(judgement.verdicts)
-
-
-def _vectors(texts: list[str]) -> dict[str, np.ndarray]:
-    sums = (own.states[0].sum(axis=0) for own in ENCODER.read(texts, [_LAYER]))
-    return {t: v / max(np.linalg.norm(v), 1e-9) for t, v in zip(texts, sums, strict=True)}

@@ -1,6 +1,6 @@
 """What, in the source, tells the gender of a third-person subject."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -58,6 +58,17 @@ def sentence_cues(clause: Clause, clauses: list[Clause], rules: Rules) -> Iterat
             and (gender := {"Masc": "he", "Fem": "she"}.get(word.features.get("Gender", "")))
         ) and (word.index < clauses[0].verb.index):
             yield Cue("participle", gender)
+
+
+def paragraph_cues(
+    earlier: Sequence[Word], others: Sequence[Clause], rules: Rules
+) -> Iterator[Cue]:
+    """Cues in a line's other sentences: among the earlier ones' words, and in all their clauses."""
+    yield from filter(None, (word_cue(word, rules) for word in earlier if word.role != "vocative"))
+    for other in others:
+        is_third = other.kind == "null" and (3, "Sing") in other.agreements
+        if is_third and (cue := own_cue(other, rules)):
+            yield cue
 
 
 def word_cue(word: Word, rules: Rules) -> Cue | None:

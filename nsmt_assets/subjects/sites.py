@@ -53,6 +53,13 @@ class SourceClause:
     ruled_out: list[str] = field(default_factory=list)
     """The subjects that the verb allows, but the antecedent does not."""
 
+    def move(self, by: int, line: str) -> None:
+        """Count its offsets in the line, in which its sentence starts that far in."""
+        self.start, self.end = self.start + by, self.end + by
+        self.verb = line[self.start : self.end]
+        if self.cue_span:
+            self.cue_span = self.cue_span[0] + by, self.cue_span[1] + by
+
     @property
     def agreement(self) -> str:
         """Such as 1sg or 3pl; unknown if the person or the number is.

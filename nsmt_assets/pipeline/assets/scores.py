@@ -75,7 +75,9 @@ def _scored(plan: StudyPlan, name: str, language: str, rows: pl.DataFrame) -> Sc
     if plan.direction(name, language).startswith("en-"):
         return score_dropping(analyses, sources, references, outputs, parsers, lowercase)
     odds = rows["she_log_odds"].to_list()
-    return score_sentences(analyses, outputs, references_in(rows), parsers, lowercase, odds)
+    return score_sentences(
+        analyses, sources, outputs, references_in(rows), parsers, lowercase, odds
+    )
 
 
 def _plugin_scores(plan: StudyPlan, job: Job, rows: pl.DataFrame) -> dict[str, list[float]]:

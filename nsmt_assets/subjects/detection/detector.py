@@ -29,7 +29,7 @@ class RuleDetector:
     """Believes the parser's tree. For languages that the learned detector does not know."""
 
     language: str
-    identity = "rules-2"
+    identity = "rules-3"
 
     def clauses(
         self, sentences: Sequence[Sentence], documents: Documents | None = None

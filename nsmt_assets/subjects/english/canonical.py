@@ -5,7 +5,7 @@ final mark keeps its offset.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -56,16 +56,19 @@ def canonical(line: str, source_asks: bool = False) -> str:
 
 
 def parse_both_ways(
-    lines: Sequence[str], asking: Mapping[int, bool], parser: Parser
+    as_given: Sequence[str], asking: Sequence[tuple[str, bool]], parser: Parser
 ) -> tuple[list[Sentence], list[Sentence]]:
-    """All lines as given, and in canonical form those rows that `asking` has."""
-    views = [plain_text(lines[row], "en", lambda word: False) for row in asking]
-    written = [canonical(view[0], asks) for view, asks in zip(views, asking.values(), strict=True)]
-    parsed = parser.parse([*lines, *written])
-    return parsed[: len(lines)], [
-        sentence if len(text) == len(lines[row]) else _placed(sentence, lines[row], starts, ends)
-        for row, sentence, (text, starts, ends) in zip(
-            asking, parsed[len(lines) :], views, strict=True
+    """Some texts as given, and others in canonical form. What comes out alike is parsed once.
+
+    Each of `asking` is a text, and whether its source asks a question.
+    """
+    views = [plain_text(text, "en", lambda word: False) for text, _ in asking]
+    written = [canonical(view[0], asks) for view, (_, asks) in zip(views, asking, strict=True)]
+    parsed = parser.parse([*as_given, *written])
+    return parsed[: len(as_given)], [
+        sentence if starts == list(range(len(text))) else _placed(sentence, text, starts, ends)
+        for (text, _), sentence, (_, starts, ends) in zip(
+            asking, parsed[len(as_given) :], views, strict=True
         )
     ]
 

@@ -1,5 +1,6 @@
 """An English clause and its subject, as plain data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 
@@ -57,3 +58,13 @@ class EnglishClause:
     @property
     def label(self) -> str | None:
         return self.subject.label if self.subject else None
+
+
+def move_subjects(clauses: Sequence[EnglishClause], by: int) -> None:
+    """Count their subjects' offsets in a line, in which their sentence starts that far in."""
+    # Clauses that share a subject hold the same object.
+    subjects = {
+        id(s): s for clause in clauses for s in (clause.subject, *clause.other_subjects) if s
+    }
+    for subject in subjects.values():
+        subject.start, subject.end = subject.start + by, subject.end + by

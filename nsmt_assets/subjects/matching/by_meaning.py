@@ -15,6 +15,7 @@ _LEAST_LIKENESS = 0.45
 _LEAST_IN_A_TRANSLATION = 0.33
 """Where the sentence is recognised, a clause that nothing else claims needs less."""
 _LEAST_ECHO = 0.55
+_MOST_ECHO_LOST = 0.1
 _LEAST_FOR_A_SENTENCE = 0.48
 _SHARE_OF_REFERENCE = 0.5
 _LONG, _AS_LONG, _AS_LIKE = 10, 0.8, 0.6
@@ -23,7 +24,7 @@ _REQUESTS_AT_ONCE = 500
 
 
 class MeaningMatcher:
-    identity = f"meaning-1+{ENCODER.identity}"
+    identity = f"meaning-2+{ENCODER.identity}"
 
     def match(self, requests: Sequence[Request]) -> list[Matching]:
         found = []
@@ -104,14 +105,17 @@ def _matching(request: Request, vectors: dict[Passage, np.ndarray]) -> Matching:
         partner, is_free = partners[at], partners[at - 1] is None and not source.clauses[at].finite
         if is_free and partner is not None and english.clauses[partner].finite:
             partners[at - 1], partners[at] = partner, None
-    return Matching(
-        [
-            Match(partner) if partner is not None or not translates else _merged(anchor, english)
-            for anchor, partner in zip(anchors[: len(source.clauses)], partners, strict=False)
-        ],
-        translates,
-        _looks_whole(helped or direct),
-    )
+    matches = [
+        Match(partner) if partner is not None or not translates else _merged(anchor, english)
+        for anchor, partner in zip(anchors[: len(source.clauses)], partners, strict=False)
+    ]
+    if reference and helped:
+        human = Comparison(source, reference, vectors)
+        for at, clause in enumerate(source.clauses):
+            if matches[at] == Match():
+                lost = human.echo(clause)[0] - direct.echo(clause)[0]
+                matches[at] = Match(as_full_as_reference=lost <= _MOST_ECHO_LOST)
+    return Matching(matches, translates, _looks_whole(helped or direct))
 
 
 def _looks_whole(comparison: Comparison) -> bool:

@@ -27,6 +27,8 @@ class Match:
     """The English clause that translates it, or that holds the words which do."""
     merged: bool = False
     """Whether it is said, but not as a clause: "after confirmation" for "once we confirm"."""
+    as_full_as_reference: bool = True
+    """For one that is not found: whether the English says as much of it as the reference does."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A vector for each word of a passage, from a middle layer of the multilingual encoder."""
+"""Vectors for words and for sentences, from the multilingual encoder."""
 
 from collections import OrderedDict
 from collections.abc import Iterable
@@ -11,9 +11,29 @@ from nsmt_assets.subjects.matching.passage import Passage
 
 LAYER = 7
 """Lower layers tell translations apart less well; higher ones blur the words of a sentence."""
-_MOST_WORDS_KEPT = 250_000
+_SENTENCE_LAYER = 12
+"""The last, whose mean was trained to be alike for a sentence and its translation."""
+_MOST_WORDS_KEPT, _MOST_SENTENCES_KEPT = 250_000, 50_000
 
 _kept: OrderedDict[tuple[tuple[str, ...], bool], np.ndarray] = OrderedDict()
+_kept_sentences: dict[str, np.ndarray] = {}
+
+
+def sentence_vectors(texts: Iterable[str]) -> dict[str, np.ndarray]:
+    """The sum of each text's subwords' states, so a longer text has a longer vector."""
+    wanted = list(dict.fromkeys(texts))
+    if len(_kept_sentences) > _MOST_SENTENCES_KEPT:
+        _kept_sentences.clear()
+    new = [text for text in wanted if text not in _kept_sentences]
+    for text, read in zip(new, ENCODER.read(new, [_SENTENCE_LAYER]), strict=True):
+        _kept_sentences[text] = read.states[0].sum(axis=0)
+    return {text: _kept_sentences[text] for text in wanted}
+
+
+def meaning_vectors(texts: Iterable[str]) -> dict[str, np.ndarray]:
+    """Each of length 1, so that the product of two is the cosine of their meanings."""
+    sums = sentence_vectors(texts)
+    return {text: own / max(np.linalg.norm(own), 1e-9) for text, own in sums.items()}
 
 
 def word_vectors(passages: Iterable[Passage]) -> dict[Passage, np.ndarray]:
