@@ -6,6 +6,8 @@ from nsmt_assets.text.languages import language_of
 
 _EUROPARL = "https://www.statmt.org/europarl/v7"
 _OPUS = "https://object.pouta.csc.fi"
+_WITH_TED_CODES = ("ted2020", "neulab-tedtalks")
+"""They keep TED's codes, in which Mandarin is zh_cn or zh_tw, and plain zh is Cantonese."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,9 @@ def candidates(name: str, language: str, variant: str | None, mirror: str | None
     tag = tag and tag.maximize()
     regional = [f"{language}_{tag.territory}"] if tag and tag.territory else []
     regional = [*map(str.lower, regional), *regional]
-    if not variant:
+    if language == "zh" and name.split("/")[1].lower() in _WITH_TED_CODES:
+        names = regional
+    elif not variant:
         names = [language, *regional] if language == "zh" else [language]
     elif tag and tag.script == "Hant":
         # Plain zh is mostly in the simplified script.

@@ -149,13 +149,13 @@ def test_after_fetch_a_study_needs_no_server(server, tmp_path):
     assert len(server.ranges) == 1
 
 
-def serve_opus(server, *codes):
+def serve_opus(server, *codes, corpus="Films"):
     for code in codes:
         data = io.BytesIO()
         with zipfile.ZipFile(data, "w") as archive:
-            archive.writestr(f"Films.en-{code}.{code}", f"{code} 走了。\n")
-            archive.writestr(f"Films.en-{code}.en", "He left.\n")
-        server.files[f"/OPUS-Films/v1/moses/en-{code}.txt.zip"] = data.getvalue()
+            archive.writestr(f"{corpus}.en-{code}.{code}", f"{code} 走了。\n")
+            archive.writestr(f"{corpus}.en-{code}.en", "He left.\n")
+        server.files[f"/OPUS-{corpus}/v1/moses/en-{code}.txt.zip"] = data.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -177,6 +177,15 @@ def test_opus_s_name_for_chinese_is_found(server, tmp_path, served, variant, fet
     asked = len(server.ranges)
     assert download.find("opus/Films/v1", "zh", variant, server.url, print) == archive
     assert len(server.ranges) == asked
+
+
+@pytest.mark.parametrize("variant", [None, "zh-CN", "zh-Hans"])
+def test_ted_s_cantonese_never_stands_in_for_mandarin(server, variant):
+    serve_opus(server, "zh", corpus="TED2020")
+    with pytest.raises(NsmtError, match=r"tried: zh_cn, zh_CN\)"):
+        download.find("opus/TED2020/v1", "zh", variant, server.url, print)
+    serve_opus(server, "zh_cn", "zh_tw", corpus="TED2020")
+    assert download.find("opus/TED2020/v1", "zh", variant, server.url, print).language == "zh_cn"
 
 
 def test_simplified_chinese_never_stands_in_for_traditional(server):
