@@ -35,12 +35,14 @@ def source_parser(
 def _listed(name: str, given: Any, what: str) -> list[Any]:
     """In its order, whatever the labels of a pandas column are. A table has no one order."""
     is_a_table = isinstance(given, Mapping) or hasattr(given, "columns")
-    if isinstance(given, str | bytes | Set) or is_a_table or not isinstance(given, Iterable):
+    if isinstance(given, Set) or is_a_table or not isinstance(given, Iterable):
         raise NsmtError(f"`{name}` must be a list of {what}, or one column of a table.")
     return list(given)
 
 
 def lines_of(name: str, given: Any) -> list[str]:
+    if isinstance(given, str):
+        raise NsmtError(f"`{name}` must be a list of sentences, and not one string.")
     lines = _listed(name, given, "sentences")
     for number, line in enumerate(lines, start=1):
         if not isinstance(line, str):
@@ -75,6 +77,8 @@ def systems_of(outputs: Any) -> dict[str, Any]:
 
 def references_of(given: Any, sources: list[str]) -> list[list[str]]:
     """Where a reference has a blank line, the next one's line takes its place."""
+    if isinstance(given, str) and given:
+        raise NsmtError("`references` must be a list of sentences, and not one string.")
     if hasattr(given, "columns"):
         given = [given[name] for name in given.columns]
     if given is None or not (given := _listed("references", given, "sentences")):

@@ -10,6 +10,7 @@ from nsmt_assets.cli.options import (
     as_code,
     choose,
     encoding_option,
+    field_option,
     open_study,
     read_input,
     require,
@@ -17,6 +18,7 @@ from nsmt_assets.cli.options import (
 )
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.recovery.methods import ANY, BEST, METHODS
+from nsmt_assets.text.fields import Choice, Role
 
 
 @click.command()
@@ -29,6 +31,7 @@ from nsmt_assets.recovery.methods import ANY, BEST, METHODS
 @click.option("--categories", is_flag=True, help="Print *pro*, *PRO* and the like, not pronouns.")
 @click.option("--json", "as_json", is_flag=True, help="One line of JSON for each line of input.")
 @encoding_option
+@field_option(Role.SOURCE)
 def annotate(
     study: str,
     file: Path,
@@ -37,6 +40,7 @@ def annotate(
     categories: bool,
     as_json: bool,
     encoding: str | None,
+    fields: dict[Role, str],
 ) -> None:
     """Print FILE, or standard input, with its dropped pronouns restored in brackets."""
     from nsmt_assets.pipeline.store.graph import Ref
@@ -55,7 +59,7 @@ def annotate(
         planner.graph.assets["recovery_models"].languages,
     )
     models = require(planner, Ref("recovery_models", language)).folder / "models"
-    lines = read_input(file, encoding)
+    lines = read_input(file, encoding, Choice(Role.SOURCE, fields.get(Role.SOURCE), language))
     if plan.is_synthetic(language) and language not in plan.recovery.treebanks:
         say("These models were trained on synthetic data, and know only the starter grammar.")
     found = Annotator(models, plan.parsers(language).source, {ANY: method or BEST}).annotate(

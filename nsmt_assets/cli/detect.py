@@ -7,10 +7,11 @@ from typing import Any
 
 import click
 
-from nsmt_assets.cli.options import PATH, encoding_option, read_input, say
+from nsmt_assets.cli.options import PATH, encoding_option, field_option, read_input, say
 from nsmt_assets.cli.progress import shown_progress
 from nsmt_assets.cli.score_inputs import Inputs
 from nsmt_assets.results import formats
+from nsmt_assets.text.fields import Role
 
 _Command = Callable[..., None]
 
@@ -43,6 +44,7 @@ def warn_unvalidated(results: list[dict[str, Any]], language: str) -> None:
 @click.command()
 @click.argument("file", type=PATH, default="-")
 @parser_options(needs_language=True)
+@field_option(Role.SOURCE)
 @click.option(
     "--conllu", is_flag=True, help="FILE holds gold trees. Assumed for a name with .conllu."
 )
@@ -54,6 +56,7 @@ def detect(
     parser: str | None,
     parser_command: str | None,
     encoding: str | None,
+    fields: dict[Role, str],
     conllu: bool,
     docs: Path | None,
     as_json: bool,
@@ -64,12 +67,14 @@ def detect(
 
     if conllu or ".conllu" in file.suffixes:
         trees = "\n".join(read_input(file, encoding))
-        inputs = Inputs(file, encoding, [sentence.text for sentence in read_conllu(trees, file)])
+        inputs = Inputs(
+            file, encoding, [sentence.text for sentence in read_conllu(trees, file)], fields=fields
+        )
     else:
-        trees, inputs = None, Inputs.of_source(file, encoding)
+        trees, inputs = None, Inputs.of_source(file, encoding, language, fields)
     lines = inputs.sources
-    inputs.trim([docs] if docs else [])
-    documents = inputs.labels(docs, "documents") + [None] * (len(lines) - len(inputs.sources))
+    inputs.trim({Role.DOCUMENTS: [docs]})
+    documents = inputs.labels(docs, Role.DOCUMENTS) + [None] * (len(lines) - len(inputs.sources))
     with shown_progress() as progress:
         results = api.detect(
             lines,

@@ -1,21 +1,25 @@
 """What several commands share."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from nsmt_assets.errors import NsmtError, unknown
-from nsmt_assets.text import textfile
+from nsmt_assets.text import textfile, unpacking
+from nsmt_assets.text.fields import Choice, Role
 from nsmt_assets.text.languages import language_code
+from nsmt_assets.text.texts import texts_of
 
 if TYPE_CHECKING:
     from nsmt_assets.pipeline.store.graph import Ref
     from nsmt_assets.pipeline.store.job import Built
     from nsmt_assets.pipeline.store.planner import Planner
     from nsmt_assets.pipeline.study.plan import StudyPlan
+
+_Command = Callable[..., None]
 
 PATH = click.Path(path_type=Path, allow_dash=True)
 encoding_option = click.option(
@@ -31,11 +35,41 @@ def as_code(language: str) -> str:
     return language_code(language) or language.lower()
 
 
-def read_input(path: Path, encoding: str | None) -> list[str]:
-    """The lines of a file, or of standard input for "-"."""
-    if str(path) != "-":
-        return textfile.read_lines(path, encoding)
-    return textfile.read_stream(sys.stdin.buffer, "Standard input", encoding)
+def read_input(path: Path, encoding: str | None, choice: Choice | None = None) -> list[str]:
+    """The sentences of a file, or of standard input for "-". With no `choice`, its bare lines."""
+    is_piped = str(path) == "-"
+    with (
+        unpacking.from_stream(sys.stdin.buffer, "Standard input")
+        if is_piped
+        else unpacking.opened(path)
+    ) as source:
+        lines = (
+            texts_of(source, encoding, choice) if choice else textfile.lines_of(source, encoding)
+        )
+        return list(lines)
+
+
+def field_option(default: Role) -> Callable[[_Command], _Command]:
+    """Gives the command `fields`: by role, the field that the user named."""
+
+    def by_role(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[Role, str]:
+        fields = {}
+        for text in given:
+            role, equals, name = text.partition("=")
+            if equals and role not in list(Role):
+                raise NsmtError(f"--field: {unknown('kind of file', role, Role)}")
+            fields[Role(role) if equals else default] = name if equals else text
+        return fields
+
+    return click.option(
+        "--field",
+        "fields",
+        metavar="[KIND=]NAME",
+        multiple=True,
+        callback=by_role,
+        help=f"The field to read of JSON lines, Parquet or a table. KIND is one of "
+        f"{', '.join(Role)}; by default {default}.",
+    )
 
 
 def open_study(name: str) -> tuple["StudyPlan", "Planner"]:

@@ -8,11 +8,12 @@ import click
 
 from nsmt_assets.cli import score_outputs
 from nsmt_assets.cli.detect import parser_options, warn_unvalidated
-from nsmt_assets.cli.options import PATH, as_code, read_input, say
+from nsmt_assets.cli.options import PATH, as_code, field_option, read_input, say
 from nsmt_assets.cli.progress import shown_progress
 from nsmt_assets.cli.score_inputs import Inputs, expanded, named_outputs
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.results.formats import printable
+from nsmt_assets.text.fields import Role
 from nsmt_assets.text.wmt import read_wmt
 
 
@@ -25,6 +26,7 @@ from nsmt_assets.text.wmt import read_wmt
 @click.option("--docs", type=PATH, help="Each line's document, for context and for the intervals.")
 @click.option("--domains", type=PATH, help="Each line's domain, such as news.")
 @parser_options(needs_language=False)
+@field_option(Role.OUTPUT)
 @click.option("--conllu", type=PATH, help="Gold trees of the source, in place of the parser.")
 @click.option("--baseline", metavar="NAME", help="Test each system against this one.")
 @click.option(
@@ -57,6 +59,7 @@ def score(
     parser: str | None,
     parser_command: str | None,
     encoding: str | None,
+    fields: dict[Role, str],
     conllu: Path | None,
     baseline: str | None,
     metrics: tuple[str, ...],
@@ -79,15 +82,20 @@ def score(
 
     if len(chosen := [form for form, given in forms.items() if given]) > 1:
         raise NsmtError(f"Choose one of --{' and --'.join(chosen)}.")
-    inputs = _source(wmt, src, encoding)
-    beside = [path for path in (docs, domains) if path]
-    written = [path for path in (sites, html) if path]
-    trees = [conllu] if conllu else []
-    paths = [*hyps, *expanded(files, [inputs.path, *beside, *trees])]
-    score_outputs.check_targets(written, [inputs.path, *refs, *paths, *beside, *trees])
-    inputs.trim([*refs, *paths, *beside])
+    beside = [path for path in (docs, domains, conllu) if path]
+    score_outputs.check_targets(
+        sites, html, [*filter(None, (wmt, src)), *refs, *hyps, *files, *beside]
+    )
+    inputs = _source(wmt, src, encoding, language, fields)
+    no_outputs = [
+        path for path in (inputs.path, *beside) if not (files and inputs.holds_outputs(path))
+    ]
+    paths = [*hyps, *expanded(files, no_outputs)]
+    inputs.trim(
+        {Role.REFERENCE: refs, Role.OUTPUT: paths, Role.DOCUMENTS: [docs], Role.DOMAINS: [domains]}
+    )
     campaign = inputs.campaign if wmt else None
-    given = [lines for path in refs for lines in inputs.translations(path, "ref").values()]
+    given = [lines for path in refs for lines in inputs.translations(path, Role.REFERENCE).values()]
     references = arguments.references_of(
         [*(campaign.references.values() if campaign else ()), *given], inputs.sources
     )
@@ -96,7 +104,7 @@ def score(
         by_file = {Path(origin).resolve(): name for name, origin in origins.items()}
         baseline = by_file.get(Path(baseline).resolve(), baseline)
     language = _language(language, inputs)
-    documents, kinds = inputs.labels(docs, "documents"), inputs.labels(domains, "domains")
+    documents, kinds = inputs.labels(docs, Role.DOCUMENTS), inputs.labels(domains, Role.DOMAINS)
     if by == "domain" and not any(kinds):
         raise NsmtError("--by domain needs each line's domain. Give --domains FILE.")
     if refs and references:
@@ -132,15 +140,21 @@ def score(
     click.echo(score_outputs.printed(results, origins, language, form, by), nl=False)
 
 
-def _source(wmt: Path | None, src: Path | None, encoding: str | None) -> Inputs:
+def _source(
+    wmt: Path | None,
+    src: Path | None,
+    encoding: str | None,
+    language: str | None,
+    fields: dict[Role, str],
+) -> Inputs:
     if src and not wmt:
-        return Inputs.of_source(src, encoding)
+        return Inputs.of_source(src, encoding, language, fields)
     if src or not wmt:
         raise click.UsageError("Give the source once: --src FILE, or --wmt FILE for WMT's XML.")
     campaign = read_wmt(wmt, encoding)
     if left_out := len(campaign.all_keys) - len(campaign.keys):
         say(f"Leaving out {left_out:,} segments that have no reference or belong to test suites.")
-    return Inputs(wmt, encoding, campaign.sources, campaign)
+    return Inputs(wmt, encoding, campaign.sources, campaign, fields)
 
 
 def _language(given: str | None, inputs: Inputs) -> str:

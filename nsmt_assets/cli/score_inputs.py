@@ -1,15 +1,17 @@
 """The files of `nsmt score` and `nsmt detect`: plain lines or WMT's markup, brought into step."""
 
 import glob
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nsmt_assets.cli.options import read_input, say
+from nsmt_assets.cli.options import as_code, read_input, say
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.results.names import numbered, short_names
 from nsmt_assets.text import wmt, wmt_files
+from nsmt_assets.text.fields import Choice, Role
 from nsmt_assets.text.textfile import same_length, without_blank_end
+from nsmt_assets.text.texts import holds_outputs
 
 
 @dataclass
@@ -21,47 +23,61 @@ class Inputs:
     sources: list[str]
     campaign: wmt.Campaign | None = None
     """Where the source is in WMT's markup."""
-    _read: dict[Path, list[str]] = field(default_factory=dict)
+    fields: Mapping[Role, str] = field(default_factory=dict)
+    """Those that the user chose."""
+    _read: dict[tuple[Path, Role], list[str]] = field(default_factory=dict)
 
     @classmethod
-    def of_source(cls, path: Path, encoding: str | None) -> "Inputs":
-        lines = read_input(path, encoding)
+    def of_source(
+        cls, path: Path, encoding: str | None, language: str | None, fields: Mapping[Role, str]
+    ) -> "Inputs":
+        wanted = Choice(Role.SOURCE, fields.get(Role.SOURCE), language and as_code(language))
+        lines = read_input(path, encoding, wanted)
         if (found := wmt.segments("\n".join(lines), path)) is None:
-            return cls(path, encoding, lines)
+            return cls(path, encoding, lines, fields=fields)
         if not any(segment.role == "src" for segment in found):
             found = [segment._replace(role="src", language=None) for segment in found]
         campaign = wmt.campaign_of(found, path)
-        return cls(path, encoding, campaign.sources, campaign)
+        return cls(path, encoding, campaign.sources, campaign, fields)
 
-    def lines(self, path: Path) -> list[str]:
-        if path not in self._read:
-            self._read[path] = read_input(path, self.encoding)
-        return self._read[path]
+    def lines(self, path: Path, role: Role) -> list[str]:
+        if (path, role) not in self._read:
+            wanted = Choice(role, self.fields.get(role))
+            self._read[path, role] = read_input(path, self.encoding, wanted)
+        return self._read[path, role]
 
-    def trim(self, others: Sequence[Path]) -> None:
+    def trim(self, others: Mapping[Role, Sequence[Path | None]]) -> None:
         """Blank lines at the source's end are sentences only if another file has text there."""
         if self.campaign is None:
-            files = [self.sources, *map(self.lines, others)]
+            files = [self.sources]
+            files += [self.lines(path, role) for role in others for path in others[role] if path]
             self.sources = self.sources[: max(len(without_blank_end(lines)) for lines in files)]
 
     def _in_step(self, name: object, lines: list[str]) -> list[str]:
         return same_length((self.path, self.sources), (name, lines))
 
-    def _plain(self, path: Path) -> list[str]:
-        return self._in_step(path, wmt_files.scored_lines(self.lines(path), self.campaign))
+    def _plain(self, path: Path, role: Role) -> list[str]:
+        return self._in_step(path, wmt_files.scored_lines(self.lines(path, role), self.campaign))
 
-    def translations(self, path: Path, role: str) -> dict[str, list[str]]:
+    def translations(self, path: Path, role: Role) -> dict[str, list[str]]:
         """By author, since a file in WMT's markup can hold several; a plain one has "" alone."""
-        if (found := wmt.segments("\n".join(self.lines(path)), path)) is None:
-            return {"": self._plain(path)}
+        if (found := wmt.segments("\n".join(self.lines(path, role)), path)) is None:
+            return {"": self._plain(path, role)}
         texts = wmt_files.translations(found, path, role, self.campaign)
         return {author: self._in_step(path, lines) for author, lines in texts.items()}
 
-    def labels(self, path: Path | None, kind: str) -> list[str | None]:
-        """Each sentence's entry of "documents" or "domains": from the file, or from the markup."""
+    def labels(self, path: Path | None, role: Role) -> list[str | None]:
+        """Each sentence's document or domain: from the file, or from the markup."""
         if path:
-            return [line.strip() or None for line in self._plain(path)]
-        return [n or None for n in getattr(self.campaign, kind, [None] * len(self.sources))]
+            return [line.strip() or None for line in self._plain(path, role)]
+        if not self.campaign:
+            return [None] * len(self.sources)
+        names = self.campaign.documents if role is Role.DOCUMENTS else self.campaign.domains
+        return [name or None for name in names]
+
+    def holds_outputs(self, path: Path) -> bool:
+        """Whether a file that was given as something else has a field of outputs too."""
+        return path.is_file() and holds_outputs(path, self.encoding, self.fields.get(Role.OUTPUT))
 
 
 def expanded(paths: Sequence[Path], others: Sequence[Path]) -> list[Path]:
@@ -83,7 +99,7 @@ def named_outputs(
     """By short name, each system's lines and where they came from. `own` are a WMT file's."""
     systems = [(name, name, lines) for name, lines in own.items()]
     for path, short in zip(paths, short_names(paths), strict=True):
-        texts = inputs.translations(path, "hyp")
+        texts = inputs.translations(path, Role.OUTPUT)
         for author, lines in texts.items():
             names = (short, str(path)) if len(texts) == 1 else (author, f"{path}:{author}")
             systems.append((*names, lines))

@@ -1,9 +1,11 @@
 """What `nsmt score` prints and writes."""
 
 import json
-from collections.abc import Mapping, Sequence
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 
@@ -13,25 +15,63 @@ from nsmt_assets.results import formats
 
 Results = Sequence[Mapping[str, Any]]
 
+_REPORT = re.compile(
+    rb"\s*<!doctype html>.*<title>Dropped subjects, from [^<]+ into English<", re.DOTALL
+)
+_KEYS_OF_A_SITE = {"hyp", "line", "verb", "verb_start", "verdict"}
 
-def check_targets(targets: Sequence[Path], inputs: Sequence[Path]) -> None:
-    """Before the long work, so that none of it is lost."""
+
+def _is_a_report(file: IO[bytes]) -> bool:
+    return bool(_REPORT.match(file.read(1000)))
+
+
+def _is_a_list_of_sites(file: IO[bytes]) -> bool:
+    try:
+        return all(json.loads(line).keys() >= _KEYS_OF_A_SITE for line in file)
+    except (ValueError, AttributeError, RecursionError):
+        return False
+
+
+def _is_a_stream(path: Path) -> bool:
+    return str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir())
+
+
+def check_targets(sites: Path | None, html: Path | None, inputs: Sequence[Path]) -> None:
+    """Refuse, before the long work, a file that cannot be written or must not be replaced."""
+    if sites and html and sites.resolve() == html.resolve():
+        raise NsmtError(f"--sites and --html both name {sites}. Give each its own file.")
     taken = {path.resolve() for path in inputs}
-    for path in targets:
-        if path.resolve() in taken:
-            raise NsmtError(f"{path} is an input, and would be overwritten. Choose another name.")
-        if path.is_dir():
-            raise NsmtError(f"{path} is a folder. Name a file in it.")
-    if len({path.resolve() for path in targets}) < len(targets):
-        raise NsmtError(f"--sites and --html both name {targets[0]}. Give each its own file.")
+    if sites and not _is_a_stream(sites):
+        _check_target("--sites", sites, taken, _is_a_list_of_sites)
+    if html and not _is_a_stream(html):
+        _check_target("--html", html, taken, _is_a_report)
+
+
+def _check_target(
+    option: str, path: Path, inputs: set[Path], is_own_kind: Callable[[IO[bytes]], bool]
+) -> None:
+    if path.resolve() in inputs:
+        raise NsmtError(f"{path} is an input, and would be overwritten. Choose another name.")
+    if path.is_dir():
+        raise NsmtError(f"{path} is a folder. Name a file in it.")
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as file:
+            if not is_own_kind(file):
+                raise NsmtError(
+                    f"{option} would overwrite {path}, which is no earlier result of {option}. "
+                    f"Put the name of a new file after {option}."
+                )
+    folder = next(parent for parent in path.resolve().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+        raise NsmtError(f"{path} cannot be written, since {folder} is no folder to write in.")
 
 
 def write(path: Path, text: str) -> None:
-    if str(path) == "-" or (path.exists() and not path.is_file()):
+    if _is_a_stream(path):
         with click.open_file(path, "w", encoding="utf-8") as stream:
             stream.write(text)
     else:
-        with written_aside(path) as aside:
+        with written_aside(path.resolve()) as aside:
             aside.write_text(text, encoding="utf-8")
 
 

@@ -14,6 +14,7 @@ from nsmt_assets.cli.options import (
     as_code,
     choose,
     encoding_option,
+    field_option,
     open_study,
     read_input,
     require,
@@ -21,6 +22,7 @@ from nsmt_assets.cli.options import (
 )
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.recovery.empties import Empty
+from nsmt_assets.text.fields import Choice, Role
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
@@ -45,6 +47,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
     "`both` prints both variants, parted by a tab; `context` follows the previous line, else they.",
 )
 @encoding_option
+@field_option(Role.SOURCE)
 def translate(
     study: str,
     file: Path,
@@ -56,6 +59,7 @@ def translate(
     beam: int | None,
     pronoun: str | None,
     encoding: str | None,
+    fields: dict[Role, str],
 ) -> None:
     """Translate FILE, or standard input, line by line. A blank line ends a document."""
     from nsmt_assets.pipeline.assets.annotation import annotator_of
@@ -82,7 +86,9 @@ def translate(
     checkpoint = require(
         planner, Ref(checkpoint_key(plan, experiment, number), language, architecture)
     )
-    lines, backend = read_input(file, encoding), plan.backend(experiment, language, architecture)
+    wanted = Choice(Role.SOURCE, fields.get(Role.SOURCE), "en" if own.from_english else language)
+    lines = read_input(file, encoding, wanted)
+    backend = plan.backend(experiment, language, architecture)
     if engine:
         backend = replace(backend, request=replace(backend.request, decoder=engine))
     translator = backend.translator(checkpoint.folder, free_device(plan.study.compute), say)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from nsmt_assets.corpus.headers import Heading, heading, is_language
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text.cells import Row, column_name, tidy
+from nsmt_assets.text.headers import Heading, heading, is_language
 from nsmt_assets.text.languages import FAMILIAR, distance, language_of
 
 _ROWS_ABOVE_A_HEADER = 10
@@ -34,6 +34,8 @@ class Layout:
     start: int
     """The index of the first row below the header."""
     warnings: list[str] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
+    """Empty where none names the two sides."""
 
 
 def cell_at(cells: list[str], place: int) -> str:
@@ -44,7 +46,7 @@ def by_header(name: object, rows: list[Row], wanted: Wanted) -> Layout | None:
     """None if no row near the top is a header that names both columns."""
     for index, (_, cells) in enumerate(rows[:_ROWS_ABOVE_A_HEADER]):
         headings = [heading(cell, wanted.optional) for cell in cells]
-        layout = Layout({}, len(cells), index + 1)
+        layout = Layout({}, len(cells), index + 1, header=cells)
         if wanted.columns:
             sides = [_chosen(cells, headings, column) for column in wanted.columns]
         else:
@@ -191,4 +193,4 @@ def wrong_header(name: object, line: int, cells: list[str], language: str) -> Ns
 
 
 def _shown(cells: list[str]) -> str:
-    return str([tidy(cell)[:40] for cell in cells[:12]])
+    return str([tidy(cell)[:40] for cell in cells[:50]])

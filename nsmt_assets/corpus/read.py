@@ -8,10 +8,14 @@ from pathlib import Path
 import polars as pl
 
 from nsmt_assets.corpus.columns import Layout, Wanted, by_header, by_position, cell_at, wrong_header
+from nsmt_assets.corpus.sorting import DirectionSorter
 from nsmt_assets.errors import NsmtError, unknown
-from nsmt_assets.text.cells import Row, tidy
-from nsmt_assets.text.tables import Table, tables_in
-from nsmt_assets.text.textfile import each_line, unequal
+from nsmt_assets.text.cells import ABSENT, Row, tidy
+from nsmt_assets.text.fields import Choice, Role
+from nsmt_assets.text.kinds import RECORDS, Kind
+from nsmt_assets.text.tables import Table, holds_anything, tables_in
+from nsmt_assets.text.textfile import unequal
+from nsmt_assets.text.texts import each_text
 
 Warn = Callable[[str], None]
 Lines = Sequence[str] | pl.Series
@@ -43,8 +47,17 @@ def _frame(lines: Sequence[int], texts: Mapping[str, pl.Series]) -> pl.DataFrame
     )
 
 
-def read_aligned(foreign: Path, english: Path, encoding: str | None = None) -> pl.DataFrame:
-    left, right = (_tidied(each_line(path, encoding)) for path in (foreign, english))
+def read_aligned(
+    foreign: Path,
+    english: Path,
+    encoding: str | None = None,
+    choices: tuple[Choice, Choice] = (Choice(Role.SOURCE), Choice(Role.REFERENCE)),
+) -> pl.DataFrame:
+    """`choices` say which field to read, of a file that has several."""
+    left, right = (
+        _tidied(each_text(path, encoding, choice))
+        for path, choice in zip((foreign, english), choices, strict=True)
+    )
     length = max(sum(found[-1:] + 1) for found in ((s != "").arg_true() for s in (left, right)))
     if min(len(left), len(right)) < length:
         raise unequal((foreign, left[:length]), (english, right))
@@ -69,23 +82,35 @@ def read_table(
     variant: str | None = None,
     columns: Sequence[str] | None = None,
     sheet: str | None = None,
+    both_directions: bool = True,
 ) -> pl.DataFrame:
-    """Columns are found by their header; without one they are the source, then the English."""
+    """Columns are found by their header; without one they are the source, then the English.
+
+    Rows that say they were translated from English are turned round if `both_directions`, and are
+    otherwise left out, as are rows in other languages.
+    """
     wanted, parts = Wanted(language, variant, columns, optional), []
     with tables_in(path, encoding) as tables:
         table = _sheet_of_pairs(path, tables, wanted, sheet, warn)
         rows = list(islice(table.rows, _ROWS_AT_ONCE))
         layout = _layout(path, table.kind, rows, wanted)
-        rows = rows[layout.start :]
+        rows, sorter = rows[layout.start :], DirectionSorter(layout, language, both_directions)
         while rows:
-            if table.kind == "text":
+            if table.kind is Kind.TEXT:
                 _refuse_stray_cells(path, rows, layout.width)
-            parts.append(_rows_frame(rows, layout))
+            rows = sorter.forward(
+                list(filter(holds_anything, rows)) if table.kind in RECORDS else rows
+            )
+            if table.kind is Kind.TEXT or table.kind in RECORDS:
+                _refuse_missing_cells(path, rows, layout)
+            parts += [_rows_frame(rows, layout)] if rows else []
             rows = list(islice(table.rows, _ROWS_AT_ONCE))
     if not parts:
-        raise NsmtError(f"{path} holds no sentence pairs.")
+        raise NsmtError(
+            " ".join([f"{path} holds no sentence pairs.", *(f"It {w}" for w in sorter.warnings())])
+        )
     pairs = pl.concat(parts)
-    for warning in layout.warnings:
+    for warning in (*layout.warnings, *sorter.warnings()):
         warn(f"{path.name} {warning}")
     sides = pl.col("foreign", "english")
     for line in pairs.filter(pl.any_horizontal(sides.str.contains(_SPREADSHEET_ERROR)))["line"][:1]:
@@ -99,14 +124,15 @@ def read_table(
     return pairs
 
 
-def _layout(path: Path, kind: str, rows: list[Row], wanted: Wanted) -> Layout:
-    if not rows:
+def _layout(path: Path, kind: Kind, rows: list[Row], wanted: Wanted) -> Layout:
+    if not (rows and rows[0][1]):
         raise NsmtError(f"{path} holds no sentence pairs.")
-    if layout := by_header(path, rows, wanted):
+    has_header = kind is Kind.TMX or kind in RECORDS
+    if (layout := by_header(path, rows, wanted)) and (layout.start == 1 or not has_header):
         return layout
-    if kind == "tmx":
+    if has_header:
         raise wrong_header(path, *rows[0], wanted.language)
-    if kind == "workbook":
+    if kind is Kind.WORKBOOK:
         # A sheet's rows end at their last filled cell.
         width = max(len(cells) for _, cells in rows[:_FIRST_ROWS])
         rows = [(line, cells + [""] * (width - len(cells))) for line, cells in rows[:_FIRST_ROWS]]
@@ -163,6 +189,21 @@ def _refuse_stray_cells(path: Path, rows: list[Row], width: int) -> None:
                 f"{path}, line {line:,}: {len(cells)} cells, where the table has {width} columns. "
                 "Remove the stray separator, or quote the cell that holds it."
             )
+
+
+def _refuse_missing_cells(path: Path, rows: list[Row], layout: Layout) -> None:
+    """An empty cell is the corpus's own gap. One that is not there at all is a broken row."""
+    sides = {"source": layout.places["foreign"], "English": layout.places["english"]}
+    for line, cells in rows:
+        for what, places in sides.items():
+            if len(cells) > (first := places[0]) and cells[first] is not ABSENT:
+                continue
+            if all(place >= len(cells) or cells[place] is ABSENT for place in places):
+                column = f"'{tidy(layout.header[first])}'" if layout.header else first + 1
+                raise NsmtError(
+                    f"{path}, line {line:,}: the {what} column ({column}) is missing. Add it, "
+                    "after a separator like the other rows', or remove the line."
+                )
 
 
 def _rows_frame(rows: list[Row], layout: Layout) -> pl.DataFrame:

@@ -37,7 +37,8 @@ _LINK = re.compile(r"(\[)[^\[\]]{1,200}(\]\((?:https?:|[/#])[^()\s]{0,500}\))")
 _NAME = r"[^\W\d][\w.-]{0,40}"
 _A_BLANK = (
     r"(?:\w{1,12} )?(?:(?:user)?name|nome|nombre|nimi|όνομα|user|utente|usuario|käyttäjä|χρήστης"
-    r"|client[e]?|customer|company|azienda|empresa)(?: \w{1,12}){0,2}|[名姓氏][前名]|名字|用户名?|이름"
+    r"|client[e]?|customer|company|azienda|empresa)(?: \w{1,12}){0,2}"
+    r"|[名姓氏][前名]|名字|用户名?|이름"
 )
 """What a form calls the gap for a name. Other small letters in brackets are a sound or a gloss."""
 PLACEHOLDER = re.compile(

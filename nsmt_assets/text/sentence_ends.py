@@ -1,5 +1,6 @@
 """Cutting a line into its sentences."""
 
+import math
 import re
 from itertools import pairwise
 
@@ -54,4 +55,4 @@ def sentence_bounds(line: str, language: str) -> list[int]:
         if any(map(str.isalpha, line[start:end]))
     ]
     starts = [0, *worded[1:]]
-    return [*starts[:: len(starts) // MOST_SENTENCES + 1], len(line)]
+    return [*starts[:: math.ceil(len(starts) / MOST_SENTENCES)], len(line)]

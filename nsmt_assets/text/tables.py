@@ -1,37 +1,53 @@
-"""A user's table as rows of cells, from TSV, CSV, xlsx or TMX."""
+"""A user's table as rows of cells, from TSV, CSV, xlsx, TMX, JSON or Parquet."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from nsmt_assets.text import delimited, tmx, unpacking, workbooks
+from nsmt_assets.errors import NsmtError
+from nsmt_assets.text import delimited, records, tmx, unpacking, workbooks
 from nsmt_assets.text.cells import Row
+from nsmt_assets.text.kinds import RECORDS, SUBTITLES, Kind, kind_of
+from nsmt_assets.text.unpacking import Source
 
 
 class Table(NamedTuple):
-    kind: str
-    """text, workbook or tmx."""
+    kind: Kind
     title: str
     """Of a workbook's sheet."""
     rows: Iterator[Row]
-    """Those that hold anything. They are read as they are needed."""
+    """Every record, or the rows that hold anything. They are read as they are needed."""
 
 
 @contextmanager
 def tables_in(path: Path, encoding: str | None = None) -> Iterator[list[Table]]:
     """A workbook's sheets, or the one table of any other file."""
     with unpacking.opened(path) as source:
-        if workbooks.is_workbook(source):
-            kind, found = "workbook", workbooks.sheets(source)
-        elif tmx.is_tmx(source):
-            kind, found = "tmx", {"": tmx.rows(source, encoding)}
-        else:
-            kind, found = "text", {"": delimited.text_rows(source, encoding)}
-        yield [Table(kind, title, filter(_holds_anything, rows)) for title, rows in found.items()]
+        yield tables_of(source, kind_of(source, encoding), encoding)
 
 
-def _holds_anything(row: Row) -> bool:
+def tables_of(source: Source, kind: Kind, encoding: str | None) -> list[Table]:
+    """As `tables_in`, of a file that is open."""
+    if kind in SUBTITLES:
+        raise NsmtError(
+            f"{source.name} holds subtitles in one language. Give it and its translation as "
+            "`source` and `target`."
+        )
+    if kind is Kind.WMT:
+        raise NsmtError(f"{source.name} is in {kind}, and no table. Give it as a `wmt` test set.")
+    if kind in RECORDS:
+        return [Table(kind, "", records.rows(source, kind, encoding))]
+    if kind is Kind.WORKBOOK:
+        found = workbooks.sheets(source)
+    elif kind is Kind.TMX:
+        found = {"": tmx.rows(source, encoding)}
+    else:
+        found = {"": delimited.text_rows(source, encoding)}
+    return [Table(kind, title, filter(holds_anything, rows)) for title, rows in found.items()]
+
+
+def holds_anything(row: Row) -> bool:
     """A table that was copied from a chat or a web page may stand between Markdown's fences."""
     _, cells = row
     is_fence = len(cells) == 1 and cells[0].startswith("```")

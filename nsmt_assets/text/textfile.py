@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text import unpacking
@@ -22,11 +22,6 @@ _MARKS = [
 def read_bytes(path: Path) -> bytes:
     with unpacking.opened(path) as source:
         return b"".join(source.chunks())
-
-
-def first_bytes(path: Path) -> bytes:
-    with unpacking.opened(path) as source:
-        return source.head()
 
 
 def decoded(chunks: Iterator[bytes], name: object, encoding: str | None) -> Iterator[str]:
@@ -92,11 +87,6 @@ def lines_of(source: unpacking.Source, encoding: str | None) -> Iterator[str]:
 def each_line(path: Path, encoding: str | None = None) -> Iterator[str]:
     with unpacking.opened(path) as source:
         yield from lines_of(source, encoding)
-
-
-def read_stream(stream: IO[bytes], name: str, encoding: str | None = None) -> list[str]:
-    with unpacking.from_stream(stream, name) as source:
-        return list(lines_of(source, encoding))
 
 
 def is_too_long(line: str) -> bool:

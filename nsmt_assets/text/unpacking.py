@@ -38,19 +38,22 @@ class Source:
     def __init__(self, file: BinaryIO, name: object) -> None:
         self.file, self.name = file, name
         self.size = file.seek(0, os.SEEK_END)
-        self._is_checked = False
+        self._unpacked_size: int | None = None
 
     def head(self) -> bytes:
         return next(self._unpacked(), b"")
 
     def chunks(self) -> Iterator[bytes]:
         """The limits are checked first, so that a refusal needs neither time nor memory."""
-        if not self._is_checked:
-            self._check()
-            self._is_checked = True
+        self.unpacked_size()
         return self._unpacked()
 
-    def _check(self) -> None:
+    def unpacked_size(self) -> int:
+        if self._unpacked_size is None:
+            self._unpacked_size = self._checked_size()
+        return self._unpacked_size
+
+    def _checked_size(self) -> int:
         check_size(self.name, self.size)
         size = lines = blank = 0
         for chunk in self._unpacked():
@@ -65,6 +68,7 @@ class Source:
                 )
             if text:
                 blank = _line_ends(text[len(text.rstrip()) :]) - 1
+        return size
 
     def _unpacked(self) -> Iterator[bytes]:
         try:

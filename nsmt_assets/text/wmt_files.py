@@ -5,28 +5,35 @@ from functools import lru_cache
 from pathlib import Path
 
 from nsmt_assets.errors import NsmtError, unknown
-from nsmt_assets.text import wmt
-from nsmt_assets.text.textfile import read_lines
+from nsmt_assets.text import unpacking, wmt
+from nsmt_assets.text.fields import Choice, Role
+from nsmt_assets.text.kinds import Kind, kind_of
+from nsmt_assets.text.texts import each_text
 
 
-def _read(path: Path, encoding: str | None) -> tuple[list[str], list[wmt.Segment] | None]:
+def _read(
+    path: Path, encoding: str | None, choice: Choice
+) -> tuple[list[str], list[wmt.Segment] | None]:
     """Kept while the file rests, since one file holds a whole campaign's systems."""
     state = path.stat() if path.is_file() else None
-    return _read_once(path, encoding, state and (state.st_mtime_ns, state.st_ctime_ns))
+    return _read_once(path, encoding, choice, state and (state.st_mtime_ns, state.st_ctime_ns))
 
 
 @lru_cache(maxsize=8)
 def _read_once(
-    path: Path, encoding: str | None, state: object
+    path: Path, encoding: str | None, choice: Choice, state: object
 ) -> tuple[list[str], list[wmt.Segment] | None]:
-    lines = read_lines(path, encoding)
+    lines = list(each_text(path, encoding, choice))
     found = wmt.segments("\n".join(lines), path)
     return [] if found else lines, found
 
 
 def campaign_in(source: Path, encoding: str | None) -> wmt.Campaign | None:
-    """None for a source of plain lines."""
-    found = _read(source, encoding)[1]
+    """None for a source of any other kind."""
+    with unpacking.opened(source) as opened:
+        if kind_of(opened, encoding) is not Kind.WMT:
+            return None
+    found = _read(source, encoding, Choice(Role.OUTPUT))[1]
     return wmt.campaign_of(found, source) if found else None
 
 
@@ -58,9 +65,10 @@ def translation_in(
     role: str,
     campaign: wmt.Campaign | None,
     author: str | None = None,
+    field: str | None = None,
 ) -> list[str]:
     """A "ref" or a "hyp", with a line for each of the campaign's segments if there is one."""
-    lines, found = _read(path, encoding)
+    lines, found = _read(path, encoding, Choice(Role(role), field))
     if not found:
         return scored_lines(lines, campaign)
     texts = {n or "output": own for n, own in translations(found, path, role, campaign).items()}

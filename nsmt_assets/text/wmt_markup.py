@@ -40,6 +40,10 @@ class Segment(NamedTuple):
     text: str
 
 
+def is_markup(text: str) -> bool:
+    return bool(_OPENING.match(text))
+
+
 def _xml_segments(text: str, name: object) -> Iterator[Segment]:
     try:
         root = ElementTree.fromstring(text.lstrip())

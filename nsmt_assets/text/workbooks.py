@@ -8,7 +8,7 @@ from typing import Any
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text import textfile
-from nsmt_assets.text.cells import Row
+from nsmt_assets.text.cells import Row, whole_characters
 from nsmt_assets.text.unpacking import Source, check_size
 
 MAX_ROWS = 1_048_576
@@ -64,13 +64,8 @@ def _rows(source: Source, sheet: Any) -> Iterator[Row]:
             cells: list[str] = []
             for place, value in enumerate(values[:MAX_COLUMNS]):
                 if value is not None:
-                    cells += [""] * (place - len(cells)) + [_whole(unescape(str(value)))]
+                    cells += [""] * (place - len(cells)) + [whole_characters(unescape(str(value)))]
             if cells:
                 if any(map(textfile.is_too_long, cells)):
                     raise textfile.line_too_long(source.name, number)
                 yield number, cells
-
-
-def _whole(text: str) -> str:
-    """An emoji may be escaped as the two halves that it has in UTF-16."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -95,3 +95,20 @@ def test_the_formulas_equal_sacrebleu_s_at_the_edges(output):
         assert formula(sums) == pytest.approx(
             theirs.corpus_score([output], [["the cat sat on the mat"]]).score
         )
+
+
+@pytest.mark.parametrize(("lines", "sites", "share"), [(2, 2, 0.5), (3, 4, 0.7), (10, 1, 0.9)])
+def test_an_interval_of_few_lines_covers_the_true_share(lines, sites, share):
+    random, units, covered = np.random.default_rng(0), resampling.units_of([None] * lines), 0
+    for _ in range(300):
+        right = random.binomial(sites, share, (lines, 1))
+        ((_, low, high),) = resampling.share_intervals(right, np.full((lines, 1), sites), units)
+        covered += low <= share <= high
+    assert covered / 300 >= 0.9
+
+
+def test_a_gap_that_each_line_agrees_on_is_not_certain():
+    systems = {"a": [system([1, 1, 1])], "b": [system([0, 0, 0])]}
+    found = aggregate.compare(systems, [("a", "b")], resampling.units_of([None] * 3))
+    gap = next(c for c in found if c.metric == "correct")
+    assert gap.ci_low < 0 < gap.ci_high == 1

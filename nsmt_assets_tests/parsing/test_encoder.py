@@ -62,3 +62,17 @@ def test_an_identity_needs_no_torch():
         "detector_for('it').identity, ENCODER.identity; sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Abbiamo  perso… l'ultimo", "我们，好𠮷𠮷了 ｶ㍿ x", "a <s> b\u200b c\u00a0d ½ 😀🫠🫠 🫠", ""],
+)
+def test_the_offsets_are_those_that_tokenizers_0_gives(text):
+    from tokenizers import Tokenizer
+
+    library = Tokenizer.from_file(str(ENCODER.fetch() / "tokenizer.json"))
+    if not hasattr(library, "encode"):
+        pytest.skip("tokenizers 1 gives no offsets")
+    theirs = library.encode(text, add_special_tokens=False)
+    assert ENCODER.tokeniser().cut(text) == (theirs.ids, theirs.offsets)

@@ -15,7 +15,7 @@ def plain(line, language):
     ("language", "line", "expected"),
     [
         ("it", "C´era un`idea", "C'era un'idea"),
-        ("en", "we´ve `quoted` it", "we've `quoted` it"),
+        ("en", "we´ve `quoted` it", "we've quoted it"),
         ("it", "e' vero, perche' puo' farlo un po'", "è vero, perché può farlo un po'"),
         ("it", "disse 'vado a casa' ieri", "disse 'vado a casa' ieri"),
         ("es", "NO TENGO TIEMPO. ADIÓS", "No tengo tiempo. Adiós"),

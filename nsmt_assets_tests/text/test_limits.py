@@ -72,9 +72,12 @@ def test_bytes_in_a_file(saved, monkeypatch, pack):
 
 def test_bytes_from_a_pipe(monkeypatch):
     monkeypatch.setattr(unpacking, "MAX_UNPACKED_BYTES", 5000)
-    both_sides(
-        lambda s: textfile.read_stream(s, "in"), lambda n: io.BytesIO(b"a" * n), 5000, "over"
-    )
+
+    def read(stream):
+        with unpacking.from_stream(stream, "in") as source:
+            return list(textfile.lines_of(source, None))
+
+    both_sides(read, lambda n: io.BytesIO(b"a" * n), 5000, "over")
 
 
 def test_how_far_a_file_may_unpack(saved):

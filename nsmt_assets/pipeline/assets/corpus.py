@@ -21,11 +21,12 @@ from nsmt_assets.results.tables.corpora import Census, CorpusStatistics, Dropped
 from nsmt_assets.starter import generate
 from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.text import scripts
+from nsmt_assets.text.fields import Role
 
 
 def text_settings(text: Text) -> dict[str, object]:
     starter = {"starter": text.starter, "grammar": generate.VERSION} if text.starter else {}
-    keys = {"variant", "sheet", "columns", "part", "sample"}
+    keys = {"variant", "sheet", "columns", "fields", "part", "sample"}
     chosen = text.model_dump(include=keys, exclude_none=True)
     return {"encoding": text.encoding, **starter, **chosen}
 
@@ -58,9 +59,12 @@ def read_text(job: Job, text: Text, optional: tuple[str, ...] = ()) -> pl.DataFr
             variant=text.variant,
             columns=text.columns,
             sheet=text.sheet,
+            # A test set's sources must be what people wrote, and its outputs must keep step.
+            both_directions=not isinstance(text, TestText),
         )
     assert text.source and text.target
-    return read_aligned(text.source, text.target, text.encoding)
+    choices = text.choice(Role.SOURCE, job.language), text.choice(Role.REFERENCE)
+    return read_aligned(text.source, text.target, text.encoding, choices)
 
 
 def warn_of_drift(job: Job, pairs: pl.DataFrame, name: str) -> None:

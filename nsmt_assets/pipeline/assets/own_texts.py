@@ -14,7 +14,9 @@ from nsmt_assets.pipeline.study.texts import TestText
 from nsmt_assets.review import reviews
 from nsmt_assets.starter import generate
 from nsmt_assets.text.cells import tidy
-from nsmt_assets.text.textfile import read_lines, same_length, without_blank_end
+from nsmt_assets.text.fields import Role
+from nsmt_assets.text.textfile import same_length, without_blank_end
+from nsmt_assets.text.texts import each_text
 from nsmt_assets.text.wmt import Campaign, read_wmt
 from nsmt_assets.text.wmt_files import campaign_in, translation_in
 
@@ -27,7 +29,9 @@ def _of_campaign(job: Job, text: TestText, path: Path, campaign: Campaign) -> pl
         )
     references = list(campaign.references.values())
     if text.target:
-        lines = translation_in(text.target, text.encoding, "ref", campaign)
+        lines = translation_in(
+            text.target, text.encoding, "ref", campaign, field=text.choice(Role.REFERENCE).field
+        )
         references = [same_length((path, campaign.sources), (text.target, lines))]
     # A translator may have left a segment out, and the next one's then comes first.
     given = [
@@ -51,7 +55,8 @@ def _as_given(job: Job, text: TestText) -> pl.DataFrame:
     if text.source and (campaign := campaign_in(text.source, text.encoding)):
         return _of_campaign(job, text, text.source, campaign)
     if text.source and not text.target:
-        if not (lines := without_blank_end(read_lines(text.source, text.encoding))):
+        read = each_text(text.source, text.encoding, text.choice(Role.SOURCE, job.language))
+        if not (lines := without_blank_end(list(read))):
             raise NsmtError(f"{text.source} holds no sentences.")
         return pairs_frame(
             range(1, len(lines) + 1), {"foreign": lines, "english": [""] * len(lines)}
@@ -59,8 +64,9 @@ def _as_given(job: Job, text: TestText) -> pl.DataFrame:
     return read_text(job, text, optional=("sites", "domain"))
 
 
-def _labels(path: Path, text: TestText, sources: Sequence[str]) -> pl.Series:
-    lines = same_length((text.source or text.wmt, sources), (path, read_lines(path, text.encoding)))
+def _labels(path: Path, role: Role, text: TestText, sources: Sequence[str]) -> pl.Series:
+    given = list(each_text(path, text.encoding, text.choice(role)))
+    lines = same_length((text.source or text.wmt, sources), (path, given))
     return pl.Series([line.strip() or None for line in lines], dtype=pl.String)
 
 
@@ -68,10 +74,11 @@ def own_test_set(job: Job, name: str, text: TestText) -> pl.DataFrame:
     if text.starter:
         return generate.suite(job.language, text.starter).rename({"sites": "gold_sites"})
     pairs, place = _as_given(job, text), text.path or text.source or text.wmt
-    for column, path in (("doc", text.documents), ("domain", text.domains)):
+    labels = ("doc", Role.DOCUMENTS, text.documents), ("domain", Role.DOMAINS, text.domains)
+    for column, role, path in labels:
         if path:
             pairs = pairs.with_columns(
-                _labels(path, text, pairs["foreign"].to_list()).alias(column)
+                _labels(path, role, text, pairs["foreign"].to_list()).alias(column)
             )
     pairs, _ = clean.restore(pairs, job.language)
     if text.path or text.target or (pairs["english"] != "").any():

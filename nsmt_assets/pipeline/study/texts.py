@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from nsmt_assets.errors import unknown
 from nsmt_assets.pipeline.study.values import Block, Count, File, Method, Note, listed, one_of
+from nsmt_assets.text.fields import Choice, Role
 from nsmt_assets.text.languages import language_code, variant_of
 
 
@@ -45,6 +46,11 @@ class Text(Block):
     variant: Annotated[str, AfterValidator(_variant)] | None = None
     sheet: Note | None = None
     columns: Annotated[list[Note], Field(min_length=2, max_length=2)] | None = None
+    fields: dict[Annotated[str, one_of("key", "src", "ref", "docs", "domains")], Note] | None = None
+    """Which field to read of `source`, `target`, `documents` or `domains`, if it has several."""
+
+    def choice(self, role: Role, language: str | None = None) -> Choice:
+        return Choice(role, (self.fields or {}).get(role), language)
 
     def _has_one_of(self, keys: tuple[str, ...], named: str) -> None:
         if sum(getattr(self, key) is not None for key in keys) != 1:
@@ -52,6 +58,8 @@ class Text(Block):
         for key in ("sheet", "columns"):
             if getattr(self, key) and not self.path:
                 raise ValueError(f"`{key}` is only for a table, given by `path`.")
+        if self.fields and self.path:
+            raise ValueError("choose a table's two fields with `columns: [SOURCE, ENGLISH]`.")
 
     @property
     def files(self) -> dict[str, Path]:
