@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text.cells import Row, column_name, tidy
+from nsmt_assets.text.directions import Directions
 from nsmt_assets.text.headers import Heading, heading, is_language
 from nsmt_assets.text.languages import FAMILIAR, distance, language_of
 
@@ -127,7 +128,8 @@ def by_position(name: object, rows: list[Row], wanted: Wanted) -> Layout:
     layout.start = min(next(below_titles, 0), _ROWS_ABOVE_A_HEADER)
     if len(rows) > layout.start + 1 and _is_a_header(rows[layout.start :]):
         line, cells = rows[layout.start]
-        if not wanted.columns and any(h.language and h.is_label for h in map(heading, cells)):
+        names_a_language = any(h.language and h.is_label for h in map(heading, cells))
+        if not wanted.columns and (names_a_language or Directions(cells)):
             raise wrong_header(name, line, cells, wanted.language)
         layout.start += 1
     if layout.start:

@@ -36,7 +36,7 @@ _MARKS = [
     ),
 ]
 _BLOCK_OF_MARKDOWN = re.compile(r"\s*(?:#{1,6}|>|\*) ")
-_MARK_OF_A_LIST = re.compile(r"\s*[#>*•·・●■※＊＞-]")
+_MARK_OF_A_LIST = re.compile(r"\s*[>*•·・●■※＊＞-]|.*#")
 _QUOTES = '"“”„«»‹›「」『』〝〟＂《》'
 _IN_QUOTES = re.compile(r"""\s*(?:["“«].*["”»]|['‘].*['’])[.!?]?\s*""", re.DOTALL)
 _OPENS_SPEECH = re.compile(f"[{_QUOTES}‘]|&quot;|(?<!\\w)['’`]|^\\s*[-–—]")

@@ -72,15 +72,18 @@ def usual_fields(fields: Sequence[str], choice: Choice) -> list[str]:
     # "target_en" is a reference, and no output.
     if choice.role is Role.OUTPUT:
         in_language = [f for f in in_language if not any(map(role_of, re.split(r"[\W_]", f)))]
+    means_any_text = choice.role in language and not _has_a_translation(fields, choice)
     tiers = (
         [field for field in fields if role_of(field) is choice.role],
         [field for field in others if _bare(field) in _SHARED_NAMES.get(choice.role, "").split()],
         in_language,
-        [field for field in others if not _bare(field) and not _has_a_translation(fields, choice)]
-        if choice.role in language
-        else [],
+        [field for field in others if means_any_text and _is_any_text(field)],
     )
     return next(filter(None, tiers), others if len(fields) == 1 else [])
+
+
+def _is_any_text(field: str) -> bool:
+    return not _bare(field) and any(map(str.isalpha, field))
 
 
 def _has_a_translation(fields: Sequence[str], choice: Choice) -> bool:

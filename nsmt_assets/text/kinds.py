@@ -28,6 +28,10 @@ SUBTITLES = (Kind.SRT, Kind.WEBVTT, Kind.SUBSTATION)
 RECORDS = (Kind.JSON_LINES, Kind.JSON, Kind.PARQUET)
 """They have named fields."""
 
+FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
+"""What a language model wrote, or a user copied from a chat, may stand between Markdown's."""
+COMMENT = re.compile(r"^(?://|#).*$", re.MULTILINE)
+
 _UNREAD_BINARIES = {
     b"%PDF-": "PDF",
     b"{\\rtf": "RTF",
@@ -95,6 +99,7 @@ def _is_json(line: str) -> bool:
 
 def _json_kind(opening: str, suffixes: set[str]) -> Kind | None:
     """A sentence in quotes is valid JSON too, so it counts as that only under JSON's name."""
+    opening = COMMENT.sub("", opening).lstrip()
     first, _, rest = opening.partition("\n")
     if _OPENS_JSON.match(opening):
         return Kind.JSON_LINES if rest.strip() and _is_json(first) else Kind.JSON
@@ -110,6 +115,7 @@ def kind_of(source: Source, encoding: str | None) -> Kind:
     opening = re.sub(r"\r+\n?", "\n", start).lstrip("\ufeff").lstrip()
     if wmt_markup.is_markup(opening):
         return Kind.WMT
+    opening = FENCE.sub("", opening).lstrip()
     for pattern, kind in _BY_OPENING.items():
         if re.match(pattern, opening, re.IGNORECASE):
             return kind

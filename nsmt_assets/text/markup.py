@@ -19,9 +19,9 @@ _FORMATTING = "a|b|i|u|c|g|p|x|v|em|strong|font|span|div|li|ul|sup|sub|code|mark
 TAG = re.compile(
     r"\{\\[^{}]{1,200}\}|\{[yY]:[biu]+\}|<rt>[^<>]{0,100}</rt>|<(?:\d+:)?\d\d:\d\d\.\d{3}>"
     rf"|(?i:<(?:{_FORMATTING})(?:[.\s][^<>]{{0,200}})?>)|</[\w:-]{{1,30}}>"
-    r"|<[\w:-]{1,30}(?: ?/| [\w:-]+=[^<>]{1,200})>"
+    r"|<[\w:-]{1,30}(?: ?/| [\w:-]+=[^<>]{1,200})>|\x1b\[[\d;?]{0,20}[A-Za-z]"
 )
-"""The formatting of subtitles, web pages and translation tools."""
+"""The formatting of subtitles, web pages, translation tools and terminals."""
 _OPENING_TAG, _CLOSING_TAG = re.compile(r"<([\w:-]{1,30})>"), re.compile(r"</([\w:-]{1,30})>")
 
 _ONE_BREAK = r"(?:\\{1,2}r)?\\{1,2}[nN]|(?i:<br ?/?>)|\r?\n|<eo[lb]>"
@@ -29,7 +29,7 @@ _BREAKS = re.compile(rf"(?:{_ONE_BREAK})(?P<again>(?: ?(?:{_ONE_BREAK}))+)?|\\[h
 
 EMPHASIS = re.compile(
     r"(?<![A-Za-z0-9*])(?P<stars>\*{1,3})(?=[^\s*])(?P<starred>[^*]+)(?<!\s)(?P=stars)(?!\*)"
-    r"|(?<!\w)(?P<mark>_{1,3}|`|~~)(?=\S)(?P<marked>[^_`~]+)(?<!\s)(?P=mark)(?!\w)"
+    r"|(?<![\w^´・°<>;-])(?P<mark>_{1,3}|`|~~)(?=\S)(?P<marked>[^_`~]+)(?<!\s)(?P=mark)(?!\w)"
 )
 """Markdown's bold, italics, code and striking out."""
 _LINK = re.compile(r"(\[)[^\[\]]{1,200}(\]\((?:https?:|[/#])[^()\s]{0,500}\))")
@@ -43,7 +43,7 @@ _A_BLANK = (
 """What a form calls the gap for a name. Other small letters in brackets are a sound or a gloss."""
 PLACEHOLDER = re.compile(
     rf"[$%#]?\{{\{{ ?(?:{_NAME}|\d+) ?\}}\}}|[$%#]?\{{ ?\$?(?:{_NAME}|\d*)(?::[\w.]{{1,6}})? ?\}}"
-    r"|#[A-Z][A-Z_\d]{1,40}#|__[A-Z][A-Z_\d]{1,40}__"
+    r"|#[A-Za-z][A-Za-z_\d]{1,40}#|__[A-Z][A-Z_\d]{1,40}__"
     rf"|%{_NAME}%|\${_NAME}\$|(?<![A-Za-z0-9])\$[A-Za-z_]{{3,40}}"
     r"|(?<![\d%])%(?:\d+\$|\(\w{1,40}\))?(?:[sd@]|l{1,2}d)(?![A-Za-z])|(?<![\w%])%\d(?![\d.,])"
     rf"|\[\[?(?:[A-ZÀ-ÞΑ-Ω][A-ZÀ-ÞΑ-Ω_\d ]{{1,30}}|[a-z]+_\w{{1,30}}|(?i:{_A_BLANK}))\]\]?"

@@ -8,7 +8,7 @@ from typing import Any
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text import textfile
 from nsmt_assets.text.cells import ABSENT, Row, whole_characters
-from nsmt_assets.text.kinds import Kind
+from nsmt_assets.text.kinds import COMMENT, FENCE, Kind
 from nsmt_assets.text.unpacking import Source
 
 MAX_FIELDS = 1024
@@ -78,7 +78,7 @@ def _parsed(text: str, name: object, first_line: int) -> Any:
 
 def _json_lines(source: Source, encoding: str | None) -> _Records:
     for number, line in enumerate(textfile.lines_of(source, encoding), start=1):
-        if line.strip():
+        if line.strip() and not (FENCE.match(line) or COMMENT.match(line)):
             yield number, _parsed(line, source.name, number)
 
 
@@ -88,6 +88,7 @@ def _json_list(source: Source, encoding: str | None) -> _Records:
             f"{source.name} is a JSON list of over {MAX_JSON_BYTES:,} bytes. Save it as JSON lines."
         )
     text = "".join(textfile.decoded(source.chunks(), source.name, encoding))
+    text = FENCE.sub("", text.replace("\r\n", "\n"))
     if not isinstance(found := _parsed(text, source.name, 1), list):
         raise NsmtError(f"{source.name} is JSON, but no list of records. Save it as JSON lines.")
     return enumerate(found, start=1)

@@ -1,7 +1,7 @@
 """One side's sentences from any file: its lines, its cues, or one field of its records."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from nsmt_assets.text.kinds import SUBTITLES, Kind, kind_of, suffixes_of
 from nsmt_assets.text.unpacking import Source
 
 _SEPARATOR = re.compile("[\t,;|]")
+_ROWS_ABOVE_A_HEADER = 10
 
 
 def each_text(path: Path, encoding: str | None, choice: Choice) -> Iterator[str]:
@@ -41,28 +42,39 @@ def holds_outputs(path: Path, encoding: str | None, field: str | None) -> bool:
         return field in fields or Role.OUTPUT in map(role_of, fields)
 
 
+def _is_a_header(cells: Sequence[str]) -> bool:
+    names = [name for cell in cells if (name := cell.strip('" '))]
+    is_named = any(usual_fields(names, Choice(role)) for role in Role)
+    return len(names) > 1 and is_named and all(len(name.split()) < 4 for name in names)
+
+
 def _has_a_header(source: Source, encoding: str | None) -> bool:
     """Plain sentences hold commas too, so a table must be named as one, and name a column."""
     if not suffixes_of(source) & {".csv", ".tsv"}:
         return False
-    first = next(filter(str.strip, textfile.lines_of(source, encoding)), "")
-    cells = [cell.strip('" ') for cell in _SEPARATOR.split(first)]
-    is_named = any(usual_fields(cells, Choice(role)) for role in Role)
-    return len(cells) > 1 and is_named and all(len(cell.split()) < 4 for cell in cells)
+    top = islice(filter(str.strip, textfile.lines_of(source, encoding)), _ROWS_ABOVE_A_HEADER)
+    return any(_is_a_header(_SEPARATOR.split(line)) for line in top)
+
+
+def _from_the_header(rows: Iterator[Row]) -> Iterator[Row]:
+    """Without any title above it."""
+    top = list(islice(rows, _ROWS_ABOVE_A_HEADER))
+    start = next((at for at, (_, cells) in enumerate(top) if _is_a_header(cells)), 0)
+    return chain(top[start:], rows)
 
 
 def _table(source: Source, kind: Kind, encoding: str | None) -> Iterator[Row] | None:
     """Its header and then its rows, unless it is lines or cues."""
-    if kind in (*SUBTITLES, Kind.WMT) or (
-        kind is Kind.TEXT and not _has_a_header(source, encoding)
-    ):
+    is_lines = kind is Kind.WMT or (kind is Kind.TEXT and not _has_a_header(source, encoding))
+    if is_lines or kind in SUBTITLES:
         return None
     sheets = tables.tables_of(source, kind, encoding)
     tops = [(list(islice(table.rows, 1)), table) for table in sheets]
     filled = [chain(top, table.rows) for top, table in tops if top]
     if len(filled) > 1:
         raise NsmtError(f"{source.name} has {len(filled)} sheets. Save the one to read as CSV.")
-    return filled[0] if filled else iter(())
+    rows = chain(*filled)
+    return _from_the_header(rows) if kind in (Kind.TEXT, Kind.WORKBOOK) else rows
 
 
 def _column(name: object, rows: Iterator[Row], choice: Choice) -> Iterator[str]:

@@ -46,6 +46,7 @@ SAVINGS = {
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "padded": lambda text: f"\n\n{text}\n\n".encode(),
     "no last line end": lambda text: text.rstrip().encode(),
+    "from a chat": lambda text: f"```text\n{text}\n```\n".encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 
@@ -167,6 +168,7 @@ def test_plain_lines_that_begin_like_a_format_stay_plain(saved, first):
 def test_a_table_with_a_header_gives_its_column(saved):
     table = 'id,source,mt\n1,Vado.,"I go, now."\n'
     assert read(saved(table, "OUT.CSV"), Role.OUTPUT) == ["I go, now."]
+    assert read(saved(f"Results,,\n{table}", "out.csv"), Role.OUTPUT) == ["I go, now."]
     assert read(saved("Yes, I go.\nNo, stay.\n", "out.csv"), Role.OUTPUT) == [
         "Yes, I go.",
         "No, stay.",
