@@ -1,5 +1,6 @@
 """Searching with CTranslate2, on a Transformer of either engine."""
 
+import ctypes
 import tempfile
 from collections.abc import Sequence
 from itertools import groupby
@@ -19,6 +20,22 @@ from nsmt_assets.errors import NsmtError
 Sentences = Sequence[Sequence[int]]
 _SPECIALS = ["<s>", "</s>", "<unk>"]
 _MOST_POSITIONS, _BATCH = 8192, 64
+_CUBLAS = "libcublas.so.12"
+LACKS_CUBLAS = (
+    f"decoding with torch, since on a GPU CTranslate2 needs cuBLAS 12 ({_CUBLAS}), which is not "
+    "installed. torch's cu126 build brings it."
+)
+
+
+def can_use(device: Device) -> bool:
+    """Tell whether CTranslate2 runs there. By itself it looks for cuBLAS only once it decodes."""
+    if device.name != "cuda":
+        return True
+    try:
+        ctypes.CDLL(_CUBLAS)
+    except OSError:
+        return False
+    return True
 
 
 def _linear(spec: Any, *layers: Any) -> None:
@@ -125,13 +142,13 @@ def _name(number: int) -> str:
 
 
 class CTranslateEngine(TorchEngine):
-    """What CTranslate2 has no model for is left to the torch engine."""
+    """What CTranslate2 has no model or no cuBLAS for is left to the torch engine."""
 
     def search(
         self, checkpoint: Path, sources: Sentences, beam: int, length_penalty: float, device: Device
     ) -> list[list[int]]:
         config = load_config(checkpoint)
-        if config.architecture != "transformer" or config.second_encoder:
+        if config.architecture != "transformer" or config.second_encoder or not can_use(device):
             return super().search(checkpoint, sources, beam, length_penalty, device)
         translator, batch = load(checkpoint, device), _BATCH
         while batch:

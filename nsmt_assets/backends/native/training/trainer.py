@@ -117,14 +117,10 @@ class Trainer(Learner):
         # DistributedDataParallel averages the gradients, where the batch's are their sum.
         weight = self.processes * (self.rank < len(rows))
         loss = self._take_gradient(self._share(rows), weight / tokens)
-        if self.config.clip_norm:
-            for optimizer in self.optimizers.values():
-                self.scaler.unscale_(optimizer)
-            torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.config.clip_norm)
-        rates = {"muon": rate, "adam": rate * (ADAM_BESIDE_IT if "muon" in self.optimizers else 1)}
-        for name, optimizer in self.optimizers.items():
-            optimizer.param_groups[0]["lr"] = rates[name]
-            self.scaler.step(optimizer)
+        for optimizer in self.optimizers.values():
+            self.scaler.unscale_(optimizer)
+        if not self._has_overflowed():
+            self._step(rate)
         self.scaler.update()
         if self.config.averaged:
             share = _AVERAGED_ONE_IN / (self.at.updates + _AVERAGED_ONE_IN)
@@ -133,6 +129,25 @@ class Trainer(Learner):
         if self.processes > 1:
             return self._reduced([float(loss) * bool(weight)], ranks.ReduceOp.SUM)[0], tokens
         return float(loss), tokens
+
+    def _has_overflowed(self) -> bool:
+        """Tell whether any float16 gradient has, in which case no optimiser may step.
+
+        The scaler would skip only the optimiser that holds it, but the clipping is shared, and
+        turns the other's gradients into zeros or NaN.
+        """
+        if not self.scaler.is_enabled():
+            return False
+        gradients = [p.grad for p in self.model.parameters() if p.grad is not None]
+        return not torch.nn.utils.get_total_norm(gradients).isfinite()
+
+    def _step(self, rate: float) -> None:
+        if self.config.clip_norm:
+            torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.config.clip_norm)
+        rates = {"muon": rate, "adam": rate * (ADAM_BESIDE_IT if "muon" in self.optimizers else 1)}
+        for name, optimizer in self.optimizers.items():
+            optimizer.param_groups[0]["lr"] = rates[name]
+            self.scaler.step(optimizer)
 
     def _take_gradient(self, rows: np.ndarray, weight: float) -> Tensor:
         """A batch that does not fit in memory is taken in parts, never skipped."""
