@@ -1,18 +1,17 @@
 """Outside systems' translations, as assets beside the trained models'."""
 
-from contextlib import ExitStack
 from pathlib import Path
 
 import polars as pl
 
-from nsmt_assets.backends.backend import Search
+from nsmt_assets.backends.backend import Backend
 from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import digest
 from nsmt_assets.pipeline.assets.corpus import warn_of_drift
 from nsmt_assets.pipeline.assets.writing import fetch_first
-from nsmt_assets.pipeline.launch.devices import queued_device
-from nsmt_assets.pipeline.launch.tasks import sources_in
+from nsmt_assets.pipeline.launch.launcher import launch
+from nsmt_assets.pipeline.launch.tasks import Task, perform
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
@@ -38,31 +37,36 @@ def _refuse_outdated_file(job: Job, test_set: str, path: Path, sources: str) -> 
         )
 
 
+def _translated(
+    job: Job, plan: StudyPlan, backend: Backend, test_sets: dict[str, pl.DataFrame]
+) -> dict[str, list[str]]:
+    task = Task("translate_outside", (backend, test_sets))
+    if backend.uses_device:
+        return launch(job, plan, task)
+    return perform(task, Device("cpu", 1), job.report)
+
+
 def outside_translations(plan: StudyPlan, name: str) -> Asset:
     def build(job: Job) -> None:
-        backend, parts, digests = plan.outside_backend(name, job.language), [], {}
+        backend, parts = plan.outside_backend(name, job.language), []
         sources, stored = job.inputs["test_sets"].table("sources"), backend.stored
-        fetch_first(job, backend)
-        with ExitStack() as stack:
-            device = Device("cpu", 1)
-            if backend.uses_device:
-                queue = queued_device(plan.study.compute, 1, job.report, job.watcher.poll)
-                device, _ = stack.enter_context(queue)
-            translator = backend.translator(None, device, job.report)
-            for (test_set,), rows in sources.group_by("test_set", maintain_order=True):
-                if stored is not None and test_set not in stored:
-                    continue
-                digests[test_set] = digest(rows["foreign"].to_list())
-                if stored:
-                    _refuse_outdated_file(job, test_set, stored[test_set], digests[test_set])
-                else:
-                    job.report(f"translating {rows.height:,} sentences of {test_set}")
-                outputs = map(tidy, translator.translate(sources_in(rows), Search()))
-                parts.append(rows.with_columns(output=pl.Series(outputs, dtype=pl.String)))
-                pairs = parts[-1].rename({"output": "english"})
-                warn_of_drift(job, pairs, f"{name}'s output for {test_set}")
-        if not parts:
+        test_sets = {
+            test_set: rows
+            for (test_set,), rows in sources.group_by("test_set", maintain_order=True)
+            if stored is None or test_set in stored
+        }
+        if not test_sets:
             raise NsmtError(f"{name} has no output for any test set that holds sentences.")
+        digests = {key: digest(rows["foreign"].to_list()) for key, rows in test_sets.items()}
+        if stored:
+            for test_set, own in digests.items():
+                _refuse_outdated_file(job, test_set, stored[test_set], own)
+        fetch_first(job, backend)
+        for test_set, lines in _translated(job, plan, backend, test_sets).items():
+            outputs = pl.Series(map(tidy, lines), dtype=pl.String)
+            parts.append(test_sets[test_set].with_columns(output=outputs))
+            pairs = parts[-1].rename({"output": "english"})
+            warn_of_drift(job, pairs, f"{name}'s output for {test_set}")
         job.note(sources=digests, revision=backend.settings.get("commit"))
         if not plan.is_synthetic(job.language):
             job.warn(PUBLIC_DATA_WARNING)
@@ -85,6 +89,7 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
             kept=backend.unknown,
         )
 
+    languages = plan.languages_of(name)
     description = "One row per test sentence: the outside system's translation."
     return Asset(
         f"{name}/translations",
@@ -92,7 +97,8 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
         name,
         "python",
         recipe,
-        plan.languages_of(name),
+        languages,
         experiment=name,
+        launches=any(plan.outside_backend(name, code).uses_device for code in languages),
         evaluates=True,
     )

@@ -36,7 +36,7 @@ def launch(job: Job, plan: StudyPlan, task: Task, uses_gpus: bool = True) -> Any
     if plan.study.slurm:
         from nsmt_assets.pipeline.launch.slurm import run_on_slurm
 
-        return run_on_slurm(job, plan, task)
+        return run_on_slurm(job, plan, task, uses_gpus)
     if not uses_gpus:
         compute, processes = compute.model_copy(update={"device": "cpu"}), 1
     queue = devices.queued_device(compute, processes, job.report, job.watcher.poll, False)

@@ -25,10 +25,15 @@ class SlurmExecutor(submitit.SlurmExecutor):
     every thread.
     """
 
+    uses_gpus = True
+    """If not, the job does not get those of the user's SBATCH_ variables that ask for GPUs."""
+
     def _make_submission_command(self, submission_file_path: Path) -> list[str]:
         names = [n for n in os.environ if n.startswith(_OF_AN_ALLOCATION) and n not in _OF_THE_USER]
         if "SLURM_JOB_ID" in os.environ:
             names.append("CUDA_VISIBLE_DEVICES")
+        if not self.uses_gpus:
+            names += [n for n in os.environ if n.startswith("SBATCH_") and _is_for_gpus(n)]
         unset = [word for name in names for word in ("-u", name)]
         return ["env", *unset, *super()._make_submission_command(submission_file_path)]
 
@@ -60,6 +65,23 @@ def queued_jobs() -> list[Queued] | None:
 
 def cancel(job_id: str) -> None:
     subprocess.run(["scancel", job_id], capture_output=True, check=False)
+
+
+def _is_for_gpus(name: str) -> bool:
+    """Tell whether an option, or the variable that stands for it, goes with a request for GPUs."""
+    return any(word in name.lower() for word in ("gpu", "gres", "tres"))
+
+
+def without_gpus(slurm: Slurm) -> Slurm:
+    """Give the block as it holds for work that cannot use a GPU."""
+    options = {key: value for key, value in slurm.options.items() if not _is_for_gpus(key)}
+    resources = str(slurm.options.get("gres") or "").split(",")
+    options["gres"] = ",".join(own for own in resources if not own.startswith("gpu"))
+    if slurm.cpu_partition:
+        # A constraint describes the nodes of the other partition.
+        options.pop("constraint", None)
+    partition = slurm.cpu_partition or slurm.partition
+    return slurm.model_copy(update={"gpus": 0, "partition": partition, "options": options})
 
 
 def parameters(slurm: Slurm, name: str) -> dict[str, Any]:

@@ -41,8 +41,9 @@ _SECONDS_FOR_FILES_TO_SHOW = 10
 class _Submission:
     """The Slurm job of one build. Its files lie in the build's scratch folder."""
 
-    def __init__(self, job: Job, plan: StudyPlan, slurm: Slurm) -> None:
-        self.job, self.plan, self.slurm = job, plan, slurm
+    def __init__(self, job: Job, plan: StudyPlan, slurm: Slurm, uses_gpus: bool) -> None:
+        self.job, self.plan, self.uses_gpus = job, plan, uses_gpus
+        self.slurm = slurm if uses_gpus else sbatch.without_gpus(slurm)
         self.folder, self.progress = job.scratch / "slurm", job.scratch / "progress.txt"
         # The name tells a later run which partition a job builds, and from which inputs.
         self.partition = f"nsmt-{digest(str(job.scratch.parent))[:10]}-"
@@ -82,13 +83,14 @@ class _Submission:
         compute = self.plan.study.compute.model_copy(
             update={"device": "cuda" if self.slurm.gpus else "cpu", "threads": self.slurm.cpus}
         )
-        work = (ResumableOnNode if task.trains else OnNode)(
-            task, compute, self.plan.processes if task.trains else 1, self.progress
-        )
+        processes = self.plan.processes if task.trains and self.uses_gpus else 1
+        kind = ResumableOnNode if task.trains else OnNode
+        work = kind(task, compute, processes, self.progress)
         slurm = self.slurm
         if not task.trains:
             slurm = slurm.model_copy(update={"gpus": min(slurm.gpus, 1)})
         executor = sbatch.SlurmExecutor(self.folder, max_num_timeout=slurm.max_requeues)
+        executor.uses_gpus = self.uses_gpus
         executor.update_parameters(**sbatch.parameters(slurm, self.name))
         try:
             self.id = executor.submit(work).job_id
@@ -145,7 +147,7 @@ class _Submission:
         return value
 
 
-def run_on_slurm(job: Job, plan: StudyPlan, task: Task) -> Any:
+def run_on_slurm(job: Job, plan: StudyPlan, task: Task, uses_gpus: bool) -> Any:
     slurm = plan.study.slurm
     assert slurm
     if not all(map(shutil.which, ("sbatch", "squeue", "srun"))):
@@ -155,7 +157,7 @@ def run_on_slurm(job: Job, plan: StudyPlan, task: Task) -> Any:
         )
     # Here, since a compute node may have no network.
     task.prepare(job.report)
-    folder, submission = plan.folder / "slurm", _Submission(job, plan, slurm)
+    folder, submission = plan.folder / "slurm", _Submission(job, plan, slurm, uses_gpus)
     folder.mkdir(exist_ok=True)
     slots = {str(number): folder / f"{number}.lock" for number in range(slurm.max_jobs)}
     waiting = saying("waiting, since slurm.max_jobs are running", job.report, job.watcher.poll)

@@ -1,7 +1,7 @@
 """The work that needs a device. It is sent to wherever that is, so it is plain data."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -96,4 +96,20 @@ def _translate(
     return Translated(options, odds, seconds, weight, translator.form)
 
 
-_TASKS: dict[str, Callable[..., Any]] = {"train": _train, "translate": _translate}
+def _translate_outside(
+    backend: Backend, test_sets: Mapping[str, pl.DataFrame], device: Device, report: Report
+) -> dict[str, list[str]]:
+    """Give an outside system's outputs for each test set."""
+    translator, outputs = backend.translator(None, device, report), {}
+    for name, table in test_sets.items():
+        if backend.stored is None:
+            report(f"translating {table.height:,} sentences of {name}")
+        outputs[name] = translator.translate(sources_in(table), Search())
+    return outputs
+
+
+_TASKS: dict[str, Callable[..., Any]] = {
+    "train": _train,
+    "translate": _translate,
+    "translate_outside": _translate_outside,
+}

@@ -44,6 +44,8 @@ def _one_line(value: bool | str) -> bool | str:
 
 class Slurm(Block):
     partition: _Word | None = None
+    cpu_partition: _Word | None = None
+    """For jobs that cannot use a GPU, where `partition` takes only those that ask for one."""
     account: _Word | None = None
     qos: _Word | None = None
     gpus: Annotated[int, Field(ge=0, strict=True)] = 1

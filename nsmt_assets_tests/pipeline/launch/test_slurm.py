@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from nsmt_assets.locations import BUNDLED
+from nsmt_assets_tests.pipeline.building import Bench
 from nsmt_assets_tests.studies import ROOT, Workspace, wait_for
 
 pytestmark = pytest.mark.slurm
@@ -107,6 +108,20 @@ def test_the_demo_trains_and_translates_in_jobs_side_by_side(cluster):
         logs = [entry.user_message for entry in instance.all_logs(event.run_id)]
     assert job in submitted
     assert any(re.match(f"job {job}: epoch .* validation loss", line) for line in logs)
+
+
+def test_an_outside_model_decodes_in_a_job(cluster, tmp_path, monkeypatch):
+    from nsmt_assets_tests.backends.families import save_model
+
+    save_model(tmp_path / "model", "Marian")
+    bench, systems = Bench(tmp_path, monkeypatch), {"hf": {"huggingface": "model"}}
+    bench.study(test_sets={"t": {"it": {"starter": 2}}}, systems=systems, slurm=SLURM)
+    bench.build("translations")
+    built = bench.built("hf/translations", "it")
+    assert built.manifest.facts["slurm_job"] in jobs("all")
+    assert (
+        built.table("translations").height == bench.built("test_sets", "it").table("sources").height
+    )
 
 
 def test_a_refusal_shows_slurm_s_reason(cluster):
