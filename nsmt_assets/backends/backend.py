@@ -8,9 +8,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.variants import Variants
 
 if TYPE_CHECKING:
     from nsmt_assets.backends.attention import AttentionMap
@@ -121,6 +122,10 @@ class Backend(ABC):
     def stored(self) -> Mapping[str, Path] | None:
         """By test set, the translations that were made beforehand, if it can give no others."""
         return None
+
+    def for_variants(self, variants: Variants) -> Self:
+        """Give it as told of the variants of its language, which only some models tell apart."""
+        return self
 
     def fetch(self, report: Report, latest: bool = False) -> str | None:
         """Download what it lacks, or with `latest` what has changed too, and name that."""

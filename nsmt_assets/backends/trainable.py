@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NotRequired, TypedD
 
 from nsmt_assets.backends.backend import Backend, Form, Report, Translator
 from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.variants import Variants
 
 if TYPE_CHECKING:
     import numpy as np
@@ -44,6 +45,7 @@ class Request:
     """What the study sets in the backend's own block."""
     folder: Path = Path()
     """The study file's."""
+    variants: Variants = field(default_factory=Variants)
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,11 @@ class Trainable(Backend):
     def segmentation(self) -> tuple[str, int] | None:
         """The method and size of the segmentation model that it needs. None if it has its own."""
         return None
+
+    @property
+    def decoding_settings(self) -> dict[str, Any]:
+        """What decides its translations but not its checkpoint, besides the study's `decoding`."""
+        return {}
 
     @abstractmethod
     def faults(self) -> Iterator[tuple[str | None, str]]:

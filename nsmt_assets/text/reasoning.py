@@ -26,8 +26,8 @@ _REASONING = (
     # gpt-oss reasons in any channel before the final one. Once its special tokens are left out,
     # the channels' names run into the text: "analysisWe need to ... assistantfinalWe missed it."
     _Tags(
-        r"(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary)|(?m:^)analysis(?=[A-Z])",
-        r"<\|channel\|>final ?<\|message\|>|assistantfinal",
+        r"(?:<\|start\|>assistant)?<\|channel\|> ?(?:analysis|commentary)|(?m:^)analysis(?=[A-Z])",
+        r"<\|channel\|> ?final ?<\|message\|>|assistantfinal",
     ),
 )
 _AROUND_AN_ANSWER = (

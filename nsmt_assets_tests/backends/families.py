@@ -9,7 +9,7 @@ import torch
 transformers = pytest.importorskip("transformers", reason="the huggingface extra is not installed")
 
 
-def _by_sentencepiece(folder, family):
+def _by_sentencepiece(folder, family, tags):
     import sentencepiece
 
     model, spm, numbers = io.BytesIO(), folder / "spm", folder / "pieces"
@@ -17,7 +17,7 @@ def _by_sentencepiece(folder, family):
         sentence_iterator=iter(["ciao a tutti"]), model_writer=model, model_type="char"
     )
     spm.write_bytes(model.getvalue())
-    tags = [">>eng<<", ">>ita<<"] * (family == "Marian")
+    tags = [f">>{tag}<<" for tag in tags] * (family == "Marian")
     pieces = ["<s>", "<pad>", "</s>", "<unk>", *"▁ciaotu", *tags]
     numbers.write_text(json.dumps({piece: n for n, piece in enumerate(pieces)}))
     if family == "Marian":
@@ -25,10 +25,10 @@ def _by_sentencepiece(folder, family):
     return transformers.M2M100Tokenizer(str(numbers), str(spm))
 
 
-def save_model(folder, family, seed=0, **settings):
+def save_model(folder, family, seed=0, tags=("eng", "ita"), **settings):
     folder.mkdir(exist_ok=True, parents=True)
     tokenizer = (
-        _by_sentencepiece(folder, family)
+        _by_sentencepiece(folder, family, tags)
         if family in ("M2M100", "Marian")
         else getattr(transformers, f"{family}Tokenizer")()
     )

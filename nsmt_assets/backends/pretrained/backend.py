@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from nsmt_assets.backends import hub
 from nsmt_assets.backends.backend import Report, Translator
@@ -11,6 +11,7 @@ from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native.presets import preset
 from nsmt_assets.backends.textual import TextualBackend
 from nsmt_assets.backends.trainable import Cost, Trained, Training
+from nsmt_assets.backends.variants import Variants
 
 _TRAINING = {
     "batch_size": 500,
@@ -66,15 +67,24 @@ class PretrainedBackend(TextualBackend):
         return {"engine": self.engine, **own, "commit": self.base.commit, **self.training}
 
     @property
+    def decoding_settings(self) -> dict[str, Any]:
+        stated = dict(self.request.variants.test_sets)
+        follows_script = self.request.language == "zh" and self.training.get("max_updates") == 0
+        return {"variants": stated} if stated or follows_script else {}
+
+    @property
     def files(self) -> dict[str, Path]:
         return self.base.files
 
     @property
     def unknown(self) -> list[str]:
-        return ["commit"] * self.base.is_absent
+        return self.base.unknown
+
+    def for_variants(self, variants: Variants) -> Self:
+        return replace(self, request=replace(self.request, variants=variants))
 
     def fetch(self, report: Report, latest: bool = False) -> str:
-        return self.base.fetch(latest)
+        return self.base.fetch(report, latest)
 
     def faults(self) -> Iterator[tuple[str | None, str]]:
         yield from super().faults()
@@ -110,7 +120,9 @@ class PretrainedBackend(TextualBackend):
         from nsmt_assets.backends.pretrained.translator import PretrainedTranslator
 
         assert checkpoint
-        return PretrainedTranslator.load(checkpoint, mixed_where_faster(device), report)
+        variants, is_tuned = self.request.variants, self.training.get("max_updates") != 0
+        device = mixed_where_faster(device)
+        return PretrainedTranslator(checkpoint, variants.test_sets, is_tuned, device, report)
 
     def inspector(self, checkpoint: Path, device: Device, report: Report) -> Translator:
         """In float32, since half precision rounds two close sentences to one score."""

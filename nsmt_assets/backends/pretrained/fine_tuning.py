@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from nsmt_assets.backends.precision import autocast, half_type
 from nsmt_assets.backends.pretrained.backend import PretrainedBackend
 from nsmt_assets.backends.pretrained.translator import FORMAT, PROMPT, losses
 from nsmt_assets.backends.trainable import Point, Trained, Training
+from nsmt_assets.backends.variants import variant_in
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import write_json
 from nsmt_assets.text.spacing import detokenise
@@ -120,9 +122,21 @@ class _FineTuner(Learner):
         state_file.save(self.state_path, {"model": self.weights, "best": self.best, **adam}, notes)
 
 
-def _write_numbers(tokenizer: Any, prompt: str | None, training: Training, report: Report) -> None:
+def _languages(data: Path, stated: str | None) -> list[str]:
+    """Give the source's and the target's, as exactly as the study or the script tells."""
+    return [
+        code if code == "en" else stated or variant_in(_sample(data, role), code)
+        for role, code in zip(("source", "target"), Reading.load(data).languages, strict=True)
+    ]
+
+
+def _sample(data: Path, role: str) -> list[str]:
+    lines = read_lines(data, f"train.{role}.text")
+    return lines[:: len(lines) // _LINES_AT_ONCE + 1]
+
+
+def _write_numbers(tokenizer: Any, template: str, training: Training, report: Report) -> None:
     reading = Reading.load(training.data)
-    template = template_of(prompt, reading.languages, set_direction(tokenizer, *reading.languages))
 
     def parts(split: str, role: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         lines = read_lines(training.data, f"{split}.{role}.text")
@@ -160,18 +174,22 @@ def fine_tune(
 ) -> Trained:
     configure(device)
     torch.manual_seed(training.seed)
-    (tokenizer, model), rank = backend.base.load(), backend.chosen.lora
+    base, rank = backend.base, backend.chosen.lora
+    base.fetch(report, latest=False)
+    tokenizer, model = base.load()
     if not model.config.is_encoder_decoder:
         raise NsmtError(
-            f"{backend.base.name} is no encoder-decoder, so `pretrained` cannot fine-tune it. "
+            f"{base.name} is no encoder-decoder, so `pretrained` cannot fine-tune it. "
             "Score it as an outside system, with `huggingface`."
         )
-    device, parameters = bearable(device, model), model.num_parameters()
-    prompt = backend.chosen.prompt or (_T5_PROMPT if is_t5(model) else None)
-    _write_numbers(tokenizer, prompt, training, report)
-    rate = _RATES["lora" if rank else "t5" if is_t5(model) else "other"]
+    device, parameters = bearable(device, base), model.num_parameters()
+    prompt = backend.chosen.prompt or (_T5_PROMPT if is_t5(base) else None)
+    languages = _languages(training.data, backend.request.variants.corpus)
+    template = template_of(prompt, languages, set_direction(tokenizer, languages, prompt))
+    _write_numbers(tokenizer, template, training, report)
+    rate = _RATES["lora" if rank else "t5" if is_t5(base) else "other"]
     config = TrainConfig(training.seed, **{"learning_rate": rate, **backend.training})
-    model = on_device(_with_adapters(model.float(), rank) if rank else model.float(), device)
+    model = on_device(_with_adapters(model, rank) if rank else model, device)
     learner = _FineTuner(model, config, training, device)
     if not learner.at.curve:
         learner.begin(report)
@@ -181,6 +199,8 @@ def fine_tune(
     whole = model.merge_and_unload() if rank else model
     whole.save_pretrained(training.output / "model", max_shard_size="1000GB")
     tokenizer.save_pretrained(training.output / "model")
-    write_json(training.output / PROMPT, {"format": FORMAT, "prompt": prompt})
+    write_json(
+        training.output / PROMPT, {"format": FORMAT, "prompt": prompt, "languages": languages}
+    )
     copy_reading(training.data, training.output)
     return Trained(parameters, stopped_by, learner.at.curve)

@@ -1,10 +1,12 @@
 """Translating and scoring with a fine-tuned checkpoint."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import torch
+from langcodes import Language
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -17,7 +19,7 @@ from nsmt_assets.backends.memory import in_parts
 from nsmt_assets.files import read_stamped
 from nsmt_assets.text.spacing import detokenise
 
-PROMPT, FORMAT = "prompt.json", 1
+PROMPT, FORMAT = "prompt.json", 2
 IGNORED = -100
 _PAIRS_AT_ONCE = 16
 
@@ -51,17 +53,37 @@ def losses(model: Any, sources: Sequence, targets: Sequence, smoothing: float = 
     return each.view_as(labels).sum(dim=1)
 
 
-class PretrainedTranslator(Generator):
-    reading: Reading
+def _marian_tag_of_format_1(tokenizer: Any, target: str) -> str:
+    """Give the tag that such a checkpoint was trained with: of its script, or else the first."""
+    wanted = Language.get(target).maximize()
+    tokens = (t for t in tokenizer.get_vocab() if re.fullmatch(r">>[a-z]{2,3}(_\w{4})?<<", t))
+    same = [token for token in tokens if Language.get(token[2:-2]).language == wanted.language]
+    return min(same, key=lambda t: Language.get(t[2:-2]).script != wanted.script, default="")
 
-    @classmethod
-    def load(cls, checkpoint: Path, device: Device, report: Report) -> Self:
-        reading = Reading.load(checkpoint)
-        prompt = read_stamped(checkpoint / PROMPT, FORMAT)["prompt"]
-        tokenizer, model = hub.Model("model", checkpoint).load()
-        made = cls(tokenizer, model, reading.languages, prompt, device, report)
-        made.reading, made.form = reading, reading.form
-        return made
+
+class PretrainedTranslator(Generator):
+    def __init__(
+        self,
+        checkpoint: Path,
+        variants: Mapping[str, str],
+        is_tuned: bool,
+        device: Device,
+        report: Report,
+    ) -> None:
+        self.reading, stored = Reading.load(checkpoint), read_stamped(checkpoint / PROMPT, FORMAT)
+        self.form = self.reading.form
+        languages, prompt = stored.get("languages", self.reading.languages), stored["prompt"]
+        super().__init__(
+            hub.Model("model", checkpoint), languages, variants, prompt, device, report
+        )
+        # Format 1 was trained under one tag whatever its text's variant, and has learnt to mean
+        # that variant by it.
+        self.keeps_its_tags = is_tuned and stored["format"] == 1
+        if self.keeps_its_tags and self.direction.prefix:
+            self.prompt = f"{_marian_tag_of_format_1(self.tokenizer, languages[1])} {prompt or ''}"
+
+    def languages_of(self, test_set: str | None, texts: Sequence[str]) -> tuple[str, ...]:
+        return self.languages if self.keeps_its_tags else super().languages_of(test_set, texts)
 
     def texts(self, sources: Sequence[Source]) -> list[str]:
         if not (self.form.labels or self.form.context):
@@ -78,21 +100,21 @@ class PretrainedTranslator(Generator):
     def log_probabilities(
         self, sources: Sequence[Source], targets: Sequence[tuple[int, str]]
     ) -> list[float]:
-        texts = [self.template.replace("{source}", text) for text in self.texts(sources)]
+        texts, found = self.texts(sources), dict[tuple[int, str], float]()
 
         def score(part: list[tuple[int, str]]) -> list[float]:
             interruption.stop_if_asked()
             numbers = self.tokenizer(
-                [texts[row] for row, _ in part],
+                [self.template.replace("{source}", texts[row]) for row, _ in part],
                 text_target=[self.reading.cased(text, 1) for _, text in part],
                 truncation=True,
                 max_length=self.positions,
             )
             return (-losses(self.model, numbers["input_ids"], numbers["labels"])).tolist()
 
-        by_length = sorted(targets, key=lambda pair: len(texts[pair[0]]))
-        found = dict[tuple[int, str], float]()
-        for at in range(0, len(targets), _PAIRS_AT_ONCE):
-            batch = by_length[at : at + _PAIRS_AT_ONCE]
-            found.update(zip(batch, in_parts(score, batch), strict=True))
+        for rows in map(set, self.in_each_direction(sources)):
+            own = sorted((p for p in targets if p[0] in rows), key=lambda p: len(texts[p[0]]))
+            for at in range(0, len(own), _PAIRS_AT_ONCE):
+                batch = own[at : at + _PAIRS_AT_ONCE]
+                found.update(zip(batch, in_parts(score, batch), strict=True))
         return [found[pair] for pair in targets]

@@ -9,6 +9,7 @@ from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import digest
 from nsmt_assets.pipeline.assets.corpus import warn_of_drift
+from nsmt_assets.pipeline.assets.variants import variants_of
 from nsmt_assets.pipeline.assets.writing import fetch_first
 from nsmt_assets.pipeline.launch.launcher import launch
 from nsmt_assets.pipeline.launch.tasks import Task, perform
@@ -37,6 +38,19 @@ def _refuse_outdated_file(job: Job, test_set: str, path: Path, sources: str) -> 
         )
 
 
+def _warn_of_empty_outputs(job: Job, rows: pl.DataFrame, name: str) -> None:
+    empty = rows.filter(pl.col("output") == "", pl.col("foreign").str.strip_chars() != "")
+    if empty.height:
+        job.warn(
+            f"{empty.height:,} lines of {name} are empty, such as line {empty['line'][0]:,}: the "
+            "model wrote nothing, or its reasoning did not end."
+        )
+
+
+def _backend(plan: StudyPlan, name: str, language: str) -> Backend:
+    return plan.outside_backend(name, language).for_variants(variants_of(plan, language))
+
+
 def _translated(
     job: Job, plan: StudyPlan, backend: Backend, test_sets: dict[str, pl.DataFrame]
 ) -> dict[str, list[str]]:
@@ -48,7 +62,7 @@ def _translated(
 
 def outside_translations(plan: StudyPlan, name: str) -> Asset:
     def build(job: Job) -> None:
-        backend, parts = plan.outside_backend(name, job.language), []
+        backend, parts = _backend(plan, name, job.language), []
         sources, stored = job.inputs["test_sets"].table("sources"), backend.stored
         test_sets = {
             test_set: rows
@@ -65,6 +79,8 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
         for test_set, lines in _translated(job, plan, backend, test_sets).items():
             outputs = pl.Series(map(tidy, lines), dtype=pl.String)
             parts.append(test_sets[test_set].with_columns(output=outputs))
+            if backend.uses_device:
+                _warn_of_empty_outputs(job, parts[-1], f"{name}'s output for {test_set}")
             pairs = parts[-1].rename({"output": "english"})
             warn_of_drift(job, pairs, f"{name}'s output for {test_set}")
         job.note(sources=digests, revision=backend.settings.get("commit"))
@@ -78,7 +94,7 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
         )
 
     def recipe(ref: Ref) -> Recipe:
-        backend = plan.outside_backend(name, str(ref.language))
+        backend = _backend(plan, name, str(ref.language))
         inputs = {"test_sets": ref._replace(asset="test_sets")}
         return Recipe(
             build,

@@ -4,7 +4,7 @@ import torch
 from nsmt_assets.backends import registry
 from nsmt_assets.backends.backend import Search, Source
 from nsmt_assets.backends.device import Device
-from nsmt_assets.backends.generation import without_run_on
+from nsmt_assets.backends.replies import without_run_on
 from nsmt_assets.errors import NsmtError
 from nsmt_assets_tests.backends.families import save_model
 from nsmt_assets_tests.pipeline.building import Bench
