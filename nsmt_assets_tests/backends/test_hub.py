@@ -19,7 +19,7 @@ from nsmt_assets.backends.pretrained.backend import PretrainedBackend
 from nsmt_assets.backends.trainable import Request
 from nsmt_assets.errors import NsmtError
 from nsmt_assets_tests.backends.families import save_model, transformers
-from nsmt_assets_tests.backends.toys import prepared
+from nsmt_assets_tests.backends.toys import prepared, save_small_t5
 
 CPU = Device("cpu", 1, full_precision=True)
 OLD, NEW = "a" * 40, "b" * 40
@@ -34,13 +34,13 @@ class Hub:
         if self.is_down:
             raise httpx2.ConnectError("no network")
         headers, path = {"X-Repo-Commit": self.commit}, request.url.path
-        if found := re.fullmatch(r"/api/models/(us/\w+)(/revision/\w+)?", path):
+        if found := re.fullmatch(r"/api/models/(\w+/[\w-]+)(/revision/\w+)?", path):
             folder = self.folder / found[1]
             names = [str(p.relative_to(folder)) for p in folder.rglob("*") if p.is_file()]
             siblings = [{"rfilename": name} for name in names]
             about = {"id": found[1], "sha": self.commit, "siblings": siblings}
             return httpx2.Response(200 if names else 404, json=about)
-        found = re.fullmatch(r"/(us/\w+)/resolve/\w+/(.+)", path)
+        found = re.fullmatch(r"/(\w+/[\w-]+)/resolve/\w+/(.+)", path)
         if not (found and (file := self.folder / found[1] / found[2]).is_file()):
             return httpx2.Response(404, headers=headers | {"X-Error-Code": "EntryNotFound"})
         content = file.read_bytes()
@@ -147,6 +147,15 @@ def test_an_adapter_brings_its_base(hub, move_to_a_node, tmp_path):
     assert has_the_weights_of(model, tmp_path / "merged")
     assert not has_the_weights_of(model, base)
     assert (hub.requests, system(tmp_path).settings["base_commit"]) == ([], OLD)
+
+
+def test_the_tokeniser_is_the_one_that_the_model_s_name_would_give(hub, tmp_path):
+    """transformers overrules the class that this model states."""
+    name = "google/umt5-small"
+    folder = save_small_t5(hub.folder / name)
+    ours = system(tmp_path, name).translator(None, CPU, print).tokenizer
+    by_name, by_folder = map(transformers.AutoTokenizer.from_pretrained, (name, folder))
+    assert type(ours) is type(by_name) is not type(by_folder)
 
 
 def in_the_ordinary_cache(hub, *patterns):

@@ -28,7 +28,7 @@ def load(model: "Model", dtype: torch.dtype | None) -> tuple[Any, Any]:
     try:
         with _without_kernels():
             network = _network(model, dtype or torch.float32)
-        tokenizer = _tokenizer(model, "right" if network.config.is_encoder_decoder else "left")
+        tokenizer = _tokenizer(model, network.config)
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise NsmtError(
@@ -53,11 +53,12 @@ def _without_kernels() -> Iterator[None]:
             os.environ[name] = before
 
 
-def _tokenizer(model: "Model", padding_side: str) -> Any:
+def _tokenizer(model: "Model", config: Any) -> Any:
     if model.base and model.place and not layout.has_tokeniser(model.place):
-        return _tokenizer(model.base, padding_side)
+        return _tokenizer(model.base, config)
+    side = "right" if config.is_encoder_decoder else "left"
     return transformers.AutoTokenizer.from_pretrained(
-        str(model.place), padding_side=padding_side, **_LOCAL
+        str(model.place), config=config, padding_side=side, **_LOCAL
     )
 
 
@@ -77,7 +78,10 @@ def _network(model: "Model", dtype: torch.dtype) -> Any:
         if config.is_encoder_decoder
         else transformers.AutoModelForCausalLM
     )
-    return kind.from_pretrained(place, config=config, dtype=dtype, use_kernels=False, **_LOCAL)
+    network = kind.from_pretrained(place, config=config, dtype=dtype, use_kernels=False, **_LOCAL)
+    # Some models state the wrong class of tokeniser, and transformers knows them by their names.
+    network.config.name_or_path = str(model.folder or model.name)
+    return network
 
 
 def _adapted(network: Any, adapter: str) -> Any:
