@@ -6,12 +6,11 @@ to other processes and to Slurm jobs, so they are plain data, and load nothing u
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from nsmt_assets.backends.device import Device
-from nsmt_assets.backends.variants import Variants
 
 if TYPE_CHECKING:
     from nsmt_assets.backends.attention import AttentionMap
@@ -64,6 +63,14 @@ class Form:
         """How its input differs from a plain source. Empty if it does not."""
         keys = ("from_english", "context", "labels", "labels_go")
         return {key: getattr(self, key) for key in keys if getattr(self, key)}
+
+
+@dataclass(frozen=True)
+class Variants:
+    """The variants of one language, such as zh-TW, that a study states for its texts."""
+
+    corpus: str | None = None
+    test_sets: Mapping[str, str] = field(default_factory=dict)
 
 
 class Translator(ABC):

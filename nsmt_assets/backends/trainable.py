@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NotRequired, TypedDict
 
-from nsmt_assets.backends.backend import Backend, Form, Report, Translator
+from nsmt_assets.backends.backend import Backend, Form, Report, Translator, Variants
 from nsmt_assets.backends.device import Device
-from nsmt_assets.backends.variants import Variants
 
 if TYPE_CHECKING:
     import numpy as np

@@ -1,21 +1,12 @@
-"""Which variant of its language a text is in, such as zh-Hant: as stated, or by its script."""
+"""Which variant of its language a text is in, such as zh-Hant, as its script tells."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 
 from langcodes import Language
 
 _ALPHABETS = {"LATIN": "Latn", "CYRILLIC": "Cyrl"}
-
-
-@dataclass(frozen=True)
-class Variants:
-    """Those that a study states for one language."""
-
-    corpus: str | None = None
-    test_sets: Mapping[str, str] = field(default_factory=dict)
 
 
 def _chinese_script(character: str) -> str | None:

@@ -3,14 +3,14 @@ from types import SimpleNamespace
 import pytest
 
 from nsmt_assets.backends import registry
-from nsmt_assets.backends.backend import Form, Search, Source
+from nsmt_assets.backends.backend import Form, Search, Source, Variants
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.language_tags import set_direction
 from nsmt_assets.backends.lines import read_lines
 from nsmt_assets.backends.native.training.dataset import Pairs
 from nsmt_assets.backends.pretrained.backend import PretrainedBackend
 from nsmt_assets.backends.trainable import Request
-from nsmt_assets.backends.variants import Variants, variant_in
+from nsmt_assets.backends.variants import variant_in
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import write_json
 from nsmt_assets_tests.backends.families import save_model, transformers

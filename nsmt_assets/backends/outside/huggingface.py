@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from nsmt_assets.backends import hub
-from nsmt_assets.backends.backend import Backend, Report, Translator
+from nsmt_assets.backends.backend import Backend, Report, Translator, Variants
 from nsmt_assets.backends.device import Device
-from nsmt_assets.backends.variants import Variants
 
 _LIKE_NLLB = ("m2m_100", "nllb-moe")
 

@@ -1,6 +1,6 @@
 """The variants of a language, such as zh-TW, that a study states for its texts."""
 
-from nsmt_assets.backends.variants import Variants
+from nsmt_assets.backends.backend import Variants
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
 
