@@ -6,9 +6,9 @@ to other processes and to Slurm jobs, so they are plain data, and load nothing u
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from nsmt_assets.backends.device import Device
 
@@ -63,6 +63,14 @@ class Form:
         """How its input differs from a plain source. Empty if it does not."""
         keys = ("from_english", "context", "labels", "labels_go")
         return {key: getattr(self, key) for key in keys if getattr(self, key)}
+
+
+@dataclass(frozen=True)
+class Variants:
+    """The variants of one language, such as zh-TW, that a study states for its texts."""
+
+    corpus: str | None = None
+    test_sets: Mapping[str, str] = field(default_factory=dict)
 
 
 class Translator(ABC):
@@ -121,6 +129,10 @@ class Backend(ABC):
     def stored(self) -> Mapping[str, Path] | None:
         """By test set, the translations that were made beforehand, if it can give no others."""
         return None
+
+    def for_variants(self, variants: Variants) -> Self:
+        """Give it as told of the variants of its language, which only some models tell apart."""
+        return self
 
     def fetch(self, report: Report, latest: bool = False) -> str | None:
         """Download what it lacks, or with `latest` what has changed too, and name that."""

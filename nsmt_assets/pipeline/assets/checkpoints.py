@@ -13,6 +13,7 @@ from nsmt_assets.corpus import detokeniser
 from nsmt_assets.files import write_json
 from nsmt_assets.metrics.sentences import SCORER_VERSION
 from nsmt_assets.pipeline.assets.analysers import parsing
+from nsmt_assets.pipeline.assets.variants import variants_of
 from nsmt_assets.pipeline.assets.writing import fetch_first, run_of, write_rows
 from nsmt_assets.pipeline.launch.launcher import launch
 from nsmt_assets.pipeline.launch.tasks import Task, sources_in
@@ -39,7 +40,9 @@ def checkpoint_key(plan: StudyPlan, experiment: str, seed: int) -> str:
 
 
 def backend_of(plan: StudyPlan, name: str, ref: Ref) -> Trainable:
-    return plan.backend(name, str(ref.language), str(ref.architecture))
+    language = str(ref.language)
+    backend = plan.backend(name, language, str(ref.architecture))
+    return backend.for_variants(variants_of(plan, language))
 
 
 def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
@@ -177,7 +180,7 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
             "checkpoint": ref._replace(asset=checkpoint_key(plan, name, seed)),
             "sources": Ref(f"{name}/test_inputs", ref.language),
         }
-        settings = dict(decoding)
+        settings = decoding | backend_of(plan, name, ref).decoding_settings
         if experiment.reread:
             settings |= {"beam": plan.search_of(name).beam, "reread": rereading.VERSION}
             settings |= {"scorer": SCORER_VERSION, **parsing(plan, ref)}

@@ -45,9 +45,19 @@ def write_frame(job: Job, kind: type[Row], table: pl.DataFrame, **labels: object
 
 
 def fetch_first(job: Job, backend: Backend) -> None:
-    """A model's revision is known only once it is downloaded, and so joins the fingerprint."""
-    if unknown := backend.unknown:
+    """A model's revision is known only once it is downloaded, and so joins the fingerprint.
+
+    An earlier step of this run may have downloaded it, after the fingerprint was made.
+    """
+    if backend.unknown:
         job.report(f"fetched {backend.fetch(job.report)}")
-        job.manifest.fingerprint["settings"] |= {key: backend.settings[key] for key in unknown}
+    recorded = job.manifest.fingerprint["settings"]
+    learnt = {
+        key: value
+        for key, value in backend.settings.items()
+        if value is not None and recorded.get(key) is None
+    }
+    if learnt:
+        recorded |= learnt
         job.scratch = job.scratch.with_name(f"scratch-{digest(job.manifest.fingerprint)}")
         job.scratch.mkdir(exist_ok=True)
