@@ -173,7 +173,7 @@ def _commands(metrics: Sequence[str]) -> dict[str, str]:
         if not command or name in commands:
             raise NsmtError(
                 f"--metric {metric}: give a name of its own and a command, as in "
-                "--metric 'comet=comet-score -s {src} -t {hyp} -r {ref}'."
+                "--metric 'comet=comet-env/bin/comet-score -s {src} -t {hyp} -r {ref}'."
             )
         commands[name] = command
     return commands

@@ -10,6 +10,9 @@ from nsmt_assets.backends.device import Device
 from nsmt_assets.text.textfile import same_length
 from nsmt_assets.text.wmt_files import campaign_in, translation_in
 
+_READER = 2
+"""Raise it when a file would be read as other lines than before."""
+
 
 @dataclass(frozen=True)
 class OutputFiles(Backend, Translator):
@@ -20,7 +23,9 @@ class OutputFiles(Backend, Translator):
     @property
     def settings(self) -> dict[str, Any]:
         authors = {name: own.author for name, own in self.outputs.items() if own.author}
-        return {"encoding": self.encoding, "authors": authors or None}
+        fields = {name: own.field for name, own in self.outputs.items() if own.field}
+        chosen = {"authors": authors or None, "fields": fields or None}
+        return {"encoding": self.encoding, "reader": _READER, **chosen}
 
     @property
     def files(self) -> dict[str, Path]:
@@ -39,5 +44,5 @@ class OutputFiles(Backend, Translator):
         own = self.outputs[name]
         campaign = campaign_in(*own.source) if own.source else None
         encoding = own.source[1] if own.author and own.source else self.encoding
-        lines = translation_in(own.path, encoding, "hyp", campaign, own.author)
+        lines = translation_in(own.path, encoding, "hyp", campaign, own.author, own.field)
         return same_length((f"The test set {name}", texts), (own.path, lines))

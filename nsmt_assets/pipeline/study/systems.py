@@ -32,6 +32,7 @@ class System(Block):
     max_minutes: Minutes = A_DAY
     languages: Languages | None = None
     encoding: Encoding | None = None
+    field: Note | None = None
     version: Note | None = None
     date: Note | None = None
     prompt: str | None = None
@@ -42,7 +43,11 @@ class System(Block):
     def _has_one_origin(self) -> Self:
         if [self.outputs, self.command, self.huggingface].count(None) != 2:
             raise ValueError("give exactly one of `outputs`, `command`, `huggingface`.")
-        for key, origin in (("revision", "huggingface"), ("max_minutes", "command")):
+        for key, origin in (
+            ("revision", "huggingface"),
+            ("max_minutes", "command"),
+            ("field", "outputs"),
+        ):
             if key in self.model_fields_set and not getattr(self, origin):
                 raise ValueError(f"`{key}` is only for a system given by `{origin}`.")
         patterns = [_is_pattern(path) for _, _, path in self.each_output()]
@@ -64,7 +69,8 @@ class System(Block):
             text = test_sets.get(name, {}).get(language)
             source = text and (text.wmt or text.source)
             author = self._found_as if (language, name) in self._in_campaigns else None
-            found[name] = Output(path, author, (source, text.encoding) if text and source else None)
+            origin = (source, text.encoding) if text and source else None
+            found[name] = Output(path, author, origin, self.field)
         return found
 
 
