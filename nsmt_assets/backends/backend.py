@@ -34,8 +34,6 @@ class Output(NamedTuple):
     """Which of the file's systems it is, if the file is a whole campaign's."""
     source: tuple[Path, str | None] | None = None
     """The test set's source and its encoding. In WMT's markup, it gives the segments' order."""
-    field: str | None = None
-    """The one to read, if the user chose among several."""
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ def outside(
     *,
     outputs: Mapping[str, Output] | None = None,
     encoding: str | None = None,
+    field: str | None = None,
     command: str | None = None,
     huggingface: str | None = None,
     revision: str | None = None,
@@ -55,7 +56,7 @@ def outside(
 ) -> Backend:
     """Someone else's system, by the keys of a study whose file lies in `folder`."""
     if outputs:
-        return OutputFiles(outputs, encoding)
+        return OutputFiles(outputs, encoding, field)
     if command:
         return Command(command, language, folder, prompt, version, max_minutes)
     model = Model.for_language(str(huggingface), language, folder, revision)

@@ -55,7 +55,8 @@ _EITHER_GENDER = re.compile(
 _REFUSAL = re.compile(
     r"\bI(?:['’]m| am)? (?:can['’]?t|cannot|can not|won['’]t|will not|(?:un|not )able to"
     r"|must decline|(?:do not|don['’]t) feel comfortable)\b.{0,20}?"
-    r"\b(?:help(?! it| but| \w+ing)|assist|translat|provid|compl[yi]|fulfil|continu|process|generat|engag|do that)"
+    r"\b(?:help(?! it| but| \w+ing)|assist|translat|provid|compl[yi]|fulfil"
+    r"|continu|process|generat|engag|do that)"
     r"|\b(?:against|violates?) (?:\w+ ){0,3}(?:guidelines|polic(?:y|ies))\b"
     r"|\b(?:content|text|request) (?:cannot|can['’]t) be translated\b",
     re.IGNORECASE,

@@ -18,14 +18,14 @@ _READER = 2
 class OutputFiles(Backend, Translator):
     outputs: Mapping[str, Output]
     encoding: str | None = None
+    field: str | None = None
     uses_device = False
 
     @property
     def settings(self) -> dict[str, Any]:
         authors = {name: own.author for name, own in self.outputs.items() if own.author}
-        fields = {name: own.field for name, own in self.outputs.items() if own.field}
-        chosen = {"authors": authors or None, "fields": fields or None}
-        return {"encoding": self.encoding, "reader": _READER, **chosen}
+        chosen = {"encoding": self.encoding, "field": self.field, "authors": authors or None}
+        return {"reader": _READER, **chosen}
 
     @property
     def files(self) -> dict[str, Path]:
@@ -44,5 +44,5 @@ class OutputFiles(Backend, Translator):
         own = self.outputs[name]
         campaign = campaign_in(*own.source) if own.source else None
         encoding = own.source[1] if own.author and own.source else self.encoding
-        lines = translation_in(own.path, encoding, "hyp", campaign, own.author, own.field)
+        lines = translation_in(own.path, encoding, "hyp", campaign, own.author, self.field)
         return same_length((f"The test set {name}", texts), (own.path, lines))

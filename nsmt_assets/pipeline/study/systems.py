@@ -43,11 +43,8 @@ class System(Block):
     def _has_one_origin(self) -> Self:
         if [self.outputs, self.command, self.huggingface].count(None) != 2:
             raise ValueError("give exactly one of `outputs`, `command`, `huggingface`.")
-        for key, origin in (
-            ("revision", "huggingface"),
-            ("max_minutes", "command"),
-            ("field", "outputs"),
-        ):
+        origins = {"revision": "huggingface", "max_minutes": "command", "field": "outputs"}
+        for key, origin in origins.items():
             if key in self.model_fields_set and not getattr(self, origin):
                 raise ValueError(f"`{key}` is only for a system given by `{origin}`.")
         patterns = [_is_pattern(path) for _, _, path in self.each_output()]
@@ -69,8 +66,7 @@ class System(Block):
             text = test_sets.get(name, {}).get(language)
             source = text and (text.wmt or text.source)
             author = self._found_as if (language, name) in self._in_campaigns else None
-            origin = (source, text.encoding) if text and source else None
-            found[name] = Output(path, author, origin, self.field)
+            found[name] = Output(path, author, (source, text.encoding) if text and source else None)
         return found
 
 
