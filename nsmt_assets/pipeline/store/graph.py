@@ -40,7 +40,11 @@ class Recipe:
     reads_only: Mapping[str, str] = field(default_factory=dict)
     """For an input of which only a part matters, how the names of that part's files begin."""
     kept: Collection[str] = ()
-    """Settings that are recorded with a build, but whose change leaves it fresh until forced."""
+    """Settings and inputs that a build records, but whose change leaves it fresh until forced."""
+    excused: Collection[str] = ()
+    """Settings and inputs, or the step's `version`, whose change must retrain nothing."""
+    only_affects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For an input that shapes only a part of the result, how that part's file names begin."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,10 @@ class Asset:
     checks: Mapping[str, str] = field(default_factory=dict)
     experiment: str | None = None
     trains: bool = False
+    prepares: bool = False
+    """Whether a training depends on it, so that it must tell excused changes from others."""
+    on_demand: bool = False
+    """Whether only trainings need it, so that an excused change waits for the next of them."""
     launches: bool = False
     """Whether its work goes to a device or a Slurm job, so that partitions can run side by side."""
     can_wait: bool = False
@@ -86,6 +94,18 @@ class Graph:
 
     def parents(self, ref: Ref) -> list[Ref]:
         return list(self.recipes[ref].inputs.values())
+
+    def children(self, ref: Ref) -> list[Ref]:
+        """All that cannot be built without the partition, and reads it directly."""
+        return self._children.get(ref, [])
+
+    @cached_property
+    def _children(self) -> dict[Ref, list[Ref]]:
+        found: dict[Ref, list[Ref]] = {}
+        for ref in self.recipes:
+            for parent in () if self.asset(ref).summarises else self.parents(ref):
+                found.setdefault(parent, []).append(ref)
+        return found
 
     def needs(self, ref: Ref) -> Iterator[Ref]:
         """All that must exist before a partition can be built."""

@@ -11,7 +11,7 @@ import polars as pl
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.store.graph import Ref
-from nsmt_assets.pipeline.store.manifest import Manifest, table_digest
+from nsmt_assets.pipeline.store.manifest import MEMO, Manifest, table_digest
 
 _PREVIEW_ROWS = 8
 _PREVIEW_CHARACTERS = 200
@@ -35,6 +35,10 @@ class Built:
 
     def table(self, name: str) -> pl.DataFrame:
         return pl.read_parquet(self.path(name), glob=False)
+
+    def memo(self, name: str) -> pl.DataFrame | None:
+        """The table that its build remembered under this name, if it did."""
+        return self.table(MEMO + name) if self.path(MEMO + name).exists() else None
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,10 @@ class Job:
             "columns": {column: str(kind) for column, kind in table.schema.items()},
             "preview": [list(map(_shown, row)) for row in table.head(_PREVIEW_ROWS).rows()],
         }
+
+    def remember(self, name: str, table: pl.DataFrame) -> None:
+        """Keep a table for the partition's next build. A change in it makes nothing stale."""
+        self.write(MEMO + name, table, shown=False)
 
     def figure_path(self, name: str) -> Path:
         self.manifest.figures.append(name)

@@ -4,15 +4,31 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import polars as pl
 
 from nsmt_assets.files import digest, read_stamped, write_json
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 added `basis`, `stands_for` and `earlier`."""
 MANIFEST = "manifest.json"
+MEMO = "memo."
+"""How the name of a file begins that is kept for the next build, and is no part of a version."""
 Fingerprint = dict[str, Any]
+
+
+class Record(TypedDict):
+    """What is remembered of a build, to tell whether a later one stands for it."""
+
+    fingerprint: Fingerprint
+    basis: dict[str, str | None]
+    files: dict[str, str]
+    stands_for: dict[str, str]
+
+
+def _version(files: dict[str, str], prefix: str) -> str:
+    return digest({name: found for name, found in files.items() if name.startswith(prefix)})
 
 
 def table_digest(table: pl.DataFrame) -> str:
@@ -41,10 +57,30 @@ class Manifest:
     warnings: list[str] = field(default_factory=list)
     checks: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, str] = field(default_factory=dict)
+    basis: dict[str, str | None] = field(default_factory=dict)
+    """The versions that its inputs stood for, where they were not their own."""
+    stands_for: dict[str, str] | None = None
+    """The digests by which a training knows its files. None where they are their own."""
+    earlier: list[Record] = field(default_factory=list)
+    """The partition's earlier builds, the latest first."""
+
+    @property
+    def record(self) -> Record:
+        files = {name: found for name, found in self.files.items() if not name.startswith(MEMO)}
+        return Record(
+            fingerprint=self.fingerprint,
+            basis=self.fingerprint["inputs"] | self.basis,
+            files=files,
+            stands_for=files if self.stands_for is None else self.stands_for,
+        )
 
     def version(self, prefix: str = "") -> str:
         """Of the content, so a rebuild that changes nothing leaves its children fresh."""
-        return digest({name: d for name, d in self.files.items() if name.startswith(prefix)})
+        return _version(self.record["files"], prefix)
+
+    def version_stood_for(self, prefix: str = "") -> str:
+        """The version from before any excused changes."""
+        return _version(self.record["stands_for"], prefix)
 
     def save(self, path: Path) -> None:
         write_json(path, {"format": FORMAT, **asdict(self)})

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from nsmt_assets.files import digest, read_stamped
+from nsmt_assets.pipeline.store.equivalence import Difference, differences
 from nsmt_assets.pipeline.store.graph import Graph, Ref
 from nsmt_assets.pipeline.store.job import Built, Status
 from nsmt_assets.pipeline.store.manifest import FORMAT, MANIFEST, Fingerprint, Manifest
@@ -14,6 +15,9 @@ from nsmt_assets.pipeline.store.sweeping import SCRATCH
 FAILURE = "failure.json"
 TERMINATED = ".terminated"
 """A file in a scratch folder: the user ended that build, so automation does not begin it again."""
+
+_TRAINED_BEFORE = "up to date; trained before the held-out sets last changed"
+_WAITING = "up to date; follows today's held-out sets before the next training"
 
 
 class Planner:
@@ -25,6 +29,8 @@ class Planner:
         self._damage: dict[Ref, str] = {}
         self._fingerprints: dict[Ref, Fingerprint] = {}
         self._statuses: dict[Ref, Status] = {}
+        self._differences: dict[Ref, list[Difference]] = {}
+        self._due: dict[Ref, bool] = {}
 
     def place(self, ref: Ref) -> Path:
         partition = ".".join((ref.partition or {"": "all"}).values())
@@ -76,27 +82,84 @@ class Planner:
             return digest([built and built.manifest.generation, status.state, status.reason])
         return built.manifest.version(recipe.reads_only.get(name, "")) if built else None
 
+    def basis(self, ref: Ref) -> dict[str, str | None]:
+        """The versions that a partition's inputs stand for, as `equivalence` explains."""
+        recipe, found = self.graph.recipes[ref], dict(self.fingerprint(ref)["inputs"])
+        if self.graph.asset(ref).prepares or self.graph.asset(ref).trains:
+            for name, parent in recipe.inputs.items():
+                if built := self.built(parent):
+                    found[name] = built.manifest.version_stood_for(recipe.reads_only.get(name, ""))
+        return found
+
+    def _compared(self, ref: Ref) -> list[Difference]:
+        if not (built := self.built(ref)):
+            return []
+        if ref not in self._differences:
+            self._differences[ref] = differences(
+                self.graph.recipes[ref],
+                built.manifest.record,
+                self.fingerprint(ref),
+                self.basis(ref),
+            )
+        return self._differences[ref]
+
+    def _bearing_on_training(self, ref: Ref) -> list[Ref]:
+        recipe = self.graph.recipes[ref]
+        ignored = {*recipe.kept, *recipe.excused}
+        return [parent for name, parent in recipe.inputs.items() if name not in ignored]
+
+    def _is_due(self, ref: Ref) -> bool:
+        """Whether it is missing, or it or something above it has changed with no excuse."""
+        if ref not in self._due:
+            self._due[ref] = (
+                not self.built(ref)
+                or not all(found.is_excused for found in self._compared(ref))
+                or any(map(self._is_due, self._bearing_on_training(ref)))
+            )
+        return self._due[ref]
+
+    def _is_at_rest(self, ref: Ref) -> bool:
+        """Whether it is a checkpoint that needs no training, or data that only such ones need."""
+        asset = self.graph.asset(ref)
+        if not (asset.trains or asset.on_demand) or self._is_due(ref):
+            return False
+        if asset.trains:
+            return True
+        has_its_settings = all(found.section == "inputs" for found in self._compared(ref))
+        return has_its_settings and all(map(self._is_at_rest, self.graph.children(ref)))
+
+    def _follows(self, ref: Ref, parent: Ref) -> bool:
+        """Whether the partition is stale while this input of it is."""
+        return self._is_due(parent) if self.graph.asset(ref).trains else not self._is_at_rest(ref)
+
+    def is_behind(self, ref: Ref) -> bool:
+        """Whether it is training data that an excused change has yet to reach."""
+        if not self.graph.asset(ref).prepares:
+            return False
+        recipe = self.graph.recipes[ref]
+        return any(found.is_excused for found in self._compared(ref)) or any(
+            self.is_behind(parent) or (name in recipe.excused and self.changes(parent))
+            for name, parent in recipe.inputs.items()
+        )
+
     def changes(self, ref: Ref) -> list[str]:
-        """How a built partition's own fingerprint differs from the one it was built with."""
+        """The ways in which a built partition's own fingerprint calls for another build."""
         built, recipe = self.built(ref), self.graph.recipes[ref]
+        if not built or self._is_at_rest(ref):
+            return []
         found = []
-        for section, now in self.fingerprint(ref).items() if built else ():
-            then = built.manifest.fingerprint[section] if built else {}
-            for name in sorted(now.keys() | then.keys()):
-                if now.get(name) == then.get(name) or (
-                    section == "settings" and name in recipe.kept
-                ):
-                    continue
-                if section == "files":
-                    gone = name in now and now[name] is None
-                    found.append(
-                        f"{recipe.files.get(name, name)} {'is gone' if gone else 'changed'}"
-                    )
-                elif section == "inputs":
-                    found.append(self._change_of_input(ref, name))
-                else:
-                    label = name if section == "settings" else "the step's version"
-                    found.append(f"{label} changed from {then.get(name)} to {now.get(name)}")
+        for section, name, is_excused in self._compared(ref):
+            if is_excused and self.graph.asset(ref).trains:
+                continue
+            now, then = self.fingerprint(ref)[section], built.manifest.fingerprint[section]
+            if section == "files":
+                gone = name in now and now[name] is None
+                found.append(f"{recipe.files.get(name, name)} {'is gone' if gone else 'changed'}")
+            elif section == "inputs":
+                found.append(self._change_of_input(ref, name))
+            else:
+                label = name if section == "settings" else "the step's version"
+                found.append(f"{label} changed from {then.get(name)} to {now.get(name)}")
         return found
 
     def _change_of_input(self, ref: Ref, name: str) -> str:
@@ -104,6 +167,8 @@ class Planner:
             return f"{name} is no longer read"
         if self.graph.asset(ref).summarises and self.status(parent).state != "fresh":
             return self._in_words(parent)
+        if (built := self.built(ref)) and name not in built.manifest.fingerprint["inputs"]:
+            return f"{parent} is now read too"
         return f"{parent} changed"
 
     def _in_words(self, ref: Ref) -> str:
@@ -134,12 +199,14 @@ class Planner:
             more = f"; and {len(changes) - 3} more" if len(changes) > 3 else ""
             return Status("stale", "; ".join(changes[:3]) + more)
         for parent in self._required(ref):
-            if self.status(parent).state != "fresh":
+            if self.status(parent).state != "fresh" and self._follows(ref, parent):
                 return Status("stale", self._in_words(parent))
         if outdated := self.outdated(ref):
             return Status(
                 "fresh", f"up to date; keeps its earlier {', '.join(outdated)} until forced"
             )
+        if self._compared(ref):
+            return Status("fresh", _TRAINED_BEFORE if self.graph.asset(ref).trains else _WAITING)
         return Status("fresh", "up to date")
 
     def _failure(self, ref: Ref) -> str | None:
@@ -171,11 +238,24 @@ class Planner:
                 return f"{parent} {fault}. Materialise that first, or launch the job build_study."
         return None
 
+    def obstacle_to_training(self, ref: Ref) -> str | None:
+        """Why a model must not be trained now, though its inputs exist."""
+        if not self.graph.asset(ref).trains:
+            return None
+        for parent in filter(self.is_behind, self.graph.parents(ref)):
+            return (
+                f"{parent} was built before the held-out sets last changed, and may hold their "
+                "sentences. Use `nsmt run` or the job build_study, which build it again first."
+            )
+        return None
+
     def pending(self, wanted: Iterable[Ref], forced: Collection[Ref] = ()) -> list[Ref]:
         """What of `wanted` may need building, in order. A summary follows anything it reads."""
-        chosen, found = set(wanted), dict[Ref, None]()
-        for ref in self.graph.recipes:
-            follows = ref in forced or any(parent in found for parent in self.graph.parents(ref))
-            if ref in chosen and (follows or not self.built(ref) or self.changes(ref)):
+        chosen, found, below_forced = set(wanted), dict[Ref, None](), set[Ref]()
+        for ref in filter(chosen.__contains__, self.graph.recipes):
+            if ref in forced or below_forced.intersection(self._bearing_on_training(ref)):
+                below_forced.add(ref)
+            follows = any(p in found and self._follows(ref, p) for p in self.graph.parents(ref))
+            if follows or ref in below_forced or not self.built(ref) or self.changes(ref):
                 found[ref] = None
         return list(found)

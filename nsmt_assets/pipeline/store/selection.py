@@ -61,13 +61,19 @@ def with_needs(graph: Graph, refs: Iterable[Ref]) -> set[Ref]:
 def requested(planner: Planner, filters: Filters, force: bool) -> tuple[set[Ref], set[Ref]]:
     """All that a run is to bring up to date, and what of that it rebuilds though it is fresh.
 
-    Forcing a partition also forces whatever it needs that keeps an earlier setting.
+    Forcing a partition also forces whatever it needs that keeps an earlier setting. Forcing a
+    training, or its data, also brings that data up to today's held-out sets.
     """
     if force and not filters.assets:
         raise NsmtError("--force needs --asset, to say what to rebuild.")
     chosen = matching(planner.graph, filters)
     wanted = with_needs(planner.graph, chosen)
-    return wanted, {*chosen, *filter(planner.outdated, wanted)} if force else set()
+    if not force:
+        return wanted, set()
+    graph = planner.graph
+    of_training = (ref for ref in chosen if graph.asset(ref).trains or graph.asset(ref).prepares)
+    behind = filter(planner.is_behind, with_needs(graph, of_training))
+    return wanted, {*chosen, *filter(planner.outdated, wanted), *behind}
 
 
 def automatic(

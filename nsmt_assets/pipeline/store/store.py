@@ -18,7 +18,7 @@ from filelock import FileLock
 
 from nsmt_assets.errors import DISK_IS_FULL, NsmtError, is_a_full_disk, is_a_stop
 from nsmt_assets.files import flush_to_disk, write_json
-from nsmt_assets.pipeline.store import sweeping
+from nsmt_assets.pipeline.store import equivalence, sweeping
 from nsmt_assets.pipeline.store.graph import Graph, Ref
 from nsmt_assets.pipeline.store.job import Built, Job, Watcher
 from nsmt_assets.pipeline.store.locks import saying, waiting_for
@@ -55,6 +55,8 @@ def materialise(
                 raise NsmtError(f"{ref} cannot be built yet: {obstacle}")
             if (previous := planner.built(ref)) and not (force or planner.changes(ref)):
                 return previous, False
+            if obstacle := planner.obstacle_to_training(ref):
+                raise NsmtError(f"{ref} cannot be trained yet: {obstacle}")
             job = _job(planner, ref, run_id, report, watcher)
             if _holds_inputs(job):
                 break
@@ -64,7 +66,7 @@ def materialise(
         try:
             (place / FAILURE).unlink(missing_ok=True)
             (job.scratch / TERMINATED).unlink(missing_ok=True)
-            _build(job, planner)
+            _build(job, planner, force)
             job.manifest.save(place / MANIFEST)
         except BaseException as error:
             shutil.rmtree(job.folder, ignore_errors=True)
@@ -85,12 +87,14 @@ def _job(
 ) -> Job:
     now, inputs = datetime.now(UTC), planner.graph.recipes[ref].inputs
     generation = f"{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}"
+    fingerprint = planner.fingerprint(ref)
+    basis = {n: v for n, v in planner.basis(ref).items() if v != fingerprint["inputs"][n]}
     return Job(
         ref=ref,
         inputs={name: built for name, parent in inputs.items() if (built := planner.built(parent))},
         statuses={name: planner.status(parent) for name, parent in inputs.items()},
         previous=planner.built(ref),
-        manifest=Manifest(generation, planner.fingerprint(ref), now.isoformat(), run_id),
+        manifest=Manifest(generation, fingerprint, now.isoformat(), run_id, basis=basis),
         folder=planner.place(ref) / generation,
         scratch=planner.scratch(ref),
         report=report,
@@ -106,7 +110,7 @@ def _holds_inputs(job: Job) -> bool:
     return [found and found.generation for found in standing] == [f.name for f in folders]
 
 
-def _build(job: Job, planner: Planner) -> None:
+def _build(job: Job, planner: Planner, force: bool) -> None:
     started, manifest, recipe = time.monotonic(), job.manifest, planner.graph.recipes[job.ref]
     job.folder.mkdir()
     recipe.build(job)
@@ -120,6 +124,12 @@ def _build(job: Job, planner: Planner) -> None:
     for name, path in recipe.files.items():
         if file_digest(path) != digests[name]:
             digests[name] = "changed while it was read"
+    # Read anew, since a build whose files are damaged still says what it stood for.
+    previous = Manifest.load(planner.place(job.ref) / MANIFEST)
+    if previous and planner.graph.asset(job.ref).prepares:
+        # Whoever forces a kept setting to be renewed wants the models to follow it.
+        renews = force and bool(planner.outdated(job.ref))
+        equivalence.link(manifest, previous, recipe, excuses=not renews)
     manifest.seconds, manifest.libraries = time.monotonic() - started, _library_versions()
     seal(manifest, job.folder, planner.root)
     manifest.save(job.folder / MANIFEST)
