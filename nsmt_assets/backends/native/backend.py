@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -105,6 +106,11 @@ class NativeBackend(Trainable):
         return write_numbers(text, self.request.language, self.request.form, folder)
 
     def train(self, training: Training, device: Device, report: Report) -> Trained:
+        from nsmt_assets.backends.native.renumbering import in_numbers_of
+
+        if training.start:
+            data = in_numbers_of(training.start, training.data, training.scratch / "renumbered")
+            training = replace(training, data=data)
         codec = training.data / "codec"
         vocabulary, start = Vocabulary.load(codec), training.start
         if start and Vocabulary.load(start / "codec").symbols != vocabulary.symbols:

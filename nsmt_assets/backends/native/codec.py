@@ -83,10 +83,13 @@ class Codec:
     def vocabulary(self) -> Vocabulary:
         return Vocabulary.load(self.folder)
 
-    def _symbols(self, word: str, side: str) -> list[str]:
+    def is_whole(self, word: str) -> bool:
+        """Whether the word is a marker or a placeholder, which is never segmented."""
         # Tokenising sets each star apart, so no word of a text looks like a marker.
-        is_whole = word in self.whole_words or _MARKER.fullmatch(word)
-        return [f"{word} "] if is_whole else self._segmenter.symbols(word, side)
+        return word in self.whole_words or bool(_MARKER.fullmatch(word))
+
+    def _symbols(self, word: str, side: str) -> list[str]:
+        return [f"{word} "] if self.is_whole(word) else self._segmenter.symbols(word, side)
 
     def _spell(self, symbol: str, side: str) -> Iterator[int]:
         """A symbol that training never saw is spelt with the longest ones that it did."""
