@@ -117,6 +117,17 @@ QUALIFY old_value <> new_value
 ORDER BY evaluated_at, language, experiment, architecture, test_set, metric;
 COMMENT ON VIEW score_changes IS 'One row each time a score moved, with which of its inputs differed.';
 
+CREATE VIEW seen_in_training AS
+WITH lines AS (
+    SELECT language, experiment, architecture, test_set, line, bool_or(in_training) AS is_seen
+    FROM sentences GROUP BY ALL
+)
+SELECT language, experiment, architecture, test_set, count(*) AS sentences,
+       count(*) FILTER (is_seen) AS left_out, count(*) FILTER (NOT is_seen) AS scored
+FROM lines GROUP BY ALL HAVING left_out > 0 ORDER BY ALL;
+COMMENT ON VIEW seen_in_training IS
+    'One row per model and test set that it was trained on some of. Where none is scored, scores has no row.';
+
 CREATE VIEW chung_gildea_table_7 AS
 SELECT r.language, gold, category, method, precision, recall, f1, ci_low, ci_high, n, folds,
        p.value AS published_f1

@@ -7,6 +7,7 @@ public_surface.txt was listed by commit 5123d19. Lines may be added to it, but n
 import tarfile
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from nsmt_assets.pipeline.study.schema import Study
@@ -87,6 +88,39 @@ def test_released_review_sheets_still_count(upgraded):
     assert upgraded.sql(f"SELECT count(*), min(line) {sentences}") == [(24, 2)]
     assert upgraded.sql(f"SELECT sites, gold {sentences} AND line = 2") == [("none", True)]
     assert upgraded.sql("SELECT sites FROM scorer_agreement") == [(12,)]
+
+
+def test_an_upgrade_mends_references_and_leaves_out_seen_lines_and_trains_nothing(tmp_path):
+    """Commit e273099 drew the Spanish sets from a misaligned corpus, which was then corrected.
+
+    It trained the Italian model on 9 of the 10 pairs of `dev`, and on 6 of the 16 of `mine`.
+    """
+    study = unpacked("release_e273099_leaks.tar.xz", tmp_path)
+    corpus = {tuple(row.split("\t")) for row in (tmp_path / "es.tsv").read_text().splitlines()}
+
+    def held_out():
+        keys = ("general_test", "null_subject_test", "valid_split")
+        tables = (pl.read_parquet(study.path(f"{key}/@es", "pairs.parquet")) for key in keys)
+        return pl.concat(tables).select("foreign", "english")
+
+    before, drawn = study.generations(), held_out()
+    assert not set(drawn.rows()) & corpus
+    assert "0 of them trainings" in study.ok("run", "--dry-run").stdout
+    scores = ("--asset", "metrics", "--asset", "results_database")
+    printed = study.ok("run", *scores, "--asset", "report").output
+    assert not trained(study.rebuilt_since(before))
+    assert held_out()["foreign"].equals(drawn["foreign"])
+    assert set(held_out().rows()) <= corpus
+    assert "9 sentences of dev are in this checkpoint's training data" in printed
+    assert study.sql(
+        "SELECT test_set, n, in_training FROM scores WHERE metric = 'bleu' AND in_training > 0"
+    ) == [("dev", 1, 9), ("mine", 10, 6)]
+    assert "6 of 16 sentences for LSTM" in (study.home / "report.html").read_text()
+
+    study.file.write_text(study.file.read_text() + "seeds: [1, 2]\n")
+    study.ok("run", *scores, "--lang", "it")
+    assert not [key for key in study.rebuilt_since(before) if "baseline/checkpoint" in key]
+    assert study.sql("SELECT DISTINCT seed FROM sentences WHERE in_training") == [(1,)]
 
 
 def test_the_released_public_surface_is_all_there(upgraded, tmp_path):

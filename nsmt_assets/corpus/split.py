@@ -26,6 +26,27 @@ def each_keys(pairs: pl.DataFrame) -> Iterator[pl.DataFrame]:
         yield pairs.slice(at, ROWS_AT_ONCE).select(map(key, SIDES))
 
 
+def sentences_of(tests: pl.DataFrame) -> pl.DataFrame:
+    """Test sentences as pairs, with a row for each further reference.
+
+    A side with no letter or digit is null and so matches nothing, for a set may lack its English.
+    """
+    more = tests.select(foreign=pl.lit(None, pl.String), english="more_references")
+    pairs = pl.concat([tests.select(SIDES), more.drop_nulls("english").explode("english")])
+    return pairs.select(pl.when(key(side) != "").then(side) for side in SIDES)
+
+
+def is_seen(tests: pl.DataFrame, seen: np.ndarray) -> pl.Series:
+    """For each test sentence, whether its source or any reference is among the `key_hashes`."""
+    found = np.zeros(tests.height, dtype=bool)
+    numbered = tests.with_row_index("row")
+    more = numbered.select("row", english="more_references").explode("english")
+    for texts, side in [(numbered, "foreign"), (numbered, "english"), (more, "english")]:
+        given = texts.filter(key(side) != "")
+        found[given["row"].to_numpy()[np.isin(key_hashes(given, side), seen)]] = True
+    return pl.Series(found)
+
+
 def _hashes(pairs: pl.DataFrame, text: pl.Expr) -> bytes:
     slices = (rows.select(text).to_series().to_list() for rows in pairs.iter_slices(ROWS_AT_ONCE))
     return b"".join(
@@ -81,16 +102,16 @@ def shuffled_copies(pairs: pl.DataFrame, seed: str, most: int | None = None) -> 
 
 
 def at_their_lines(drawn: pl.DataFrame, corpus: pl.DataFrame) -> pl.DataFrame:
-    """With the line that each pair has in the corpus now. One that is gone gets a negative one."""
+    """Some of the corpus's pairs, with the lines that they have in it now."""
     keys = [*SIDES, "doc", "copy"]
-    drawn, corpus = (
-        pairs.with_columns(copy=pl.int_range(pl.len()).over(keys[:-1])) for pairs in (drawn, corpus)
+    near = corpus.filter(pl.col("english").is_in(drawn["english"].implode()))
+    drawn, near = (
+        pairs.with_columns(copy=pl.int_range(pl.len()).over(keys[:-1])) for pairs in (drawn, near)
     )
     now = drawn.select(keys).join(
-        corpus.select(*keys, "line"), on=keys, how="left", nulls_equal=True, maintain_order="left"
+        near.select(*keys, "line"), on=keys, how="left", nulls_equal=True, maintain_order="left"
     )
-    lines = now.select(pl.col("line").fill_null(-1 - pl.int_range(pl.len())))
-    return drawn.drop("copy").with_columns(lines)
+    return drawn.drop("copy").with_columns(now["line"])
 
 
 def distinct_candidates(

@@ -102,8 +102,8 @@ def test_a_study_validates_on_the_dev_set_and_follows_each_file(tmp_path):
     workspace.file.write_text(json.dumps(study))
     workspace.ok("run", "--asset", "train_split")
     tables = (workspace.path(f"{name}_split/@zh", "pairs.parquet") for name in ("train", "valid"))
-    # "饿了" is in both, and stays: only a drawn set takes its sentences out of training.
-    assert [pl.read_parquet(table)["line"].to_list() for table in tables] == [[1, 2, 3], [-1, -2]]
+    # "饿了" is in both, so training leaves it out.
+    assert [pl.read_parquet(table)["line"].to_list() for table in tables] == [[1, 2], [-1, -2]]
     for name, asset in ((f"{EPISODES}/10.en", "raw_corpus"), (list(FILES)[-1], "valid_split")):
         (folder / name).write_text(FILES[name].replace("hungry", "full"))
         states = workspace.states()

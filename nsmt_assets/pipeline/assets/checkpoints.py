@@ -60,6 +60,10 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
                 task = replace(task, environment=stack.enter_context(job.watcher.pipes()))
             trained, device = launch(job, plan, Task("train", (backend, task)), backend.uses_device)
         shutil.copytree(task.output, job.folder, dirs_exist_ok=True)
+        if start:
+            # It has also seen whatever the model that it started from was trained on.
+            seen = (np.load(folder / backend.seen_file) for folder in (job.folder, start.folder))
+            np.save(job.folder / backend.seen_file, np.union1d(*seen))
         reverse = plan.study.experiments[name].from_english
         side, language = ("foreign", job.language) if reverse else ("english", "en")
         targets = pl.read_parquet(
@@ -146,25 +150,13 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
                 pronouns.fill(output, "he/she", plan.parsers(job.language).english)
                 for output in outputs
             ]
-        seen = np.load(model.folder / backend.seen_file)
-        in_training = np.isin(
-            [sources["foreign_key"].to_numpy(), sources["english_key"].to_numpy()], seen
-        ).any(axis=0)
         table = sources.select(
             "test_set",
             "line",
             "foreign",
             output=pl.Series(outputs, dtype=pl.String),
             she_log_odds=pl.Series(preferences, dtype=pl.Float64),
-            in_training=pl.Series(np.asarray(in_training)),
         )
-        for test_set, count in (
-            table.filter("in_training")["test_set"].value_counts(sort=True).rows()
-        ):
-            job.warn(
-                f"{count:,} sentences of {test_set} are in this checkpoint's training data, "
-                "which flatters its scores."
-            )
         job.write("translations", table)
         origin = {
             "checkpoint": model.manifest.files[backend.weights_file],

@@ -13,10 +13,12 @@ from nsmt_assets.pipeline.assets import (
     metrics,
     recovery,
     scores,
+    shared_set,
     sites,
     splits,
     summaries,
     systems,
+    train_split,
     training_sets,
 )
 from nsmt_assets.pipeline.store.graph import Asset, Graph
@@ -37,8 +39,11 @@ def _assets(plan: StudyPlan) -> Iterator[Asset]:
         yield corpus.corpus_statistics(plan)
         yield corpus.null_subject_census(plan)
         yield corpus.pronoun_counts(plan)
+        yield from shared_set.shared_assets(plan)
         yield from splits.split_assets(plan)
     yield evaluation_sets.test_sets(plan)
+    if study.corpora:
+        yield train_split.train_split(plan)
     yield sites.sites(plan)
     shared = (
         plan.segmentation(e, code) for e in study.experiments for code in plan.languages_of(e)

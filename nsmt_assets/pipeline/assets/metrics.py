@@ -11,11 +11,13 @@ from nsmt_assets.metrics import aggregate, resampling
 from nsmt_assets.metrics.verdicts import VERDICTS
 from nsmt_assets.pipeline.assets.checkpoints import prefix
 from nsmt_assets.pipeline.assets.scores import (
+    counts_of,
     seeds_of,
     sites_version,
     statistics_by_test_set,
     system_asset,
 )
+from nsmt_assets.pipeline.assets.seen import seen_by_any, warn_of_seen
 from nsmt_assets.pipeline.assets.writing import write_rows
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
@@ -35,19 +37,23 @@ class _Place(TypedDict):
 
 
 def _evaluations(
-    plan: StudyPlan, job: Job, place: _Place, found: list[aggregate.Estimate], resampled: str
+    plan: StudyPlan,
+    job: Job,
+    place: _Place,
+    found: list[aggregate.Estimate],
+    resampled: str,
+    seen: pl.Series,
 ) -> Iterator[Evaluation]:
     """Each estimate, with what it was worked out from."""
     runs, test_set = list(job.inputs.values()), place["test_set"]
     origins = [read_json(run.folder / "origin.json") for run in runs]
-    sentences = [run.table("sentences").filter(test_set=test_set) for run in runs]
+    sentences = [run.table("sentences").filter(test_set=test_set).filter(~seen) for run in runs]
     sites = runs[0].table("verdicts").filter(test_set=test_set)
     test_data = [
         table_digest(sentences[0].select("source", "reference", "doc")),
         table_digest(sites.select("line", "verb_start", "admits")),
     ]
     outputs = [table_digest(rows.select("output")) for rows in sentences]
-    seen = sentences[0]["in_training"]
     for estimate in found:
         yield Evaluation(
             **place,
@@ -61,7 +67,7 @@ def _evaluations(
             resampled=resampled,
             signature=origins[0]["signatures"][test_set].get(estimate.metric),
             synthetic=plan.is_synthetic(job.language, test_set),
-            in_training=None if seen.has_nulls() else int(seen.sum()),
+            in_training=int(seen.sum()) if place["architecture"] else None,
             evaluated_at=Timestamp(job.manifest.built_at),
             run_id=job.manifest.run_id,
             checkpoint=" ".join(o["checkpoint"] for o in origins if "checkpoint" in o) or None,
@@ -107,9 +113,16 @@ def metrics(plan: StudyPlan, name: str) -> Asset:
                 "The seeds were scored on different test sets. Materialise their sentence scores "
                 "first."
             )
-        by_run = [statistics_by_test_set(run, by_domain=True) for run in job.inputs.values()]
+        by_run = [statistics_by_test_set(run) for run in job.inputs.values()]
         scores, details = list[Evaluation](), list[ScoreDetail]()
-        for test_set, (statistics, units) in by_run[0].items():
+        for test_set, seen in seen_by_any(job.inputs.values()).items():
+            if len(seeds) > 1:
+                warn_of_seen(job, test_set, seen, "some seed's")
+            if seen.all():
+                continue
+            unseen = [run[test_set].filter(~seen) for run in by_run]
+            counts = [counts_of(rows, by_domain=True) for rows in unseen]
+            statistics, units = counts[0], resampling.units_of(unseen[0]["doc"].to_list())
             place = _Place(
                 language=job.language,
                 direction=plan.direction(name, job.language),
@@ -117,16 +130,17 @@ def metrics(plan: StudyPlan, name: str) -> Asset:
                 architecture=job.ref.architecture,
                 test_set=test_set,
             )
-            found = aggregate.estimates([run[test_set][0] for run in by_run], units)
+            found = aggregate.estimates(counts, units)
             if "sites" in statistics.columns:
                 count = float(statistics["sites"].sum())
                 found.append(
                     aggregate.Estimate("sites", None, count, count, count, statistics.height, None)
                 )
-            scores += _evaluations(plan, job, place, [e for e in found if not e.slice], units.name)
+            whole = [estimate for estimate in found if not estimate.slice]
+            scores += _evaluations(plan, job, place, whole, units.name, seen)
             details += (_detail(place, estimate) for estimate in found if estimate.slice)
-            for seed, run in zip(seeds, by_run, strict=True) if len(seeds) > 1 else ():
-                own = aggregate.estimates([run[test_set][0]], units)
+            for seed, run in zip(seeds, counts, strict=True) if len(seeds) > 1 else ():
+                own = aggregate.estimates([run], units)
                 details += (_detail(place, estimate, seed) for estimate in own)
         table = frame_of(Evaluation, scores)
         job.write("scores", table)
@@ -142,5 +156,5 @@ def metrics(plan: StudyPlan, name: str) -> Asset:
 
     description = "One row per test set and metric: the mean over seeds, with its 95% interval."
     return system_asset(
-        plan, name, f"{name}/metrics", description, "polars", recipe, keeps_history=True
+        plan, name, f"{name}/metrics", description, "polars", recipe, keeps_history=True, version=2
     )

@@ -10,6 +10,7 @@ import polars as pl
 from nsmt_assets.corpus import split
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.assets.analysers import KEPT, labelling
+from nsmt_assets.pipeline.assets.train_split import training_pairs
 from nsmt_assets.pipeline.assets.writing import write_rows
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
@@ -52,7 +53,7 @@ def _word_alignment(languages: tuple[str, ...]) -> Asset:
     def build(job: Job) -> None:
         folder = job.folder / "model"
         folder.mkdir()
-        training = learned_from(job.inputs["train"].table("pairs"))
+        training = learned_from(training_pairs(job))
         alignment.train(training.select(TOKENS).iter_rows(), folder, job.report)
         parts = [
             rows.select(
@@ -73,7 +74,9 @@ def _word_alignment(languages: tuple[str, ...]) -> Asset:
         return Recipe(build, inputs, reads_only={"train": "pairs"})
 
     description = "One row per training or validation pair: which of its tokens translate which."
-    return Asset("word_alignment", description, "recovery", "python", recipe, languages)
+    return Asset(
+        "word_alignment", description, "recovery", "python", recipe, languages, prepares=True
+    )
 
 
 def _projected_labels(plan: StudyPlan, languages: tuple[str, ...]) -> Asset:
@@ -94,7 +97,16 @@ def _projected_labels(plan: StudyPlan, languages: tuple[str, ...]) -> Asset:
         return Recipe(build, inputs, labelling(plan, ref), reads_only={"train": "pairs"}, kept=KEPT)
 
     description = "One row per pair whose English shows an empty category in the source."
-    return Asset("projected_labels", description, "recovery", "spacy", recipe, languages)
+    return Asset(
+        "projected_labels",
+        description,
+        "recovery",
+        "spacy",
+        recipe,
+        languages,
+        prepares=True,
+        on_demand=True,
+    )
 
 
 def _examples(plan: StudyPlan, job: Job) -> tuple[list[Example], list[Example], str]:
@@ -198,7 +210,9 @@ def _recovery_models(plan: StudyPlan, languages: tuple[str, ...]) -> Asset:
     description = (
         "One row per method and category: precision, recall and F1; beside it, the models."
     )
-    return Asset("recovery_models", description, "recovery", "spacy", recipe, languages)
+    return Asset(
+        "recovery_models", description, "recovery", "spacy", recipe, languages, prepares=True
+    )
 
 
 def recovery_assets(plan: StudyPlan) -> Iterator[Asset]:

@@ -3,17 +3,20 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
+from nsmt_assets.corpus import split
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import digest, read_json, write_json
-from nsmt_assets.metrics import plugins, resampling
+from nsmt_assets.metrics import plugins
 from nsmt_assets.metrics.aggregate import with_domains
 from nsmt_assets.metrics.dropping import score_dropping
 from nsmt_assets.metrics.readiness import output_warnings
 from nsmt_assets.metrics.sentences import SCORER_VERSION, Scored, score_sentences
 from nsmt_assets.pipeline.assets.analysers import parsing, require_current
-from nsmt_assets.pipeline.assets.checkpoints import prefix
+from nsmt_assets.pipeline.assets.checkpoints import backend_of, checkpoint_key, prefix
+from nsmt_assets.pipeline.assets.seen import warn_of_seen
 from nsmt_assets.pipeline.assets.sites import ANALYSIS, references_in
 from nsmt_assets.pipeline.assets.writing import write_frame
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
@@ -36,6 +39,7 @@ def system_asset(
     kind: str,
     recipe: Callable[[Ref], Recipe],
     keeps_history: bool = False,
+    version: int = 1,
 ) -> Asset:
     architectures = () if name in plan.study.systems else plan.architectures_of(name)
     return Asset(
@@ -46,6 +50,7 @@ def system_asset(
         recipe,
         plan.languages_of(name),
         architectures,
+        version,
         experiment=name,
         evaluates=True,
         keeps_history=keeps_history,
@@ -66,6 +71,20 @@ def _with_outputs(job: Job) -> pl.DataFrame:
             "The translations are not of the test sets as they are now. Materialise them first."
         )
     return joined
+
+
+def _with_seen(plan: StudyPlan, name: str, job: Job, rows: pl.DataFrame) -> pl.DataFrame:
+    """With `in_training`, which is null for an outside system."""
+    if "checkpoint" not in job.inputs:
+        return rows.with_columns(in_training=pl.lit(None, pl.Boolean))
+    model, backend = job.inputs["checkpoint"], backend_of(plan, name, job.ref)
+    origin = read_json(job.inputs["translations"].folder / "origin.json")
+    if origin["checkpoint"] != model.manifest.files[backend.weights_file]:
+        raise NsmtError("The translations are of an earlier checkpoint. Materialise them first.")
+    sides = ("source", "reference")[:: -1 if plan.study.experiments[name].from_english else 1]
+    tests = rows.select("more_references", foreign=sides[0], english=sides[1])
+    seen = split.is_seen(tests, np.load(model.folder / backend.seen_file))
+    return rows.with_columns(in_training=seen)
 
 
 def _scored(plan: StudyPlan, name: str, language: str, rows: pl.DataFrame) -> Scored:
@@ -116,7 +135,8 @@ def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
     def build(job: Job) -> None:
         require_current(plan, job, "sites")
         sentences, verdicts, statistics, signatures = [], [], [], {}
-        for (test_set,), rows in _with_outputs(job).group_by("test_set", maintain_order=True):
+        outputs = _with_seen(plan, name, job, _with_outputs(job))
+        for (test_set,), rows in outputs.group_by("test_set", maintain_order=True):
             scored = _scored(plan, name, job.language, rows)
             texts = rows.select("test_set", "line", "source", "reference", "output")
             sentences.append(
@@ -124,7 +144,11 @@ def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
                     scored.sentences
                 )
             )
-            verdicts.append(texts[scored.sites["row"]].hstack(scored.sites.drop("row")))
+            seen = rows["in_training"].fill_null(False)
+            warn_of_seen(job, test_set, seen, "this checkpoint's")
+            # All that reads the verdicts thus leaves the seen sentences out too.
+            sites = scored.sites.filter(~seen[scored.sites["row"]])
+            verdicts.append(texts[sites["row"]].hstack(sites.drop("row")))
             counts = plugins.with_plugins(scored.statistics, _plugin_scores(plan, job, rows))
             statistics.append(rows.select("test_set", "doc", "domain").hstack(counts))
             signatures[test_set] = scored.signatures
@@ -146,12 +170,16 @@ def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
             "translations": ref._replace(asset=f"{prefix(name, seed)}/translations"),
             "sites": Ref(f"{name}/test_inputs" if ref.architecture else "sites", ref.language),
         }
+        reads_only = {"sites": "analyses"}
+        if seed is not None:
+            inputs["checkpoint"] = ref._replace(asset=checkpoint_key(plan, name, seed))
+            reads_only["checkpoint"] = backend_of(plan, name, ref).seen_file
         settings, files = {"scorer": SCORER_VERSION, **parsing(plan, ref)}, dict[str, Path]()
         for key, metric in plan.study.metrics.items():
             command = metric.command.replace("{language}", str(ref.language))
             settings[f"metric {key}"] = [command, metric.version]
             files |= files_named(command, plan.path.parent)
-        return Recipe(build, inputs, settings, files, {"sites": "analyses"})
+        return Recipe(build, inputs, settings, files, reads_only)
 
     description = (
         "One row per test sentence with its scores; beside it, one row per site with its verdict."
@@ -167,14 +195,17 @@ def sites_version(scores: Built) -> str:
     return digest([fingerprint["inputs"]["sites"], fingerprint["settings"], fingerprint["files"]])
 
 
-def statistics_by_test_set(
-    scores: Built, by_domain: bool = False
-) -> dict[str, tuple[pl.DataFrame, resampling.Units]]:
-    """With just the columns that were measured on each: a test set may have no reference."""
-    found = {}
-    for (name,), rows in scores.table("statistics").group_by("test_set", maintain_order=True):
-        counts = rows.select(c.name for c in rows if c.dtype.is_numeric() and not c.has_nulls())
-        if by_domain and "domain" in rows.columns:
-            counts = with_domains(counts, rows["domain"].to_list())
-        found[str(name)] = counts, resampling.units_of(rows["doc"].to_list())
-    return found
+def statistics_by_test_set(scores: Built) -> dict[str, pl.DataFrame]:
+    """Each sentence's `doc`, `domain` and counts."""
+    parts = scores.table("statistics").partition_by("test_set", as_dict=True)
+    return {name: rows for (name,), rows in parts.items()}
+
+
+def counts_of(statistics: pl.DataFrame, by_domain: bool = False) -> pl.DataFrame:
+    """Just the columns that were measured on one test set, which may have no reference."""
+    counts = statistics.select(
+        c.name for c in statistics if c.dtype.is_numeric() and not c.has_nulls()
+    )
+    if by_domain and "domain" in statistics.columns:
+        return with_domains(counts, statistics["domain"].to_list())
+    return counts

@@ -1,10 +1,14 @@
 """Assets over all systems. Each uses the inputs that exist, so one failure does not stop it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import combinations
 
+import polars as pl
+
 from nsmt_assets.metrics import aggregate, resampling
-from nsmt_assets.pipeline.assets.scores import sites_version, statistics_by_test_set
+from nsmt_assets.pipeline.assets.scores import counts_of, sites_version, statistics_by_test_set
+from nsmt_assets.pipeline.assets.seen import seen_by_any
 from nsmt_assets.pipeline.assets.writing import write_rows
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Built, Job
@@ -35,6 +39,34 @@ def _are_compared(a: _System, b: _System) -> bool:
     return a[0] == b[0] or a[1] == b[1] or None in (a[1], b[1])
 
 
+def _paired_tests(
+    statistics: dict[_System, list[pl.DataFrame]], seen: dict[_System, pl.Series]
+) -> list[tuple[aggregate.Comparison[_System], int]]:
+    """Of one test set: each test, on the sentences that neither side saw, and how many they saw."""
+    alike: dict[tuple[bool, ...], list[tuple[_System, _System]]] = {}
+    for a, b in combinations(statistics, 2):
+        if _are_compared(a, b) and not (either := seen[a] | seen[b]).all():
+            alike.setdefault(tuple(either), []).append((b, a))
+    found = []
+    for flags, pairs in alike.items():
+        unseen = {
+            system: [run.filter(~pl.Series(flags)) for run in statistics[system]]
+            for system in {system for pair in pairs for system in pair}
+        }
+        units = resampling.units_of(unseen[pairs[0][0]][0]["doc"].to_list())
+        counts = {system: list(map(counts_of, runs)) for system, runs in unseen.items()}
+        found += [(test, sum(flags)) for test in aggregate.compare(counts, pairs, units)]
+    # The correction runs over all the pairs of a metric, whichever sentences each was tested on.
+    corrected = []
+    for metric in dict.fromkeys(test.metric for test, _ in found):
+        family = [(test, count) for test, count in found if test.metric == metric]
+        holm = resampling.holm([test.p for test, _ in family])
+        corrected += [
+            (replace(test, p_holm=p), count) for (test, count), p in zip(family, holm, strict=True)
+        ]
+    return corrected
+
+
 def _compared(runs: dict[_System, list[Built]], language: str, direction: str) -> list[Comparison]:
     newest = max(
         (run for own in runs.values() for run in own),
@@ -47,13 +79,13 @@ def _compared(runs: dict[_System, list[Built]], language: str, direction: str) -
         for system, own in runs.items()
         if newest and all(sites_version(run) == sites_version(newest) for run in own)
     }
+    seen = {system: seen_by_any(runs[system]) for system in statistics}
     rows = []
     for test_set in dict.fromkeys(name for own in statistics.values() for name in own[0]):
-        present = {system: own for system, own in statistics.items() if test_set in own[0]}
-        pairs = [(b, a) for a, b in combinations(present, 2) if _are_compared(a, b)]
-        units = next(iter(present.values()))[0][test_set][1]
-        for found in aggregate.compare(
-            {s: [run[test_set][0] for run in own] for s, own in present.items()}, pairs, units
+        present = [system for system, own in statistics.items() if test_set in own[0]]
+        for found, left_out in _paired_tests(
+            {system: [run[test_set] for run in statistics[system]] for system in present},
+            {system: seen[system][test_set] for system in present},
         ):
             rows.append(
                 Comparison(
@@ -70,6 +102,7 @@ def _compared(runs: dict[_System, list[Built]], language: str, direction: str) -
                     ci_high=found.ci_high,
                     p=found.p,
                     p_holm=found.p_holm,
+                    in_training=left_out,
                 )
             )
     return rows
@@ -96,7 +129,14 @@ def comparisons(plan: StudyPlan, assets: list[Asset]) -> Asset:
 
     description = "One row per test set, metric and pair of systems: a paired test, Holm-corrected."
     return Asset(
-        "comparisons", description, "results", "polars", recipe, plan.languages, summarises=True
+        "comparisons",
+        description,
+        "results",
+        "polars",
+        recipe,
+        plan.languages,
+        version=2,
+        summarises=True,
     )
 
 

@@ -8,7 +8,13 @@ from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter
 from nsmt_assets.pipeline.assets import annotation
 from nsmt_assets.pipeline.assets.analysers import KEPT, detector_of, labelling
 from nsmt_assets.pipeline.assets.model_input import preparers, write_input
-from nsmt_assets.pipeline.assets.splits import NO_LEAK, check_no_leak, held_out, held_out_inputs
+from nsmt_assets.pipeline.assets.train_split import (
+    NO_LEAK,
+    check_no_leak,
+    kept_out,
+    kept_out_inputs,
+    training_pairs,
+)
 from nsmt_assets.pipeline.assets.writing import write_frame, write_rows
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
@@ -39,7 +45,7 @@ def segmentation_model(plan: StudyPlan, experiment: str | None = None) -> Asset:
 
     def build(job: Job) -> None:
         method, size = wanted(job.ref)
-        lesson = Lesson(clean.word_counts(job.inputs["train"].table("pairs")), size, 1, job.report)
+        lesson = Lesson(clean.word_counts(training_pairs(job)), size, 1, job.report)
         folder = job.folder / "model"
         folder.mkdir()
         facts = learn_segmenter(method, lesson, folder)
@@ -69,14 +75,14 @@ def segmentation_model(plan: StudyPlan, experiment: str | None = None) -> Asset:
         recipe,
         plan.languages_of(experiment) if experiment else plan.corpus_languages,
         experiment=experiment,
+        prepares=True,
+        on_demand=True,
     )
 
 
 def gendered_pairs(plan: StudyPlan) -> Asset:
     def build(job: Job) -> None:
-        labels = surveys.gender_labels(
-            job.inputs["train"].table("pairs"), plan.parsers(job.language), job.report
-        )
+        labels = surveys.gender_labels(training_pairs(job), plan.parsers(job.language), job.report)
         job.write("labels", labels)
         write_frame(job, GenderBalance, balance.shares(labels), experiment=None)
 
@@ -99,6 +105,8 @@ def gendered_pairs(plan: StudyPlan) -> Asset:
             kept=KEPT,
         ),
         tuple(code for code in plan.corpus_languages if code in wanted),
+        prepares=True,
+        on_demand=True,
     )
 
 
@@ -163,7 +171,7 @@ def training_set(plan: StudyPlan, name: str) -> Asset:
     experiment = plan.study.experiments[name]
 
     def build(job: Job) -> None:
-        pairs, held = job.inputs["train"].table("pairs"), held_out(plan, job)
+        pairs, held = training_pairs(job), kept_out(plan, job)
         valid = job.inputs["valid_split"].table("pairs")
         if experiment.remedies:
             pairs = _apply_remedy(plan, name, job, pairs, held)
@@ -186,10 +194,8 @@ def training_set(plan: StudyPlan, name: str) -> Asset:
         write_rows(job, TrainingSet, [row])
 
     def recipe(ref: Ref) -> Recipe:
-        inputs = {
-            "train": Ref("train_split", ref.language),
-            **held_out_inputs(plan, ref),
-        }
+        inputs = {"train": Ref("train_split", ref.language), **kept_out_inputs(plan, ref)}
+        tests = [key for key in kept_out_inputs(plan, ref) if key != "valid_split"]
         if plan.segmentation(name, str(ref.language)):
             inputs["segmentation"] = Ref(segmentation_key(plan, name), ref.language)
         settings: dict[str, object] = {}
@@ -206,9 +212,20 @@ def training_set(plan: StudyPlan, name: str) -> Asset:
         if experiment.placeholder:
             settings["detector"] = plan.parsers(str(ref.language)).analyser
         usual = plan.backend(None, str(ref.language), DEFAULT_ARCHITECTURES[0]).data_folder
-        if (folders := list(preparers(plan, name, str(ref.language)))) != [usual]:
-            settings["inputs"] = folders
-        return Recipe(build, inputs | more, settings | labels | experiment.form.reading, kept=KEPT)
+        backends = preparers(plan, name, str(ref.language))
+        if list(backends) != [usual]:
+            settings["inputs"] = list(backends)
+        segmented = tuple(f"{folder}/" for folder, own in backends.items() if own.segmentation)
+        return Recipe(
+            build,
+            inputs | more,
+            settings | labels | experiment.form.reading,
+            # The test sets are only checked against, except where a swap could produce one.
+            kept=KEPT if experiment.counterfactual else [*KEPT, *tests],
+            # Another architecture's folder is nothing to the checkpoints that exist.
+            excused=[*tests, "inputs"],
+            only_affects={"segmentation": segmented},
+        )
 
     return Asset(
         f"{name}/training_set",
@@ -219,4 +236,6 @@ def training_set(plan: StudyPlan, name: str) -> Asset:
         plan.languages_of(name),
         checks=NO_LEAK | (_SHARE_REACHED if experiment.she_share else {}),
         experiment=name,
+        prepares=True,
+        on_demand=True,
     )

@@ -8,7 +8,14 @@ from nsmt_assets.results.report import plots
 from nsmt_assets.results.report.blocks import FEWEST, Columns, Finding, Note, RowPlot, Section
 from nsmt_assets.results.wording import counted, figure, language_name, listed, number
 
+SAW_TEST_DATA = "saw test data"
+
 _ROOM_FOR_WARNINGS = 300
+
+
+def leaves_out(board: Board) -> bool:
+    """Whether some system's scores leave out sentences, since it was trained on them."""
+    return any(SAW_TEST_DATA in system.marks for system in board.systems)
 
 
 def marked(system: System) -> str:
@@ -67,7 +74,12 @@ def verdict_on(board: Board) -> Finding:
     level = [other for other in others if other["restored"].value == best["restored"].value]
     lead_by = number("restored", best["restored"].value - others[0]["restored"].value)
     score = f"{_share(best)} of {counted(best['restored'].n, 'dropped subject')}"
-    if level:
+    if leaves_out(board) and len({system["restored"].n for system in board.contenders}) > 1:
+        # The scores are on different sentences, so that one minus another is no lead.
+        level = []
+        text = f"{marked(best)} has the top score, {score}, but the others’ are on other sentences."
+        close = [other for other in close if (gap := gaps[other]) and not gap.is_shown]
+    elif level:
         text = f"{listed(map(marked, [best, *level]), 4)} share the top score, {score}."
     else:
         who = "It restores" if beaten == others else f"{marked(best)} restores the most:"

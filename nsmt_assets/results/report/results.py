@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from nsmt_assets.results.board import Board, Gap, Line, Row, Score, System, lines_before
+from nsmt_assets.results.report.answer import SAW_TEST_DATA
 from nsmt_assets.results.wording import system_name
 
 if TYPE_CHECKING:
@@ -75,9 +76,8 @@ class Results:
             systems[system_key(row)].scores[row["metric"], None] = Score.of(row)
             if not (row["stale"] and board.sentences):
                 board.resampled, board.synthetic = row["resampled"], row["synthetic"]
-                board.sentences = (
-                    row["n"] if row["metric"] in ("bleu", "sites") else board.sentences
-                )
+                if row["metric"] in ("bleu", "sites"):
+                    board.sentences = row["n"] + (row["in_training"] or 0)
                 board.signatures |= {row["metric"]: row["signature"]} if row["signature"] else {}
         for row in self.rows("FROM score_details WHERE seed IS NULL"):
             if system := systems.get(system_key(row)):
@@ -95,7 +95,7 @@ class Results:
         marks = {
             "stale": row["stale"],
             "oracle": self.experiments.get(row["experiment"], {}).get("oracle"),
-            "saw test data": row["in_training"],
+            SAW_TEST_DATA: row["in_training"],
         }
         held = [mark for mark, holds in marks.items() if holds]
         return System(name_of(row), row["experiment"], row["architecture"], held, row["seeds"])

@@ -7,7 +7,7 @@ from nsmt_assets.results import wording
 from nsmt_assets.results.board import Board
 from nsmt_assets.results.ranking import by_person
 from nsmt_assets.results.report import plots, tables
-from nsmt_assets.results.report.answer import board_name, marked
+from nsmt_assets.results.report.answer import board_name, leaves_out, marked
 from nsmt_assets.results.report.blocks import FEWEST, Finding, Fold, Heading, Section, Terms
 from nsmt_assets.results.wording import counted, figure, listed
 
@@ -41,7 +41,8 @@ def _terms(meanings: dict[str, str], boards: Sequence[Board]) -> Terms:
 
 def score_tables(board: Board) -> list[object]:
     metrics = ("restored", "bleu", "chrf", *board.plugins, "restored_shuffled")
-    caption = f"On {counted(board.sentences, 'sentence')}" + ", synthetic" * board.synthetic + "."
+    caption = f"On {counted(board.sentences, 'sentence')}" + ", synthetic" * board.synthetic
+    caption += ", less those that a model was trained on" * leaves_out(board) + "."
     return [*tables.scores(caption, board, tables.whole(*metrics), ranked=True)]
 
 
@@ -137,14 +138,13 @@ def failures(boards: Sequence[Board]) -> list[Section]:
     blocks: list[object] = []
     for board in (board for board in boards if board.contenders):
         name, count = board_name(board, boards), board.contenders[0]["restored"].n
+        judged = "dropped subjects" if leaves_out(board) else counted(count, "dropped subject")
         of = f": {name}" * (len(boards) > 1)
         blocks += [Heading(name)] * (len(boards) > 1)
         exact = tables.scores("", board, tables.whole(*VERDICT_ORDER))
         blocks += [
             *_commonest_failure(board),
-            plots.shares(
-                board, f"Verdicts on {counted(count, 'dropped subject')}, in %", VERDICT_ORDER
-            ),
+            plots.shares(board, f"Verdicts on {judged}, in %", VERDICT_ORDER),
             Fold("The verdicts with their intervals", exact),
             *_breakdown(board, f"By person{of}", by_person(board), "who the subject is"),
             *_breakdown(board, f"By domain{of}", board.slices("domain"), "the kind of text"),

@@ -21,11 +21,32 @@ from nsmt_assets.results.report import (
     training,
 )
 from nsmt_assets.results.report.blocks import Fold, Section
-from nsmt_assets.results.report.results import Results
+from nsmt_assets.results.report.results import Results, name_of
 from nsmt_assets.results.wording import counted, language_name, listed, set_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+def _left_out(results: Results) -> list[str]:
+    """Which models were trained on test sentences, and what that does to their scores."""
+    models: dict[tuple[str, int, int], list[str]] = {}
+    for row in results.rows("FROM seen_in_training"):
+        where = f"{language_name(row['language'])}, {set_name(row['test_set'])}"
+        models.setdefault((where, row["left_out"], row["sentences"]), []).append(name_of(row))
+    if not models:
+        return []
+    cases = [
+        f"{where}: {seen:,} of {counted(total, 'sentence')} for {listed(names, 4)}"
+        + ", so there is no score" * (seen == total)
+        + "."
+        for (where, seen, total), names in models.items()
+    ]
+    return [
+        "Some test sentences were in a model’s training data, and its scores leave them out. "
+        f"{' '.join(cases)} Such a score is marked “{answer.SAW_TEST_DATA}”. To compare it with "
+        "another, read their gap, which counts only the sentences that neither has seen."
+    ]
 
 
 def _notices(results: Results) -> list[str]:
@@ -41,11 +62,7 @@ def _notices(results: Results) -> list[str]:
             f"Oracle ({', '.join(oracles)}): it was told the pronouns of the human translation, so "
             "its scores are a ceiling. It takes no rank."
         )
-    marks = {mark for board in results.boards for system in board.systems for mark in system.marks}
-    if "saw test data" in marks:
-        notices.append(
-            "Where a model is marked “saw test data”, it was trained on some of that test set."
-        )
+    notices += _left_out(results)
     if states := Counter(row["state"] for row in results.unfinished):
         counts = listed(f"{count:,} {state}" for state, count in states.most_common())
         notices.append(

@@ -78,6 +78,9 @@ class Comparison(Row):
     p: Annotated[float, "By paired approximate randomisation; two-sided."]
     p_holm: Annotated[float, "Corrected over all pairs of this language, test set and metric."]
     stale: shared.Stale = None
+    in_training: Annotated[
+        int | None, "Test sentences that the test leaves out, since either was trained on them."
+    ] = None
 
 
 class ScorerAgreement(Row):

@@ -29,7 +29,9 @@ class Sentence(Row):
     hedged: scored.Hedged = None
     commentary: scored.Commentary = None
     in_training: Annotated[
-        bool | None, "Whether the checkpoint was trained on the source or the reference."
+        bool | None,
+        "Whether the checkpoint was trained on the source or a reference. If so, no score counts "
+        "the sentence.",
     ] = None
     reference_gender: scored.ReferenceGender = None
     gender_cue: scored.GenderCue = None
@@ -55,7 +57,7 @@ class _Output(Row):
 
 
 class Verdict(scored.SiteVerdict, _Output):
-    """One row per system, seed and site."""
+    """One row per system, seed and site, except in sentences that it was trained on."""
 
 
 class TestSentence(Row):

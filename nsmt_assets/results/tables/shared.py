@@ -25,7 +25,9 @@ Resampled = Annotated[str, "What the interval resamples, sentence or document."]
 Signature = Annotated[str | None, "sacreBLEU's signature."]
 Synthetic = Annotated[bool, "Whether the corpus or the test set comes from the starter grammar."]
 InTraining = Annotated[
-    int | None, "Test sentences that the checkpoint was trained on. Null where unknown."
+    int | None,
+    "Test sentences that the score leaves out, since some seed was trained on them. Null where "
+    "unknown.",
 ]
 EvaluatedAt = Annotated[Timestamp, "When the score was worked out, in UTC."]
 RunId = Annotated[str, "The Dagster run that did the work."]
