@@ -22,7 +22,8 @@ WITH seen AS (
 )
 SELECT language,
        concat_ws(' / ', experiment, architecture) || if(has_drawn, '', ' on ' || min(test_set))
-           || if(bool_or(stale), ' (stale)', ''),
+           || CASE WHEN bool_or(stale) THEN ' (stale)'
+                   WHEN max(in_training) > 0 THEN ' (seen lines left out)' ELSE '' END,
        round(100 * max(value) FILTER (on_verdicts AND metric = 'restored'), 1),
        round(100 * max(value) FILTER (on_verdicts AND metric = 'wrong'), 1),
        round(100 * max(value) FILTER (on_verdicts AND metric = 'missing'), 1),
