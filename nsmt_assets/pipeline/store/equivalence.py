@@ -1,4 +1,4 @@
-"""Which changes to the training data cost no checkpoint.
+"""Which builds of the training data are the same to a checkpoint.
 
 Holding out another test set changes every partition from the training split to the training set,
 and yet must retrain nothing. So a recipe names the changes that are `excused`, and a build that

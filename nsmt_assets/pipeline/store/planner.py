@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from nsmt_assets.files import digest, read_stamped
-from nsmt_assets.pipeline.store.equivalence import Difference, differences
+from nsmt_assets.pipeline.store.excuses import Excuses
 from nsmt_assets.pipeline.store.graph import Graph, Ref
 from nsmt_assets.pipeline.store.job import Built, Status
 from nsmt_assets.pipeline.store.manifest import FORMAT, MANIFEST, Fingerprint, Manifest
@@ -29,8 +29,7 @@ class Planner:
         self._damage: dict[Ref, str] = {}
         self._fingerprints: dict[Ref, Fingerprint] = {}
         self._statuses: dict[Ref, Status] = {}
-        self._differences: dict[Ref, list[Difference]] = {}
-        self._due: dict[Ref, bool] = {}
+        self.excuses = Excuses(self)
 
     def place(self, ref: Ref) -> Path:
         partition = ".".join((ref.partition or {"": "all"}).values())
@@ -82,73 +81,13 @@ class Planner:
             return digest([built and built.manifest.generation, status.state, status.reason])
         return built.manifest.version(recipe.reads_only.get(name, "")) if built else None
 
-    def basis(self, ref: Ref) -> dict[str, str | None]:
-        """The versions that a partition's inputs stand for, as `equivalence` explains."""
-        recipe, found = self.graph.recipes[ref], dict(self.fingerprint(ref)["inputs"])
-        if self.graph.asset(ref).prepares or self.graph.asset(ref).trains:
-            for name, parent in recipe.inputs.items():
-                if built := self.built(parent):
-                    found[name] = built.manifest.version_stood_for(recipe.reads_only.get(name, ""))
-        return found
-
-    def _compared(self, ref: Ref) -> list[Difference]:
-        if not (built := self.built(ref)):
-            return []
-        if ref not in self._differences:
-            self._differences[ref] = differences(
-                self.graph.recipes[ref],
-                built.manifest.record,
-                self.fingerprint(ref),
-                self.basis(ref),
-            )
-        return self._differences[ref]
-
-    def _bearing_on_training(self, ref: Ref) -> list[Ref]:
-        recipe = self.graph.recipes[ref]
-        ignored = {*recipe.kept, *recipe.excused}
-        return [parent for name, parent in recipe.inputs.items() if name not in ignored]
-
-    def _is_due(self, ref: Ref) -> bool:
-        """Whether it is missing, or it or something above it has changed with no excuse."""
-        if ref not in self._due:
-            self._due[ref] = (
-                not self.built(ref)
-                or not all(found.is_excused for found in self._compared(ref))
-                or any(map(self._is_due, self._bearing_on_training(ref)))
-            )
-        return self._due[ref]
-
-    def _is_at_rest(self, ref: Ref) -> bool:
-        """Whether it is a checkpoint that needs no training, or data that only such ones need."""
-        asset = self.graph.asset(ref)
-        if not (asset.trains or asset.on_demand) or self._is_due(ref):
-            return False
-        if asset.trains:
-            return True
-        has_its_settings = all(found.section == "inputs" for found in self._compared(ref))
-        return has_its_settings and all(map(self._is_at_rest, self.graph.children(ref)))
-
-    def _follows(self, ref: Ref, parent: Ref) -> bool:
-        """Whether the partition is stale while this input of it is."""
-        return self._is_due(parent) if self.graph.asset(ref).trains else not self._is_at_rest(ref)
-
-    def is_behind(self, ref: Ref) -> bool:
-        """Whether it is training data that an excused change has yet to reach."""
-        if not self.graph.asset(ref).prepares:
-            return False
-        recipe = self.graph.recipes[ref]
-        return any(found.is_excused for found in self._compared(ref)) or any(
-            self.is_behind(parent) or (name in recipe.excused and self.changes(parent))
-            for name, parent in recipe.inputs.items()
-        )
-
     def changes(self, ref: Ref) -> list[str]:
         """The ways in which a built partition's own fingerprint calls for another build."""
         built, recipe = self.built(ref), self.graph.recipes[ref]
-        if not built or self._is_at_rest(ref):
+        if not built or self.excuses.is_at_rest(ref):
             return []
         found = []
-        for section, name, is_excused in self._compared(ref):
+        for section, name, is_excused in self.excuses.compared(ref):
             if is_excused and self.graph.asset(ref).trains:
                 continue
             now, then = self.fingerprint(ref)[section], built.manifest.fingerprint[section]
@@ -199,13 +138,13 @@ class Planner:
             more = f"; and {len(changes) - 3} more" if len(changes) > 3 else ""
             return Status("stale", "; ".join(changes[:3]) + more)
         for parent in self._required(ref):
-            if self.status(parent).state != "fresh" and self._follows(ref, parent):
+            if self.status(parent).state != "fresh" and self.excuses.follows(ref, parent):
                 return Status("stale", self._in_words(parent))
         if outdated := self.outdated(ref):
             return Status(
                 "fresh", f"up to date; keeps its earlier {', '.join(outdated)} until forced"
             )
-        if self._compared(ref):
+        if self.excuses.compared(ref):
             return Status("fresh", _TRAINED_BEFORE if self.graph.asset(ref).trains else _WAITING)
         return Status("fresh", "up to date")
 
@@ -239,10 +178,14 @@ class Planner:
         return None
 
     def obstacle_to_training(self, ref: Ref) -> str | None:
-        """Why a model must not be trained now, though its inputs exist."""
+        """Why a model must not be trained now, though its inputs exist.
+
+        An edit that no step has read is no reason, or reviewing a test set during a long run
+        would fail the trainings that the run has yet to begin.
+        """
         if not self.graph.asset(ref).trains:
             return None
-        for parent in filter(self.is_behind, self.graph.parents(ref)):
+        for parent in filter(self.excuses.is_behind, self.graph.parents(ref)):
             return (
                 f"{parent} was built before the held-out sets last changed, and may hold their "
                 "sentences. Use `nsmt run` or the job build_study, which build it again first."
@@ -253,9 +196,11 @@ class Planner:
         """What of `wanted` may need building, in order. A summary follows anything it reads."""
         chosen, found, below_forced = set(wanted), dict[Ref, None](), set[Ref]()
         for ref in filter(chosen.__contains__, self.graph.recipes):
-            if ref in forced or below_forced.intersection(self._bearing_on_training(ref)):
+            if ref in forced or below_forced.intersection(self.excuses.bearing_on_training(ref)):
                 below_forced.add(ref)
-            follows = any(p in found and self._follows(ref, p) for p in self.graph.parents(ref))
+            follows = any(
+                p in found and self.excuses.follows(ref, p) for p in self.graph.parents(ref)
+            )
             if follows or ref in below_forced or not self.built(ref) or self.changes(ref):
                 found[ref] = None
         return list(found)

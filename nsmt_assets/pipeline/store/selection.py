@@ -72,7 +72,7 @@ def requested(planner: Planner, filters: Filters, force: bool) -> tuple[set[Ref]
         return wanted, set()
     graph = planner.graph
     of_training = (ref for ref in chosen if graph.asset(ref).trains or graph.asset(ref).prepares)
-    behind = filter(planner.is_behind, with_needs(graph, of_training))
+    behind = filter(planner.excuses.will_be_behind, with_needs(graph, of_training))
     return wanted, {*chosen, *filter(planner.outdated, wanted), *behind}
 
 

@@ -88,7 +88,7 @@ def _job(
     now, inputs = datetime.now(UTC), planner.graph.recipes[ref].inputs
     generation = f"{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}"
     fingerprint = planner.fingerprint(ref)
-    basis = {n: v for n, v in planner.basis(ref).items() if v != fingerprint["inputs"][n]}
+    basis = {n: v for n, v in planner.excuses.basis(ref).items() if v != fingerprint["inputs"][n]}
     return Job(
         ref=ref,
         inputs={name: built for name, parent in inputs.items() if (built := planner.built(parent))},

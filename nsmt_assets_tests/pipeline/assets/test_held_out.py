@@ -76,8 +76,8 @@ def test_a_replaced_corpus_is_drawn_from_again_and_the_old_one_gets_its_set_back
 
 
 def test_sets_drawn_by_their_sites_follow_too_and_a_genderless_reference_counts_for_none(bench):
-    bench.study(corpora={"it": {"path": "it.tsv"}}, splits=NONE | {"null_subject": 5, "gender": 2})
-    rows, keys = starter("it", 400), ("null_subject_test", "gender_test")
+    bench.study(corpora={"it": {"path": "it.tsv"}}, splits=NONE | {"null_subject": 3, "gender": 1})
+    rows, keys = starter("it", 160), ("null_subject_test", "gender_test")
     write(bench, rows)
     bench.build("train_split")
     before = [held(bench, key) for key in keys]
@@ -88,11 +88,11 @@ def test_sets_drawn_by_their_sites_follow_too_and_a_genderless_reference_counts_
         assert held(bench, key) == [(s, changed.get(s, e)) for s, e in pairs]
     assert rows[0][1] not in {english for _, english in held(bench, "train_split")}
     sentences = bench.built("sites", "it").table("test_sentences").filter(test_set="gender")
-    assert sentences["reference_gender"].is_null().to_list() == [True, False, False, False]
+    assert sentences["reference_gender"].is_null().to_list() == [True, False]
 
 
 def test_the_shared_set_keeps_one_english_and_an_edit_changes_no_other_language_s_training(bench):
-    corpora, key = {code: starter(code, 200) for code in ("it", "es")}, "shared_null_subject_test"
+    corpora, key = {code: starter(code, 80) for code in ("it", "es")}, "shared_null_subject_test"
     bench.study(
         corpora={code: {"path": f"{code}.tsv"} for code in corpora},
         splits=NONE | {"shared_null_subject": 4},

@@ -104,7 +104,7 @@ def test_a_new_test_set_shows_no_model_as_stale_and_prepares_no_data_until_one_i
     assert study.planner.status(DATA).state == "stale"
 
 
-@pytest.mark.parametrize("built", [[], [TESTS], [TESTS, SPLIT]])
+@pytest.mark.parametrize("built", [[TESTS], [TESTS, SPLIT]])
 def test_a_model_on_its_own_is_not_trained_on_data_from_before_a_test_set(tmp_path, built):
     study = Letters(tmp_path)
     study.write(tests="ab")
@@ -112,6 +112,17 @@ def test_a_model_on_its_own_is_not_trained_on_data_from_before_a_test_set(tmp_pa
         study.materialise(ref)
     with pytest.raises(NsmtError, match="before the held-out sets last changed"):
         study.materialise(study.models[0], force=True)
+
+
+def test_an_edit_during_one_training_fails_no_later_one_and_retrains_neither(tmp_path):
+    study = Letters(tmp_path)
+    study.models += [Ref("model1"), Ref("model2")]
+    study.fault = lambda job: study.write(tests="ab")
+    study.write(tests="c")
+    study.run()
+    assert study.trained == study.models[1:]
+    study.run()
+    assert not study.trained
 
 
 def test_a_stopped_training_does_not_resume_from_data_that_a_test_set_has_since_lost(tmp_path):
