@@ -77,7 +77,10 @@ def verdict_on(board: Board) -> Finding:
     if leaves_out(board) and len({system["restored"].n for system in board.contenders}) > 1:
         # The scores are on different sentences, so that one minus another is no lead.
         level = []
-        text = f"{marked(best)} has the top score, {score}, but the others’ are on other sentences."
+        text = (
+            f"{marked(best)} has the top score, {score}, but not all are scored on the same "
+            "sentences."
+        )
         close = [other for other in close if (gap := gaps[other]) and not gap.is_shown]
     elif level:
         text = f"{listed(map(marked, [best, *level]), 4)} share the top score, {score}."
