@@ -8,9 +8,10 @@ import polars as pl
 
 from nsmt_assets.cli.options import open_study, require
 from nsmt_assets.metrics import aggregate
-from nsmt_assets.metrics.resampling import Units
+from nsmt_assets.metrics.resampling import Units, units_of
 from nsmt_assets.pipeline.assets.checkpoints import prefix
-from nsmt_assets.pipeline.assets.scores import seeds_of, statistics_by_test_set
+from nsmt_assets.pipeline.assets.scores import counts_of, seeds_of, statistics_by_test_set
+from nsmt_assets.pipeline.assets.seen import seen_by_any
 from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Built
 from nsmt_assets.results import database, wording
@@ -45,13 +46,14 @@ class Study:
     def runs(self, system: System, test_set: str) -> tuple[list[pl.DataFrame], Units]:
         """Each seed's statistics."""
         language, name, architecture = system
-        found = [
-            statistics_by_test_set(
-                self.built(f"{prefix(name, seed)}/sentence_scores", language, architecture)
-            )[test_set]
+        runs = [
+            self.built(f"{prefix(name, seed)}/sentence_scores", language, architecture)
             for seed in seeds_of(self.plan, name)
         ]
-        return [statistics for statistics, _ in found], found[0][1]
+        if seen_by_any(runs)[test_set].any():
+            raise SystemExit(f"{name} was trained on sentences of {test_set}. Train it again.")
+        found = [statistics_by_test_set(run)[test_set] for run in runs]
+        return list(map(counts_of, found)), units_of(found[0]["doc"].to_list())
 
     def scores(self, system: System, test_set: str) -> dict[str, aggregate.Estimate]:
         found = aggregate.estimates(*self.runs(system, test_set))

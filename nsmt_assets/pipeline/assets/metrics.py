@@ -152,7 +152,9 @@ def metrics(plan: StudyPlan, name: str) -> Asset:
             f"seed {seed}": ref._replace(asset=f"{prefix(name, seed)}/sentence_scores")
             for seed in seeds
         }
-        return Recipe(build, inputs, {"resamples": resampling.RESAMPLES})
+        return Recipe(
+            build, inputs, {"resamples": resampling.RESAMPLES, "test": resampling.TEST_VERSION}
+        )
 
     description = "One row per test set and metric: the mean over seeds, with its 95% interval."
     return system_asset(
