@@ -1,8 +1,9 @@
 """A user's review of a test set, and their blind judgement of verdicts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -10,7 +11,7 @@ from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.files import digest
 from nsmt_assets.metrics.verdicts import VERDICTS
 from nsmt_assets.subjects.gold import read_sites
-from nsmt_assets.text.sheets import SUFFIXES, read_sheet
+from nsmt_assets.text.sheets import SUFFIXES, is_unedited, read_sheet
 
 REVIEW_COLUMNS = ("id", "decision", "source", "reference", "sites", "marked", "detected")
 JUDGING_COLUMNS = ("id", "verdict", "source", "reference", "output")
@@ -24,6 +25,20 @@ def row_id(*texts: object) -> str:
     return f"r{digest(texts)[:12]}"
 
 
+def pair_ids(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    """A repeated pair is numbered, since it may have other sites in another context."""
+    seen, ids = Counter[str](), []
+    for pair in pairs:
+        seen[key := row_id(*pair)] += 1
+        ids.append(key if seen[key] == 1 else f"{key}-{seen[key]}")
+    return ids
+
+
+def first_id(key: str) -> str:
+    """The id of a pair's first occurrence, whose row stands for any that has none of its own."""
+    return key.lower().partition("-")[0]
+
+
 def find_sheet(folder: Path, language: str, name: str) -> Path | None:
     """The one that holds the user's work, since saving in another format leaves the export."""
     paths = [
@@ -31,7 +46,7 @@ def find_sheet(folder: Path, language: str, name: str) -> Path | None:
     ]
     if len(paths) < 2:
         return next(iter(paths), None)
-    worked = {path: work for path in paths if (work := _work_in(path, name == "verdicts"))}
+    worked = {path: work for path in paths if (work := work_in(path, name == "verdicts"))}
     if len(set(worked.values())) > 1:
         raise NsmtError(
             f"{' and '.join(map(str, worked))} hold different decisions on one review. "
@@ -40,8 +55,8 @@ def find_sheet(folder: Path, language: str, name: str) -> Path | None:
     return next(iter(worked), paths[0])
 
 
-def _work_in(path: Path, judges: bool) -> frozenset[tuple[str, ...]]:
-    """The rows that differ from a new export."""
+def work_in(path: Path, judges: bool) -> frozenset[tuple[str, ...]]:
+    """The rows that differ from a new export. Each begins with its id."""
     if judges:
         rows = [row for _, row in read_sheet(path, ("id", "verdict")) if row["verdict"]]
     else:
@@ -50,7 +65,7 @@ def _work_in(path: Path, judges: bool) -> frozenset[tuple[str, ...]]:
             for _, row in read_sheet(path, _READ_COLUMNS)
             if row["decision"]
             or row["sites"] != row["detected"]
-            or row["id"].lower() not in ("", row_id(row["source"], row["reference"]))
+            or first_id(row["id"]) not in ("", row_id(row["source"], row["reference"]))
         ]
     return frozenset(tuple(row.values()) for row in rows)
 
@@ -77,25 +92,37 @@ def apply_review(pairs: pl.DataFrame, path: Path, warn: Callable[[str], None]) -
     reviewed = _by_id(path, _READ_COLUMNS, "decision", _DECISIONS)
     rows = pairs.to_dicts()
     for pair in rows:
-        line, row = reviewed.get(pair["id"], (0, {}))
+        line, row = reviewed.get(pair["id"]) or reviewed.get(first_id(pair["id"]), (0, {}))
         if row.get("decision") == "drop":
             pair["kept"] = False
         elif row:
-            if not row["source"] or (pair["english"] and not row["reference"]):
-                raise NsmtError(
-                    f"{path}, line {line}: a sentence is empty. Restore it, or decide 'drop'."
-                )
-            pair["foreign"], pair["english"] = row["source"], row["reference"]
-            if row["decision"] or row["sites"] != row["detected"]:
-                pair["gold_sites"] = checked_sites(
-                    row["sites"] or "none", row["source"], f"{path}, line {line}"
-                )
+            pair |= _corrections(pair, row, f"{path}, line {line}")
     if strangers := reviewed.keys() - set(pairs["id"]):
         warn(
             f"{len(strangers):,} rows of {path.name} are not in the test set as it is now, and "
             "were left aside."
         )
     return pl.DataFrame(rows, schema=pairs.schema)
+
+
+def _corrections(pair: Mapping[str, Any], row: Mapping[str, str], place: str) -> dict[str, str]:
+    if not row["source"] or (pair["english"] and not row["reference"]):
+        raise NsmtError(f"{place}: a sentence is empty. Restore it, or decide 'drop'.")
+    texts = {
+        side: row[column]
+        for side, column in (("foreign", "source"), ("english", "reference"))
+        if not is_unedited(row[column], pair[side])
+    }
+    # Where the test set gives the sites itself, the sheet has only repeated them.
+    confirms = row["decision"] if pair["gold_sites"] is None else "foreign" in texts
+    if not (confirms or row["sites"] != row["detected"]):
+        return texts
+    cell = checked_sites(row["sites"] or "none", texts.get("foreign", pair["foreign"]), place)
+    if not texts or pair["gold_sites"] is not None:
+        return texts | {"gold_sites": cell}
+    exported = set(map(str.strip, row["detected"].split(";")))
+    unedited = [site for site in map(str.strip, cell.split(";")) if site in exported]
+    return texts | {"gold_sites": cell, "unedited_sites": "; ".join(unedited)}
 
 
 def checked_sites(cell: str, source: str, place: str) -> str:

@@ -14,7 +14,7 @@ from nsmt_assets.subjects.languages.morphology import NUMBERS, Agreement, Readin
 from nsmt_assets.text import scripts
 
 _SITE = re.compile(
-    r"([^#:]+?)(?:#([1-9]\d*))? *: *((?:[123](?:sg|pl)/?)+|unknown)(?: *: *(he|she))?",
+    r"(.+?)(?:#([1-9]\d*))? *: *((?:[123](?:sg|pl)/?)+|unknown)(?: *: *(he|she))?",
     re.IGNORECASE,
 )
 
@@ -25,6 +25,14 @@ class GoldSite:
     end: int
     agreements: frozenset[Agreement]
     gender: str | None = None
+    gender_is_open: bool = False
+    """Whether `gender` was read off texts that were corrected since, and so binds nobody."""
+    as_detected: bool = False
+    """Whether the detector finds just this site, so that all else it knows of it still holds."""
+
+    def overlaps(self, start: int, end: int) -> bool:
+        """Two parsers may end a verb at different letters."""
+        return self.start < end and start < self.end
 
 
 def _occurrences(verb: str, text: str) -> list[re.Match[str]]:
@@ -55,35 +63,57 @@ def read_sites(cell: str, text: str) -> list[GoldSite]:
     return sites
 
 
+def _as_written(site: GoldSite, text: str) -> str:
+    """The verb, or the whole word where a parser has split it off, as "en" from Finnish "etten"."""
+    start, end = site.start, site.end
+    if not re.search(scripts.LETTER, text):
+        start -= len(re.split(r"\W", text[:start])[-1])
+        end += len(re.split(r"\W", text[end:])[0])
+    verb = max(text[start:end].split(";"), key=len).strip()
+    earlier = sum(found.end() <= site.start for found in _occurrences(verb, text))
+    return verb + f"#{earlier + 1}" * bool(earlier)
+
+
 def write_sites(sites: Iterable[GoldSite], text: str) -> str:
     parts = []
     for site in sites:
-        verb = text[site.start : site.end]
-        earlier = sum(found.start() < site.start for found in _occurrences(verb, text))
         codes = "/".join(f"{p}{'sg' if n == 'Sing' else 'pl'}" for p, n in sorted(site.agreements))
         parts.append(
-            verb
-            + f"#{earlier + 1}" * bool(earlier)
-            + f":{codes or 'unknown'}"
+            f"{_as_written(site, text)}:{codes or 'unknown'}"
             + f":{site.gender}" * bool(site.gender)
         )
     return "; ".join(parts) or "none"
 
 
+def _clause_at(site: GoldSite, clauses: list[Clause]) -> Clause | None:
+    return next((own for own in clauses if site.overlaps(own.verb.start, own.verb.end)), None)
+
+
 def impose(sites: list[GoldSite], clauses: list[Clause], sentence: Sentence) -> list[Clause]:
-    """The detector's clauses, with exactly the gold ones as sites."""
+    """The detector's clauses, with the sites that it missed or misread as the user gave them."""
     clauses = list(clauses)
-    for clause in clauses:
-        clause.kind, clause.chances = "overt" if clause.kind == "null" else clause.kind, {}
     for site in sites:
-        verb = next(word for word in sentence.words if word.end > site.start)
-        known = next((clause for clause in clauses if clause.verb is verb), None)
-        clause = known or Clause(sentence, verb, frozenset(), verb)
-        clauses += [] if known else [clause]
+        clause = _clause_at(site, clauses)
+        if clause and site.as_detected:
+            continue
+        if not clause:
+            verb = next(word for word in sentence.words if word.end > site.start)
+            clause = Clause(sentence, verb, frozenset(), verb)
+            clauses.append(clause)
         lemma = min(clause.lemmas)
         clause.readings = frozenset(
             Reading(*found, "indicative", lemma) for found in site.agreements
         )
-        clause.kind, clause.subject, clause.gold = "null", None, True
-        clause.gold_gender = site.gender
+        clause.kind, clause.subject, clause.chances = "null", None, {"null": 1.0}
+        clause.gold, clause.gold_gender = True, site.gender
     return sorted(clauses, key=lambda clause: clause.verb.index)
+
+
+def enforce(sites: list[GoldSite], clauses: list[Clause]) -> None:
+    """Leave exactly these as sites, whatever the reference has settled."""
+    given = [_clause_at(site, clauses) for site in sites]
+    for clause in clauses:
+        if clause in given:
+            clause.kind, clause.subject = "null", None
+        elif clause.kind == "null":
+            clause.kind = "overt"

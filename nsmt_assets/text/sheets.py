@@ -16,6 +16,12 @@ SUFFIXES = (".xlsx", ".csv", ".tsv")
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f]")
+_LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
+_MOST_IN_A_WORKBOOK_CELL = 32_767
+
+
+class NoHeaderError(NsmtError):
+    """The file can be read, but is not the kind of sheet that was sought."""
 
 
 def _guarded(cell: object) -> object:
@@ -52,7 +58,8 @@ def _write_workbook(path: Path, rows: Sequence[Sequence[str]]) -> None:
         for column, text in enumerate(row, start=1):
             # A workbook needs no guard, but reading back takes one off.
             safe = str(_guarded(text)) if text.startswith("'") else text
-            cell = sheet.cell(number, column, _CONTROLS.sub("", safe))
+            safe = _LIKE_AN_ESCAPE.sub("_x005F_", _CONTROLS.sub("", safe))
+            cell = sheet.cell(number, column, safe)
             cell.data_type, cell.number_format = "s", "@"
             cell.alignment, cell.font = (
                 Alignment(wrap_text=True, vertical="top"),
@@ -64,6 +71,12 @@ def _write_workbook(path: Path, rows: Sequence[Sequence[str]]) -> None:
     book.save(path)
 
 
+def is_unedited(cell: str, text: str) -> bool:
+    """Whether a cell that was read back is that text, less what no sheet can hold."""
+    in_a_workbook = _CONTROLS.sub("", text)[:_MOST_IN_A_WORKBOOK_CELL]
+    return cell in (tidy(text), tidy(in_a_workbook))
+
+
 def read_sheet(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """Each row's line and its cells by column name. The columns may stand in any order."""
     with tables_in(path) as tables:
@@ -72,7 +85,7 @@ def read_sheet(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, 
                 names = list(map(column_name, header))
                 if set(columns) <= set(names):
                     return [(line, _by_name(cells, names, columns)) for line, cells in table.rows]
-    raise NsmtError(
+    raise NoHeaderError(
         f"{path} has no header with the columns {', '.join(columns)}. Keep the header as exported."
     )
 

@@ -13,6 +13,8 @@ from nsmt_assets.text.moses import is_lowercased
 _SENTENCES_OF_CONTEXT = 3
 _OPTIONAL = {
     "gold_sites": pl.String(),
+    # Of a row whose texts a reviewer corrected, the sites that they left as exported.
+    "unedited_sites": pl.String(),
     "domain": pl.String(),
     "context": pl.String(),
     "more_references": pl.List(pl.String),
@@ -56,7 +58,7 @@ def _test_set(plan: StudyPlan, job: Job, name: str) -> pl.DataFrame:
         pairs = _drawn_test_set(job, name)
     corpus = job.inputs.get("clean")
     lowercase = bool(corpus and corpus.manifest.facts["forms"]["english"]["lowercased"])
-    ids = [reviews.row_id(*texts) for texts in pairs.select("foreign", "english").rows()]
+    ids = reviews.pair_ids(pairs.select("foreign", "english").rows())
     pairs = with_all_columns(pairs).select(
         pl.lit(name).alias("test_set"),
         pl.int_range(1, pl.len() + 1).alias("line"),
@@ -100,6 +102,6 @@ def test_sets(plan: StudyPlan) -> Asset:
         "polars",
         recipe,
         plan.languages,
-        version=2,
+        version=3,
         evaluates=True,
     )

@@ -1,5 +1,6 @@
 """The subjects that the test sentences drop, found once for all systems."""
 
+from dataclasses import replace
 from itertools import zip_longest
 
 import polars as pl
@@ -15,6 +16,7 @@ from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.tables.sentences import PersonMix, TestSentence
 from nsmt_assets.subjects import pronouns
 from nsmt_assets.subjects.analysis import Analysis, Parsers
+from nsmt_assets.subjects.given_sites import analyse_with_sites, sites_of
 from nsmt_assets.subjects.gold import GoldSite, read_sites, write_sites
 
 ANALYSIS = TypeAdapter(Analysis)
@@ -29,13 +31,17 @@ def references_in(rows: pl.DataFrame) -> list[list[str]]:
     return [rows["reference"].to_list(), *map(list, more)]
 
 
+def _given(source: str, cell: str | None, unedited: str | None) -> list[GoldSite] | None:
+    if cell is None:
+        return None
+    left = read_sites(unedited or "none", source)
+    return [replace(site, gender_is_open=site in left) for site in read_sites(cell, source)]
+
+
 def _analysed(rows: pl.DataFrame, parsers: Parsers) -> list[Analysis]:
-    gold = [
-        None if cell is None else read_sites(cell, source)
-        for cell, source in rows.select("gold_sites", "source").rows()
-    ]
-    analyses = parsers.analyse(
-        rows["source"].to_list(), *references_in(rows), gold=gold, documents=rows["doc"].to_list()
+    gold = [_given(*row) for row in rows.select("source", "gold_sites", "unedited_sites").rows()]
+    analyses = analyse_with_sites(
+        parsers, rows["source"].to_list(), references_in(rows), gold, rows["doc"].to_list()
     )
     for analysis in analyses if rows["test_set"][0] in _WITHOUT_GENDER_SCORES else ():
         analysis.gender_site = None
@@ -43,8 +49,7 @@ def _analysed(rows: pl.DataFrame, parsers: Parsers) -> list[Analysis]:
 
 
 def _as_cell(analysis: Analysis, source: str) -> str:
-    sites = (GoldSite(s.start, s.end, frozenset(s.readings), s.gender) for s in analysis.sites)
-    return write_sites(sites, source)
+    return write_sites(sites_of(analysis), source)
 
 
 def _sentences(pairs: pl.DataFrame, analyses: list[Analysis]) -> pl.DataFrame:
@@ -116,5 +121,6 @@ def sites(plan: StudyPlan) -> Asset:
             build, {"test_sets": ref._replace(asset="test_sets")}, parsing(plan, ref)
         ),
         plan.languages,
+        version=2,
         evaluates=True,
     )
