@@ -1,7 +1,7 @@
 """All that scoring needs to know of a source sentence and its references, worked out once."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nsmt_assets.parsing.parsers import Parser
@@ -17,7 +17,7 @@ from nsmt_assets.subjects.doubts import settle
 from nsmt_assets.subjects.english.canonical import parse_both_ways
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.clauses import english_clauses, participants
-from nsmt_assets.subjects.gold import GoldSite, impose
+from nsmt_assets.subjects.gold import GoldSite, enforce, impose
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.matching.passage import Passage, source_passage
@@ -125,7 +125,7 @@ class Parsers:
         sources: Sequence[Sentence],
         clauses: Sequence[list[Clause]],
         references: Sequence[Sequence[str]],
-        gold: Collection[int],
+        gold: Mapping[int, list[GoldSite]],
     ) -> list[Analysis]:
         language = self.source.language
         rules = rules_for(language)
@@ -142,8 +142,10 @@ class Parsers:
         for row, own in enumerate(clauses):
             analysis = Analysis([], passages[row], asking[row], rules.verbs_agree)
             present = [side[row] for side in translations if side[row].sentence.words]
-            if present and row not in gold:
+            if present:
                 settle(own, present[0].matched, rules)
+            if row in gold:
+                enforce(gold[row], own)
             _describe(analysis, own, present, rules)
             _describe_shape(analysis, [side[row] for side in as_given if side[row].words])
             analyses.append(analysis)
