@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from nsmt_assets.pipeline.store.job import Job
+    from nsmt_assets.pipeline.store.job import Built, Job
 
 
 class Ref(NamedTuple):
@@ -66,6 +66,8 @@ class Asset:
     summarises: bool = False
     """Whether it is built from those of its inputs that exist, even after failures."""
     keeps_history: bool = False
+    damage: Callable[["Built", Path], str | None] = lambda built, root: None
+    """What is wrong with a result in the study's folder that no seal can cover, if anything is."""
 
     @cached_property
     def refs(self) -> list[Ref]:

@@ -36,10 +36,11 @@ class Planner:
             self._built[ref] = None
             if manifest := Manifest.load(self.place(ref) / MANIFEST):
                 folder = self.place(ref) / manifest.generation
-                if fault := damage(manifest, folder, self.root):
+                built, unsealed = Built(manifest, folder), self.graph.asset(ref).damage
+                if fault := damage(manifest, folder, self.root) or unsealed(built, self.root):
                     self._damage[ref] = fault
                 else:
-                    self._built[ref] = Built(manifest, folder)
+                    self._built[ref] = built
         return self._built[ref]
 
     def damage(self, ref: Ref) -> str | None:
