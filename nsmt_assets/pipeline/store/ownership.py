@@ -38,14 +38,18 @@ def _still_names(file: Path, name: str) -> bool:
         return True
 
 
-def check(root: Path, file: Path) -> None:
-    """Refuse a file whose name another has taken. One that was moved or renamed passes."""
+def owners(root: Path) -> list[Path]:
+    """The places where the study file that last ran in this folder may be."""
     stored = _stored(root)
     bases = {"relative": root, "file": root, "bundled": BUNDLED / "studies"}
-    owners = [(base / str(stored[key])).resolve() for key, base in bases.items() if key in stored]
-    if file.resolve() in owners:
+    return [(base / str(stored[key])).resolve() for key, base in bases.items() if key in stored]
+
+
+def check(root: Path, file: Path) -> None:
+    """Refuse a file whose name another has taken. One that was moved or renamed passes."""
+    if file.resolve() in owners(root):
         return
-    for owner in owners:
+    for owner in owners(root):
         if _still_names(owner, root.name):
             raise NsmtError(
                 f"{root} holds the results of {owner}, which is also named '{root.name}'. "
@@ -56,5 +60,10 @@ def check(root: Path, file: Path) -> None:
 
 def claim(root: Path, file: Path) -> None:
     check(root, file)
+    if (root / _RECORD).exists() and not owners(root):
+        raise NsmtError(
+            f"A run would replace {root / _RECORD}, which no run wrote. Move that away, give "
+            "the study another `name`, or set NSMT_HOME to another folder."
+        )
     if (record := _record(root, file)) != _stored(root):
         write_json(root / _RECORD, record)
