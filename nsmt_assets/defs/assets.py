@@ -4,16 +4,15 @@ import warnings
 from collections.abc import Iterator
 
 import dagster as dg
-from pydantic import Field
 
 from nsmt_assets.defs.checks import MEANING, UP_TO_DATE
 from nsmt_assets.defs.keys import asset_key, partitions_of
 from nsmt_assets.defs.resources import StudyStore
 from nsmt_assets.pipeline.store.graph import Asset, Graph
 
-
-class BuildConfig(dg.Config):
-    force: bool = Field(False, description="Rebuild the partition though it is fresh.")
+_FORCE = dg.Field(
+    bool, default_value=False, description="Rebuild the partition though it is fresh."
+)
 
 
 def _dependency(child: Asset, parent: Asset) -> dg.AssetDep:
@@ -77,12 +76,13 @@ def _dagster_asset(graph: Graph, asset: Asset, url: str | None) -> dg.AssetsDefi
         partitions_def=partitions,
         deps=[_dependency(asset, graph.assets[parent]) for parent in _shown_parents(graph, asset)],
         check_specs=checks,
+        config_schema={"force": _FORCE},
         code_version=str(asset.version),
     )
     def build(
-        context: dg.AssetExecutionContext, config: BuildConfig, store: StudyStore
+        context: dg.AssetExecutionContext, store: StudyStore
     ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
-        yield from store.builder().step(context, config.force)
+        yield from store.builder().step(context, context.op_execution_context.op_config["force"])
 
     return build
 

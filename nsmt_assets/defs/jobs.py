@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import dagster as dg
 from filelock import FileLock
-from pydantic import Field
 
 from nsmt_assets.defs import checks
 from nsmt_assets.defs.instance import dagster_home
@@ -23,14 +22,20 @@ from nsmt_assets.pipeline.store.planner import Planner
 _LAUNCHED_BY = ("dagster/sensor_name", "dagster/schedule_name")
 
 
-class BuildStudyConfig(dg.Config):
-    """The options of `nsmt run`. An empty list filters nothing."""
+def _names(description: str) -> dg.Field:
+    """A `dg.Config` would also take {env: NAME}, and the run's error would show that variable."""
+    return dg.Field([str], default_value=[], description=f"{description} An empty list is all.")
 
-    languages: list[str] = Field([], description="Only these languages.")
-    architectures: list[str] = Field([], description="Only these architectures.")
-    experiments: list[str] = Field([], description="Only these experiments or outside systems.")
-    assets: list[str] = Field([], description="Only these assets, and what they need.")
-    force: bool = Field(False, description="Rebuild what `assets` names, though it is fresh.")
+
+_RUN_OPTIONS = {
+    "languages": _names("Only these languages."),
+    "architectures": _names("Only these architectures."),
+    "experiments": _names("Only these experiments or outside systems."),
+    "assets": _names("Only these assets, and what they need."),
+    "force": dg.Field(
+        bool, default_value=False, description="Rebuild what `assets` names, though it is fresh."
+    ),
+}
 
 
 def automatic_work(
@@ -66,6 +71,8 @@ def _build(
     except Cancelled as stop:
         _end_with_terminated_part(context)
         raise dg.DagsterExecutionInterruptedError(str(stop)) from None
+    except NsmtError as error:
+        raise dg.Failure(str(error), allow_retries=False) from None
     if failed:
         causes = "\n".join(f"{ref} failed: {cause}" for ref, cause in failed.items())
         raise dg.Failure(causes, allow_retries=False)
@@ -88,15 +95,13 @@ def refresh_what_changed(context: dg.OpExecutionContext, store: StudyStore) -> N
         _build(context, builder, automatic_work(builder, builder.planner(), seen))
 
 
-@dg.op
-def build_what_is_not_fresh(
-    context: dg.OpExecutionContext, config: BuildStudyConfig, store: StudyStore
-) -> None:
-    filters = selection.Filters(
-        config.languages, config.architectures, config.experiments, config.assets
-    )
+@dg.op(config_schema=_RUN_OPTIONS)
+def build_what_is_not_fresh(context: dg.OpExecutionContext, store: StudyStore) -> None:
+    """Its config has the options of `nsmt run`."""
+    options = dict(context.op_config)
+    force, filters = options.pop("force"), selection.Filters(**options)
     try:
-        wanted, forced = selection.requested(store.builder().planner(), filters, config.force)
+        wanted, forced = selection.requested(store.builder().planner(), filters, force)
     except NsmtError as error:
         raise dg.Failure(str(error), allow_retries=False) from None
     _build(context, store.builder(), wanted, forced)

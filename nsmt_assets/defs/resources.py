@@ -3,27 +3,28 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import dagster as dg
 import polars as pl
-from pydantic import Field, PrivateAttr
+from pydantic import PrivateAttr
 
 from nsmt_assets.defs.liveness import alive
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.errors import NsmtError, unknown
+from nsmt_assets.pipeline.assets import queries
 from nsmt_assets.pipeline.assets.graph import study_graph
 from nsmt_assets.pipeline.store import ownership
 from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Built
 from nsmt_assets.pipeline.study.load import load_study
-from nsmt_assets.results import database
 
 
 class StudyStore(dg.ConfigurableResource):
     """A study's folder, with the manifests that say what is stale."""
 
-    study: str = Field(description="The study's YAML file, or the name of a bundled study.")
+    # A field could be set in any run's config, and a study can name commands to run.
+    study: ClassVar[str]
     _builder: Builder | None = PrivateAttr(default=None)
 
     def builder(self) -> Builder:
@@ -57,8 +58,12 @@ class StudyStore(dg.ConfigurableResource):
 
     def sql(self, query: str) -> pl.DataFrame:
         """The rows of one SELECT on the study's results."""
-        self._built(Ref("results_database"))
-        columns, rows = database.query(self.builder().plan.folder / database.FILE, query)
+        root, ref = self.builder().plan.folder, Ref("results_database")
+        if not queries.built_database(root):
+            self._built(ref)
+        elif (status := self.builder().planner().status(ref)).state != "fresh":
+            dg.get_dagster_logger().warning(f"{ref} is {status.state}: {status.reason}")
+        columns, rows = queries.query(root, query)
         return pl.DataFrame(rows, schema=columns, orient="row", infer_schema_length=None)
 
     def _built(self, ref: Ref) -> Built:
@@ -77,11 +82,24 @@ class StudyStore(dg.ConfigurableResource):
         return built
 
 
+def store_at(path: Path) -> StudyStore:
+    """For runs that read this study file anew, and can be pointed at no other."""
+
+    class BoundStudyStore(StudyStore):
+        """A study's folder, with the manifests that say what is stale."""
+
+        study = str(path)
+
+    return BoundStudyStore()
+
+
 def store_of(given: Builder) -> StudyStore:
     """For runs in this process. Dagster copies a resource, and keeps only its settings."""
 
     class OpenStudyStore(StudyStore):
+        study = str(given.plan.path)
+
         def builder(self) -> Builder:
             return given
 
-    return OpenStudyStore(study=str(given.plan.path))
+    return OpenStudyStore()

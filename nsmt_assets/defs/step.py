@@ -37,6 +37,9 @@ class Builder:
         self, context: dg.AssetExecutionContext, force: bool
     ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
         ref = ref_of(context)
+        if ref not in self.graph.recipes:
+            # A partition's key becomes a folder's name, and whoever launches a run can set any.
+            raise dg.Failure(f"The study has no {ref}.", allow_retries=False)
         try:
             built, worked = self._build(context, ref, force)
         except Cancelled as stop:
@@ -67,7 +70,7 @@ class Builder:
         ]
         fields = check_fields(self.planner().status(ref), manifest.generation)
         yield dg.MaterializeResult(
-            # A version covers only the partition's own folder, and the database lies outside it.
+            # A version covers only the partition's own folder, and the report lies outside it.
             data_version=dg.DataVersion(
                 manifest.generation if manifest.exports else manifest.version()
             ),

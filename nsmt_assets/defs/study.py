@@ -9,11 +9,18 @@ import dagster as dg
 from nsmt_assets.defs.assets import dagster_assets
 from nsmt_assets.defs.automation import automation
 from nsmt_assets.defs.jobs import build_study, refresh
-from nsmt_assets.defs.resources import StudyStore
+from nsmt_assets.defs.resources import store_at
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.assets.graph import study_graph
 from nsmt_assets.pipeline.study.plan import StudyPlan
+
+
+@dg.io_manager
+def _pickles(context: dg.InitResourceContext) -> dg.IOManager:
+    """Keeps what your own assets return, in the storage folder of Dagster's instance."""
+    # Dagster's default lets a run's config choose the folder, and loading a pickle runs code.
+    return dg.FilesystemIOManager().create_io_manager(context)
 
 
 def study_definitions(plan: StudyPlan, report_url: str | None, own: Path | None) -> dg.Definitions:
@@ -21,7 +28,7 @@ def study_definitions(plan: StudyPlan, report_url: str | None, own: Path | None)
     ours = dg.Definitions(
         assets=dagster_assets(known.graph, report_url),
         jobs=[build_study, refresh],
-        resources={"store": StudyStore(study=str(plan.path))},
+        resources={"store": store_at(plan.path), "io_manager": _pickles},
         # A step costs seconds in a process of its own, and devices are guarded by locks anyway.
         executor=dg.in_process_executor,
     )
