@@ -1,5 +1,6 @@
 """The commands that hand a test set to a person or another system: export and review."""
 
+import os
 from pathlib import Path
 
 import click
@@ -55,11 +56,13 @@ def review(
     language = choose("language", language and as_code(language), plan.languages)
     test_set = choose("test-set", test_set, plan.test_sets(language), "null_subject")
     name = "verdicts" if verdicts else test_set
-    if existing := reviews.find_sheet(plan.reviews, language, name):
+    path = Path(plan.reviews, f"{language}.{name}.{form}")
+    # A link to a share that is not mounted is no sheet, but is the user's all the same.
+    existing = path if os.path.lexists(path) else reviews.find_sheet(plan.reviews, language, name)
+    if existing:
         raise NsmtError(
             f"{existing} exists, and may hold your decisions. Edit it, or move it away first."
         )
-    path = Path(plan.reviews, f"{language}.{name}.{form}")
     if verdicts:
         refs = [
             ref

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 def warn_if_behind(planner: "Planner") -> None:
     from nsmt_assets.pipeline.store.graph import Ref
 
-    if planner.status(Ref("results_database")).state == "stale":
+    if fault := planner.damage(Ref("results_database")):
+        say(f"Warning: the database is not up to date: {fault}. `nsmt run` writes it again.")
+    elif planner.status(Ref("results_database")).state == "stale":
         say("Warning: the database is older than the study's data. `nsmt run` refreshes it.")
 
 
@@ -27,7 +29,15 @@ def warn_if_behind(planner: "Planner") -> None:
 )
 def status(study: str, as_json: bool) -> None:
     """Say what is fresh, stale, missing or failed, and why."""
-    _, planner = open_study(study)
+    from nsmt_assets.pipeline.assets.notices import notices
+
+    plan, planner = open_study(study)
+    _print_statuses(planner, as_json)
+    for notice in notices(plan, planner):
+        say(f"Warning: {notice}")
+
+
+def _print_statuses(planner: "Planner", as_json: bool) -> None:
     statuses = {ref: planner.status(ref) for ref in planner.graph.recipes}
     if as_json:
         listed = [
@@ -68,10 +78,10 @@ def status(study: str, as_json: bool) -> None:
 @click.option("--latex", "form", flag_value="latex", help="Print a LaTeX tabular.")
 def sql(study: str, query: str, form: str | None) -> None:
     """Run a read-only query on the study's results."""
-    from nsmt_assets.results import database
+    from nsmt_assets.pipeline.assets import queries
 
     plan, planner = open_study(study)
-    columns, rows = database.query(plan.folder / database.FILE, query)
+    columns, rows = queries.query(plan.folder, query)
     printers = {"csv": formats.as_csv, "markdown": formats.as_markdown, "latex": formats.as_latex}
     click.echo(
         printers[form](columns, rows) if form in printers else formats.as_table(columns, rows),

@@ -15,7 +15,9 @@ from nsmt_assets.defs.reconcile import UnreadableStudyError, reconcile, reread, 
 from nsmt_assets.defs.runs import STOPPED, AssetRuns, Venue
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.errors import Cancelled, NsmtError, is_a_stop
+from nsmt_assets.pipeline.assets.database import check_targets
 from nsmt_assets.pipeline.assets.graph import study_graph
+from nsmt_assets.pipeline.assets.notices import notices
 from nsmt_assets.pipeline.launch.launcher import side_by_side
 from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.selection import next_group
@@ -37,6 +39,7 @@ def run_pending(
     Where there are several GPUs or Slurm jobs, each is followed by a process of its own, since
     Dagster deadlocks on runs in several threads. Other threads call `echo_aside` with their news.
     """
+    check_targets(builder.plan, builder.planner().pending(wanted, forced))
     with alive(builder.plan, f"{SERIES}{uuid.uuid4().hex}"):
         try:
             failed = _run(AssetRuns(builder, venue), set(wanted), forced, echo_aside)
@@ -46,6 +49,8 @@ def run_pending(
             raise
         with suppress(UnreadableStudyError):
             reconcile(builder, venue, builder.echo)
+    for notice in notices(builder.plan, builder.planner()):
+        builder.echo(f"Warning: {notice}")
     return failed
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 FILE = "results.duckdb"
 FORMAT = 1
+STORAGE_VERSION = "v1.0.0"
+"""DuckDB's own format. By default it writes one that only its newest releases can open."""
 
 _MARK_STALE = """
 CREATE TEMP MACRO is_stale(key, code, model) AS (
@@ -40,7 +42,7 @@ def layout() -> str:
     return digest([tables(), (BUNDLED / "views.sql").read_text(encoding="utf-8")])
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
@@ -49,16 +51,17 @@ def build(path: Path, files: Mapping[str, Sequence[Path]]) -> dict[str, int]:
     import duckdb
 
     counts = {}
-    with duckdb.connect(path) as connection:
+    settings: dict[str, Any] = {"storage_compatibility_version": STORAGE_VERSION}
+    with duckdb.connect(path, config=settings) as connection:
         connection.execute("BEGIN")
         for name, table in tables().items():
             columns = ", ".join(f'"{column}" {kind}' for column, (kind, _) in table.columns.items())
             connection.execute(
                 f"CREATE TABLE {name} ({columns}); COMMENT ON TABLE {name} IS "
-                f"{_literal(table.comment)}"
+                f"{literal(table.comment)}"
             )
             for column, (_, comment) in table.columns.items():
-                connection.execute(f'COMMENT ON COLUMN {name}."{column}" IS {_literal(comment)}')
+                connection.execute(f'COMMENT ON COLUMN {name}."{column}" IS {literal(comment)}')
             reader, paths = (
                 "read_parquet(?, union_by_name = true, hive_partitioning = false)",
                 files[name],
@@ -88,8 +91,6 @@ def reading(path: Path) -> Iterator["DuckDBPyConnection"]:
     """A connection that can write neither to the database nor to any other file."""
     import duckdb
 
-    if not path.exists():
-        raise NsmtError(f"{path} does not exist yet. `nsmt run` builds it.")
     settings: dict[str, Any] = {"enable_external_access": False, "lock_configuration": True}
     try:
         with duckdb.connect(path, read_only=True, config=settings) as connection:

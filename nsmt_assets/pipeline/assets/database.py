@@ -1,6 +1,7 @@
 """The database of all results that exist, and the report that is drawn from it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from itertools import product
 from pathlib import Path
@@ -8,16 +9,16 @@ from pathlib import Path
 import polars as pl
 
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.files import written_aside
+from nsmt_assets.pipeline.assets import publishing, queries
 from nsmt_assets.pipeline.assets.checkpoints import prefix
 from nsmt_assets.pipeline.assets.published_names import published_name
 from nsmt_assets.pipeline.assets.summaries import REPORT, named
 from nsmt_assets.pipeline.assets.systems import PUBLIC_DATA_WARNING
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
-from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.job import Built, Job
 from nsmt_assets.pipeline.store.planner import MANIFEST
 from nsmt_assets.pipeline.study.plan import StudyPlan
-from nsmt_assets.results import database, figures, report, schema
+from nsmt_assets.results import database, figures, report, schema, snapshots, working_copy
 from nsmt_assets.results.tables.corpora import Corpus
 from nsmt_assets.results.tables.models import Decoding, Experiment
 from nsmt_assets.results.tables.study import About, Partition, System
@@ -25,6 +26,31 @@ from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.text.rows import Row, Timestamp, frame_of
 
 FIGURES = "figures"
+FIGURE_NAMES = (
+    "ranking",
+    "attention_bleu",
+    "verdicts",
+    "lstm_verdicts",
+    "experiment_verdicts",
+    "outside_verdicts",
+    "gender_ambiguous",
+    "gender_cued",
+    "census",
+    "learning_curves",
+)
+"""All that a report may draw. Which of them it does is known only once the results are."""
+
+
+def _figure_files(names: Iterable[str]) -> dict[str, str]:
+    """By its path in the study's folder, the figure that each file shows."""
+    return {f"{FIGURES}/{name}.{form}": name for name in names for form in ("svg", "pdf")}
+
+
+def check_targets(plan: StudyPlan, wanted: Collection[Ref]) -> None:
+    """Refuse, before any work, a run that would end by replacing a file of the user's own."""
+    names = [database.FILE] if Ref("results_database") in wanted else []
+    names += [REPORT, *_figure_files(FIGURE_NAMES)] if Ref("report") in wanted else []
+    publishing.refuse_foreign_files(plan.folder, names)
 
 
 def _partitions(job: Job, refs: dict[str, Ref]) -> Iterator[Partition]:
@@ -100,6 +126,23 @@ def _history(root: Path) -> list[Path]:
     )
 
 
+def _publish(built: Path, root: Path) -> None:
+    publishing.refuse_foreign_files(root, [database.FILE])
+    earlier = queries.built_database(root)
+    if not earlier and publishing.is_as_exported(root, database.FILE):
+        # An earlier release stored no second copy, but its seal shows that this one is unchanged.
+        earlier = root / database.FILE
+    publishing.note(root, database.FILE, [])
+    working_copy.publish(built, root, earlier)
+
+
+def _damage(built: Built, root: Path) -> str | None:
+    """The file that users open is not sealed, since they may add to it."""
+    if database.FILE not in built.manifest.files:
+        return None
+    return working_copy.alteration(built.folder / database.FILE, root)
+
+
 def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
     refs = named(ref for asset in assets for ref in asset.refs)
     systems, experiments = list(_systems(plan)), list(_experiments(plan))
@@ -129,9 +172,8 @@ def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
             table = schema.name_of(kind)
             files[table] = [job.scratch / f"{table}.parquet"]
             frame_of(kind, rows).write_parquet(files[table][0])
-        with written_aside(plan.folder / database.FILE) as aside:
-            counts = database.build(aside, files)
-        job.manifest.exports.append(database.FILE)
+        counts = database.build(job.folder / database.FILE, files)
+        _publish(job.folder / database.FILE, plan.folder)
         job.note(path=str(plan.folder / database.FILE))
         job.write("tables", pl.DataFrame({"table": list(counts), "rows": list(counts.values())}))
 
@@ -139,6 +181,7 @@ def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
         "format": database.FORMAT,
         "systems": list(map(asdict, systems)),
         "experiments": list(map(asdict, experiments)),
+        "storage": database.STORAGE_VERSION,
         "layout": database.layout(),
     }
     description = "One row per table of results.duckdb, which holds every result that exists."
@@ -149,28 +192,38 @@ def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
         "duckdb",
         lambda ref: Recipe(build, refs, settings),
         summarises=True,
+        damage=_damage,
     )
+
+
+def _database_of(job: Job, root: Path) -> AbstractContextManager[Path]:
+    """As it was built, so that no edit of a user's can reach the report."""
+    given = job.inputs.get("database")
+    if given and database.FILE in given.manifest.files:
+        return nullcontext(given.folder / database.FILE)
+    if given:
+        # An earlier release built it, and sealed the only copy. A notebook's log is no part of it.
+        return snapshots.snapshot(root / database.FILE, with_logs=False)
+    if built := queries.built_database(root):
+        return nullcontext(built)
+    raise NsmtError("The report needs results_database. Materialise that first.")
 
 
 def study_report(plan: StudyPlan) -> Asset:
     def build(job: Job) -> None:
-        if "database" not in job.inputs:
-            raise NsmtError("The report needs results_database. Materialise that first.")
-        page, drawn = report.study_report(plan.folder / database.FILE)
+        with _database_of(job, plan.folder) as path:
+            page, drawn = report.study_report(path)
+        files = _figure_files(drawn)
+        publishing.refuse_foreign_files(plan.folder, [*files, REPORT])
         for name, figure in drawn.items():
             figures.save(figure, job.figure_path(name))
-            for path in (f"{FIGURES}/{name}.svg", f"{FIGURES}/{name}.pdf"):
-                with written_aside(plan.folder / path) as aside:
-                    figures.save(figure, aside, path[-3:])
-                job.manifest.exports.append(path)
-        for path in set(job.previous.manifest.exports if job.previous else ()) - {
-            REPORT,
-            *job.manifest.exports,
-        }:
-            (plan.folder / path).unlink(missing_ok=True)
-        with written_aside(plan.folder / REPORT) as aside:
+        for file, name in files.items():
+            with publishing.publishing(plan.folder, file) as aside:
+                figures.save(drawn[name], aside, file[-3:])
+        with publishing.publishing(plan.folder, REPORT) as aside:
             aside.write_text(page, encoding="utf-8")
-        job.manifest.exports.append(REPORT)
+        job.manifest.exports += [*files, REPORT]
+        publishing.withdraw(plan.folder, keeping=job.manifest.exports)
         job.note(path=str(plan.folder / REPORT))
 
     description = "One HTML file that works offline, with its figures beside it as SVG and PDF."
