@@ -120,14 +120,10 @@ def _build(
 
 
 def _print_results(plan: "StudyPlan", study: str) -> None:
+    from nsmt_assets.pipeline.assets import queries
     from nsmt_assets.pipeline.assets.summaries import REPORT
-    from nsmt_assets.results import database
 
-    rows = (
-        database.query(plan.folder / database.FILE, _SUMMARY)[1]
-        if (plan.folder / database.FILE).exists()
-        else []
-    )
+    rows = queries.query(plan.folder, _SUMMARY)[1] if queries.exists(plan.folder) else []
     if not rows:
         return
     report = plan.folder / REPORT
