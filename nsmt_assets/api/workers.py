@@ -6,7 +6,8 @@ from joblib import Parallel, cpu_count, delayed
 
 from nsmt_assets.garbage import collect_seldom
 from nsmt_assets.metrics.sentences import Scored, score_sentences
-from nsmt_assets.subjects.analysis import Analysis, Parsers
+from nsmt_assets.subjects.analysis import Parsers
+from nsmt_assets.subjects.findings import Analysis
 
 _LINES_A_WORKER = 3000
 """With fewer, a worker saves less time than it takes to load the parser and the encoder."""

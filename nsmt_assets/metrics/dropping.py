@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from nsmt_assets.metrics.rows import SentenceScore
 from nsmt_assets.metrics.sentences import Scored, scored_from
 from nsmt_assets.metrics.surface import surface_statistics
-from nsmt_assets.subjects.analysis import Analysis, Parsers
+from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.english.words import PERSONAL
+from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.subjects.sites import AGREEMENT_OF
 
 _TOKENISERS = {"zh": "zh", "ja": "char"}

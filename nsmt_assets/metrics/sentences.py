@@ -20,8 +20,9 @@ from nsmt_assets.metrics.surface import surface_statistics
 from nsmt_assets.metrics.thesis_rates import thesis_counts
 from nsmt_assets.metrics.verdicts import RESTORED
 from nsmt_assets.parsing.parsers import Parser
-from nsmt_assets.subjects.analysis import Analysis, Parsers
+from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.english.clauses import english_clauses
+from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.text.markup import without_markup
 from nsmt_assets.text.rows import frame_of
 

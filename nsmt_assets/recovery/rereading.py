@@ -6,9 +6,10 @@ from typing import NamedTuple
 from nsmt_assets.metrics.judging import Judgement
 from nsmt_assets.metrics.lines import judge_lines
 from nsmt_assets.metrics.verdicts import RESTORED
-from nsmt_assets.subjects.analysis import Analysis, Parsers
+from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.detection.detector import Documents
 from nsmt_assets.subjects.english.words import PRONOUNS
+from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.subjects.matching.vectors import meaning_vectors
 
 VERSION = 2

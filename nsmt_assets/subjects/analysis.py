@@ -1,7 +1,7 @@
 """All that scoring needs to know of a source line and its references, worked out once."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
@@ -18,7 +18,7 @@ from nsmt_assets.subjects.english.canonical import parse_both_ways
 from nsmt_assets.subjects.english.clause import EnglishClause, move_subjects
 from nsmt_assets.subjects.english.clauses import english_clauses, participants
 from nsmt_assets.subjects.findings import Analysis, GenderSite, joined
-from nsmt_assets.subjects.gold import GoldSite, impose
+from nsmt_assets.subjects.gold import GoldSite, enforce, impose
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.matching.passage import source_passage
@@ -90,7 +90,7 @@ class Parsers:
         return analyses
 
     def _analysed(
-        self, segments: Sequence[Segment], clauses: Sequence[list[Clause]], gold: Collection[int]
+        self, segments: Sequence[Segment], clauses: Sequence[list[Clause]], gold: Mapping[int, list[GoldSite]]
     ) -> list[Analysis]:
         language, sources = self.source.language, [segment.source for segment in segments]
         rules = rules_for(language)
@@ -112,8 +112,10 @@ class Parsers:
         for row, own in enumerate(clauses):
             analysis = Analysis([], passages[row], asking[row], rules.verbs_agree)
             present = [side[row] for side in translations if side[row].sentence.words]
-            if present and row not in gold:
+            if present:
                 settle(own, present[0].matched, rules)
+            if row in gold:
+                enforce(gold[row], own)
             _describe(analysis, own, present, rules)
             _describe_shape(analysis, [side[row] for side in as_given if side[row].words])
             analyses.append(analysis)

@@ -15,7 +15,7 @@ from nsmt_assets.pipeline.assets.own_texts import write_validation_set
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Built, Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
-from nsmt_assets.subjects.analysis import Analysis
+from nsmt_assets.subjects.findings import Analysis
 
 UNSHARED = "unshared"
 """The table of the shared set's pairs that the languages no longer share.
