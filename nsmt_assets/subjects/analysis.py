@@ -90,7 +90,10 @@ class Parsers:
         return analyses
 
     def _analysed(
-        self, segments: Sequence[Segment], clauses: Sequence[list[Clause]], gold: Mapping[int, list[GoldSite]]
+        self,
+        segments: Sequence[Segment],
+        clauses: Sequence[list[Clause]],
+        gold: Mapping[int, list[GoldSite]],
     ) -> list[Analysis]:
         language, sources = self.source.language, [segment.source for segment in segments]
         rules = rules_for(language)
