@@ -1,0 +1,55 @@
+"""Writes sheets to label, and stores their answers. README.md shows the steps."""
+
+import json
+from pathlib import Path
+
+import click
+
+from training.labels.answers import read_answers
+from training.labels.corpora import read_corpus
+from training.labels.sheets import draw, lay_out, reserved_sources
+from training.labels.store import STORED, write_labels
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.group()
+def main() -> None:
+    """Make labels."""
+
+
+@main.command()
+@click.argument("data", type=_FOLDER)
+@click.argument("corpus")
+@click.argument("out", type=_FOLDER)
+@click.option("--lines", default=10_000, help="About how many lines to draw.")
+@click.option("--outputs", default=5, help="The most outputs of one line.")
+def sheets(data: Path, corpus: str, out: Path, lines: int, outputs: int) -> None:
+    """Write sheets of CORPUS into OUT."""
+    everything = read_corpus(corpus, data)
+    asked = draw(everything, reserved_sources(data, corpus[:2]), lines, outputs)
+    for at, (text, own) in enumerate(lay_out(everything, asked), 1):
+        (out / f"{corpus}.{at:02}.sheet").write_text(text, encoding="utf-8")
+        key = {line.number: systems for line, systems in own}
+        (out / f"{corpus}.{at:02}.key").write_text(json.dumps(key))
+    click.echo(f"{corpus}: {len(asked)} lines on {at} sheets")
+
+
+@main.command()
+@click.argument("data", type=_FOLDER)
+@click.argument("answers", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def store(data: Path, answers: Path) -> None:
+    """Check and store ANSWERS: NAME.answers beside NAME.sheet, or NAME.second for a second look."""
+    lines = {line.number: line for line in read_corpus(answers.name.split(".")[0], data)}
+    key = json.loads(answers.with_suffix(".key").read_text())
+    asked = [(lines[int(number)], tuple(systems)) for number, systems in key.items()]
+    try:
+        labelled = read_answers(answers.read_text(encoding="utf-8"), asked)
+    except ValueError as error:
+        raise click.ClickException(f"Nothing was stored.\n{error}") from None
+    folder = STORED / "second" if answers.suffix == ".second" else STORED
+    write_labels(folder / f"{answers.stem}.jsonl", labelled)
+    click.echo(f"Stored {len(labelled)} lines, {sum(len(own.sites) for own in labelled)} sites.")
+
+
+main()
