@@ -7,8 +7,8 @@ import click
 
 from training.labels.answers import read_answers
 from training.labels.corpora import read_corpus
-from training.labels.sheets import draw, lay_out, reserved_sources
-from training.labels.store import STORED, write_labels
+from training.labels.sheets import draw, draw_more, lay_out, reserved_sources
+from training.labels.store import STORED, read_labels, write_labels
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -24,14 +24,20 @@ def main() -> None:
 @click.argument("out", type=_FOLDER)
 @click.option("--lines", default=10_000, help="About how many lines to draw.")
 @click.option("--outputs", default=5, help="The most outputs of one line.")
-def sheets(data: Path, corpus: str, out: Path, lines: int, outputs: int) -> None:
+@click.option("--more", is_flag=True, help="Other outputs of the training lines that have sites.")
+def sheets(data: Path, corpus: str, out: Path, lines: int, outputs: int, more: bool) -> None:
     """Write sheets of CORPUS into OUT."""
     everything = read_corpus(corpus, data)
-    asked = draw(everything, reserved_sources(data, corpus[:2]), lines, outputs)
+    if more:
+        labelled = [own for path in STORED.glob(f"{corpus}.*") for own in read_labels(path)]
+        asked = draw_more(everything, labelled, outputs)
+    else:
+        asked = draw(everything, reserved_sources(data, corpus[:2]), lines, outputs)
+    name = f"{corpus}.{'more' * more}"
     for at, (text, own) in enumerate(lay_out(everything, asked), 1):
-        (out / f"{corpus}.{at:02}.sheet").write_text(text, encoding="utf-8")
+        (out / f"{name}{at:02}.sheet").write_text(text, encoding="utf-8")
         key = {line.number: systems for line, systems in own}
-        (out / f"{corpus}.{at:02}.key").write_text(json.dumps(key))
+        (out / f"{name}{at:02}.key").write_text(json.dumps(key))
     click.echo(f"{corpus}: {len(asked)} lines on {at} sheets")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from training.labels.lines import Line
+from training.labels.lines import Labels, Line, Part
 
 Asked = tuple[Line, tuple[str, ...]]
 _CHARACTERS_A_SHEET = 26_000
@@ -40,6 +40,20 @@ def draw(lines: Sequence[Line], reserved: set[str], most: int, outputs: int) -> 
             names = generator.sample(sorted(line.outputs), len(line.outputs))
             distinct = {line.outputs[name]: name for name in names if line.outputs[name]}
             asked.append((line, tuple(distinct.values())[:outputs]))
+    return asked
+
+
+def draw_more(lines: Sequence[Line], labelled: Sequence[Labels], outputs: int) -> list[Asked]:
+    """Outputs that have no labels yet, of the training lines in which a site was found."""
+    generator = random.Random(2)
+    done = {labels.number: labels.systems for labels in labelled if labels.sites}
+    asked: list[Asked] = []
+    for line in lines:
+        if line.number in done and line.part is Part.TRAIN:
+            seen = {line.outputs[name] for name in done[line.number]}
+            new = {text: name for name, text in line.outputs.items() if text and text not in seen}
+            if names := generator.sample(sorted(new.values()), min(len(new), outputs)):
+                asked.append((line, tuple(names)))
     return asked
 
 
