@@ -1,12 +1,14 @@
 """How far the scorer can be trusted, on text that was not read while it was written.
 
-`python -m training.detector.evaluate` measures the detector alone.
+`python -m training.detector.evaluate` measures `nsmt detect`, and `training.judge.evaluate` the
+verdicts against the project's own labels.
 """
 
 import argparse
 import gzip
 import json
 import random
+import re
 import tarfile
 import warnings
 from collections import defaultdict
@@ -21,7 +23,10 @@ from training.detector.evaluate import figures
 from training.detector.examples import is_unread
 
 _PRONOUNS = "I blinked, we coughed, you hiccuped, he snored, she skied, it rusted, they wept."
-_FLOOR_LINES = 300
+_PRONOUN = re.compile(r"\b(?:I|we|you|he|she|it|they)\b", re.IGNORECASE)
+_OTHER = {"i": "they", "we": "they"} | dict.fromkeys(("you", "he", "she", "it", "they"), "we")
+_CHAIN = "I hope and you hope and we hope and he hopes and she hopes and they hope and"
+_FLOOR_LINES = 150
 
 
 def _row(name: str, value: float, interval: list[float] | tuple[float, float], n: int) -> str:
@@ -49,7 +54,7 @@ def chinese_judges(data: Path) -> Iterator[str]:
     sources, references, outputs = ([r[k] for r in rows] for k in ("text", "reference", "output"))
     (result,) = score(sources, references, outputs, "zh")
     sites = result["site_verdicts"]
-    faulted = {s["line"] for s in sites if s["verdict"] not in ("correct", "restructured")}
+    faulted = {s["line"] for s in sites if s["verdict"] != "correct"}
     marks = np.array([(r["faulted"][0], line in faulted) for line, r in enumerate(rows, start=1)])
     # Several systems translated each sentence, so whole sentences are resampled.
     groups = [marks[[source == own for own in sources]] for source in dict.fromkeys(sources)]
@@ -80,13 +85,14 @@ def second_translation(data: Path) -> Iterator[str]:
 
 
 def floors(data: Path) -> Iterator[str]:
-    """What the reference itself earns on NTREX, and outputs that translate nothing."""
+    """What outputs earn on NTREX that cheat, or translate nothing."""
     for language in ("it", "es", "el", "fi", "zh", "ja", "ko"):
         text = gzip.decompress((data / f"ntrex/{language}-en.tsv.gz").read_bytes()).decode()
         rows = random.Random(2).sample(text.removesuffix("\n").split("\n")[1:], _FLOOR_LINES)
         sources, references = ([row.split("\t")[column] for row in rows] for column in (0, 1))
         outputs = {
-            "the reference": references,
+            "swapped": [_PRONOUN.sub(lambda m: _OTHER[m[0].lower()], own) for own in references],
+            "chained": [_PRONOUN.sub(_CHAIN, own) for own in references],
             "pronouns": [_PRONOUNS] * _FLOOR_LINES,
             "unrelated": references[1:] + references[:1],
         }

@@ -1,5 +1,6 @@
 """Checking what `detect` and `score` are given."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any
 
@@ -30,6 +31,13 @@ def source_parser(
             "pipeline (--parser) or a command that prints CoNLL-U (--parser-command)."
         )
     return Parser(code, pipeline, command)
+
+
+def any_language(language: str) -> str:
+    """Its code, for a judge that needs no parser."""
+    if not (code := language_code(language) or (re.fullmatch("[a-z]{2,3}", language) and language)):
+        raise NsmtError(f"{unknown('language', language, STUDY_LANGUAGES)} Or give any ISO code.")
+    return code
 
 
 def _listed(name: str, given: Any, what: str) -> list[Any]:

@@ -8,6 +8,7 @@ from nsmt_assets.api.arguments import Progress
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.detection.detector import detector_for, stretches
 from nsmt_assets.subjects.detection.sources import parse_source
+from nsmt_assets.subjects.judge.scenes import decide_from_source
 from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.subjects.segments import segments_of
 
@@ -47,6 +48,7 @@ def detect(
         found = detector_for(chosen.language).clauses(
             [segment.source for segment in segments], [segment.document for segment in segments]
         )
+        decide_from_source(segments, found, chosen.language)
         for segment, own in zip(segments, found, strict=True):
             clauses[rows.start + segment.row] += [_described(c, segment.start) for c in own]
     return [

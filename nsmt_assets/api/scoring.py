@@ -31,21 +31,28 @@ def score(
     *,
     documents: Sequence[str | None] | None = None,
     domains: Sequence[str | None] | None = None,
+    speakers: Sequence[str | None] | None = None,
     baseline: str | None = None,
     metrics: Mapping[str, str] | None = None,
     lowercase: bool = False,
     parser: str | None = None,
     parser_command: str | None = None,
     conllu: str | None = None,
+    judge_api: str | None = None,
+    judge_model: str | None = None,
+    judge_key_env: str | None = None,
     cache: bool = True,
     progress: Progress | None = None,
 ) -> list[dict[str, Any]]:
     """Score translations into English, giving one result a system, as `nsmt score --json` does.
 
     `references` is one list of sentences, several such lists, or None. `outputs` is one system's
-    sentences, or several systems' by name. `documents` and `domains` have one name a sentence.
-    `baseline` names the system that the others are also tested against. `metrics` gives further
-    metrics by name, each a command that prints a score for each line.
+    sentences, or several systems' by name. `documents`, `domains` and `speakers` have one name a
+    sentence. `baseline` names the system that the others are also tested against. `metrics` gives
+    further metrics by name, each a command that prints a score for each line.
+
+    With `judge_api` and `judge_model`, the texts are sent to that OpenAI-compatible endpoint, whose
+    model finds the sites and gives the verdicts. `judge_key_env` names the variable with its key.
 
     Each result also has `site_verdicts`, one entry a site. An output that was not made ready for
     scoring gives a warning, which its result's `warnings` holds too. The analysis of the sources
@@ -53,13 +60,21 @@ def score(
     """
     # Imported here, so that `detect` starts without polars.
     from nsmt_assets.api.cautions import of_flagged_lines, of_step
+    from nsmt_assets.api.prompting import endpoint_of, prompted_analyses
     from nsmt_assets.api.summaries import summaries
     from nsmt_assets.api.workers import each_scored
-    from nsmt_assets.metrics import aggregate, plugins, readiness
+    from nsmt_assets.metrics import accuracy, aggregate, plugins, readiness
     from nsmt_assets.subjects.analysis import Parsers
     from nsmt_assets.subjects.analysis_cache import cached_analyses
 
-    source_parser = arguments.source_parser(language, parser, parser_command, conllu is not None)
+    endpoint = endpoint_of(judge_api, judge_model, judge_key_env, cache)
+    if endpoint and (parser or parser_command or conllu is not None):
+        raise NsmtError("A language model finds the sites itself. Give it no parser or trees.")
+    source_parser = (
+        Parser(arguments.any_language(language))
+        if endpoint
+        else arguments.source_parser(language, parser, parser_command, conllu is not None)
+    )
     parsers = Parsers(source_parser, Parser("en"))
     if not (lines := arguments.lines_of("sources", sources)):
         raise NsmtError("There are no sentences to score.")
@@ -73,6 +88,11 @@ def score(
     systems = {name: arguments.aligned(name, given, lines) for name, given in named.items()}
     documents = arguments.labels_of("document", documents, len(lines))
     domains = arguments.labels_of("domain", domains, len(lines))
+    speakers = arguments.labels_of("speaker", speakers, len(lines))
+    if any(speakers) and not any(documents):
+        raise NsmtError(
+            "Speakers count only within a document. Give each line's document too (--docs)."
+        )
     aggregate.domain_names(domains)
     if baseline is not None and baseline not in systems:
         raise NsmtError(f"The baseline is an {unknown('system', baseline, systems)}")
@@ -82,6 +102,8 @@ def score(
 
     of_all = readiness.reference_warnings(wanted, lines)
     of_all += of_step("The reference", wanted[0], lines) if wanted else []
+    withheld = not endpoint and accuracy.why_withheld(source_parser.language, bool(wanted))
+    of_all += [withheld] if withheld else []
     cautions = {
         name: of_step(name, given, lines, *wanted[:1])
         + readiness.output_warnings(name, given, lines, wanted, lowercase=lowercase)
@@ -109,16 +131,22 @@ def score(
         stage("Finding the dropped subjects", done, analysed := analysed + more)
 
     finding(0)
-    if cache and not (parser_command or conllu is not None):
-        analyses = cached_analyses(parsers, lines, wanted, documents, finding)
+    if endpoint:
+        analyses = prompted_analyses(
+            endpoint, source_parser.language, lines, wanted, documents, speakers, len(systems)
+        )
+    elif cache and not (parser_command or conllu is not None):
+        analyses = cached_analyses(parsers, lines, wanted, documents, speakers, finding)
     else:
         trees = arguments.trees_of(lines, conllu)
         analyses = parsers.analyse(
-            lines, *wanted, documents=documents, trees=trees, progress=finding
+            lines, *wanted, documents=documents, speakers=speakers, trees=trees, progress=finding
         )
     scored, statistics = {}, {}
     stage("Scoring the systems", done := done + 1)
-    found = each_scored(analyses, lines, list(systems.values()), wanted, parsers, lowercase)
+    found = each_scored(
+        analyses, lines, list(systems.values()), wanted, parsers, lowercase, endpoint
+    )
     for name, own in zip(systems, found, strict=True):
         stage(f"Scored {name}", done := done + 1)
         scored[name] = own
@@ -127,8 +155,8 @@ def score(
         scored[name].signatures.update({metric: f"command:{c}" for metric, c in commands.items()})
         statistics[name] = plugins.with_plugins(scored[name].statistics, plugged[name])
     stage("Working out intervals and tests", done)
+    is_validated = source_parser.language in VALIDATED
     return [
-        result
-        | {"warnings": [*of_all, *cautions[name]], "validated": source_parser.language in VALIDATED}
+        result | {"warnings": [*of_all, *cautions[name]], "validated": is_validated}
         for name, result in summaries(scored, statistics, documents, domains, baseline).items()
     ]

@@ -64,7 +64,7 @@ def summaries(
         name: {
             "hyp": name,
             "name": name,
-            "rank": list(ranks[name]) if own.sites.height else None,
+            "rank": list(ranks[name]) if "restored" in own.statistics.columns else None,
             "sentences": len(documents),
             "sites": own.sites.height,
             **_scores(

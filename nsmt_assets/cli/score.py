@@ -25,9 +25,15 @@ from nsmt_assets.text.wmt import read_wmt
 @click.option("--hyp", "hyps", type=PATH, multiple=True, help="An output, as in FILES. Repeats.")
 @click.option("--docs", type=PATH, help="Each line's document, for context and for the intervals.")
 @click.option("--domains", type=PATH, help="Each line's domain, such as news.")
+@click.option("--speakers", type=PATH, help="Who says each line. It is read with --docs.")
 @parser_options(needs_language=False)
 @field_option(Role.OUTPUT)
 @click.option("--conllu", type=PATH, help="Gold trees of the source, in place of the parser.")
+@click.option("--judge-api", metavar="URL", help="Send the texts to this OpenAI-compatible judge.")
+@click.option("--judge-model", metavar="NAME", help="The model that judges there.")
+@click.option(
+    "--judge-key-env", metavar="NAME", help="The variable with its key.  [default: OPENAI_API_KEY]"
+)
 @click.option("--baseline", metavar="NAME", help="Test each system against this one.")
 @click.option(
     "--metric",
@@ -37,7 +43,7 @@ from nsmt_assets.text.wmt import read_wmt
     help="A command that prints a score for each line; {src}, {hyp} and {ref} stand for files.",
 )
 @click.option("--lowercase", is_flag=True, help="Ignore case in BLEU and chrF.")
-@click.option("--no-cache", is_flag=True, help="Keep no analysis of the test set in the cache.")
+@click.option("--no-cache", is_flag=True, help="Keep no analysis or answer in the cache.")
 @click.option(
     "--by", type=click.Choice(["domain", "person", "verdict"]), help="Break the table down."
 )
@@ -55,12 +61,16 @@ def score(
     hyps: tuple[Path, ...],
     docs: Path | None,
     domains: Path | None,
+    speakers: Path | None,
     language: str | None,
     parser: str | None,
     parser_command: str | None,
     encoding: str | None,
     fields: dict[Role, str],
     conllu: Path | None,
+    judge_api: str | None,
+    judge_model: str | None,
+    judge_key_env: str | None,
     baseline: str | None,
     metrics: tuple[str, ...],
     lowercase: bool,
@@ -82,7 +92,7 @@ def score(
 
     if len(chosen := [form for form, given in forms.items() if given]) > 1:
         raise NsmtError(f"Choose one of --{' and --'.join(chosen)}.")
-    beside = [path for path in (docs, domains, conllu) if path]
+    beside = [path for path in (docs, domains, speakers, conllu) if path]
     score_outputs.check_targets(
         sites, html, [*filter(None, (wmt, src)), *refs, *hyps, *files, *beside]
     )
@@ -91,9 +101,8 @@ def score(
         path for path in (inputs.path, *beside) if not (files and inputs.holds_outputs(path))
     ]
     paths = [*hyps, *expanded(files, no_outputs)]
-    inputs.trim(
-        {Role.REFERENCE: refs, Role.OUTPUT: paths, Role.DOCUMENTS: [docs], Role.DOMAINS: [domains]}
-    )
+    labels = {Role.DOCUMENTS: [docs], Role.DOMAINS: [domains], Role.SPEAKERS: [speakers]}
+    inputs.trim({Role.REFERENCE: refs, Role.OUTPUT: paths, **labels})
     campaign = inputs.campaign if wmt else None
     given = [lines for path in refs for lines in inputs.translations(path, Role.REFERENCE).values()]
     references = arguments.references_of(
@@ -119,16 +128,21 @@ def score(
             language,
             documents=documents,
             domains=kinds,
+            speakers=inputs.labels(speakers, Role.SPEAKERS),
             baseline=baseline,
             metrics=_commands(metrics),
             lowercase=lowercase,
+            judge_api=judge_api,
+            judge_model=judge_model,
+            judge_key_env=judge_key_env,
             cache=not no_cache,
             parser=parser,
             parser_command=parser_command,
             conllu="\n".join(read_input(conllu, encoding)) if conllu else None,
             progress=progress,
         )
-    warn_unvalidated(results, language)
+    if not judge_api:
+        warn_unvalidated(results, language)
     if html:
         from nsmt_assets.results.report import Texts, score_report
 

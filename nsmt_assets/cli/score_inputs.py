@@ -67,10 +67,10 @@ class Inputs:
         return {author: self._in_step(path, lines) for author, lines in texts.items()}
 
     def labels(self, path: Path | None, role: Role) -> list[str | None]:
-        """Each sentence's document or domain: from the file, or from the markup."""
+        """Each sentence's document, domain or speaker: from the file, or from the markup."""
         if path:
             return [line.strip() or None for line in self._plain(path, role)]
-        if not self.campaign:
+        if not self.campaign or role is Role.SPEAKERS:
             return [None] * len(self.sources)
         names = self.campaign.documents if role is Role.DOCUMENTS else self.campaign.domains
         return [name or None for name in names]

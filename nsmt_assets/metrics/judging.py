@@ -1,29 +1,16 @@
-"""Judging outputs: first find each site's clause, blind to its subject, and only then read that."""
+"""Judging translations of one sentence: the judge reads each of them at each watched clause."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from nsmt_assets.metrics.case import Case
-from nsmt_assets.metrics.verdicts import gender_outcome, object_verdict, verdict_of
-from nsmt_assets.parsing.sentence import Sentence
-from nsmt_assets.subjects.english.clause import EnglishClause, Subject
-from nsmt_assets.subjects.english.clauses import english_clauses, participants
+from nsmt_assets.metrics.verdicts import Verdict, gender_outcome, object_verdict, verdict_of
+from nsmt_assets.subjects.english.clause import EnglishClause
+from nsmt_assets.subjects.english.pointed import Translation
 from nsmt_assets.subjects.findings import Analysis
-from nsmt_assets.subjects.matching.matcher import Matching, Request
-from nsmt_assets.subjects.matching.pairing import lift_infinitives
-from nsmt_assets.subjects.matching.passage import Passage, english_passage
-from nsmt_assets.subjects.sites import SourceClause
-from nsmt_assets.subjects.translated import MATCHER
+from nsmt_assets.subjects.judge.answers import Outcome, Question, Reading
+from nsmt_assets.subjects.judge.learned import ask
 
-
-@dataclass
-class Verdict:
-    site: SourceClause
-    verdict: str
-    detail: str | None
-    subject: Subject | None
+_NOTHING = tuple(float(outcome is Outcome.OMITTED) for outcome in Outcome)
 
 
 @dataclass
@@ -34,71 +21,60 @@ class Judgement:
     """The verdict on each dropped object."""
 
 
-class Output(NamedTuple):
-    sentence: Sentence
-    clauses: list[EnglishClause]
-    passage: Passage
+def _questions(analysis: Analysis, outputs: Sequence[Translation]) -> Iterator[Question]:
+    """One for each reference, so that an output may agree with any of them."""
+    texts = [output.text for output in outputs if output.text.spans]
+    if analysis.scene and texts:
+        candidates = tuple(analysis.scene.candidates[at] for at in analysis.watched)
+        scene = replace(analysis.scene, candidates=candidates)
+        questions = [Question(scene, reference, texts) for reference in analysis.references]
+        yield from questions or [Question(scene, None, texts)]
 
 
-def read(sentence: Sentence) -> Output:
-    clauses = english_clauses(sentence)
-    return Output(sentence, clauses, english_passage(sentence, clauses))
-
-
-def judge(analyses: Sequence[Analysis], outputs: Sequence[Output]) -> list[Judgement]:
-    requests = [
-        Request(
-            analysis.source,
-            output.passage,
-            analysis.reference_passage,
-            [clause.reference for clause in analysis.clauses],
+def judge(
+    analyses: Sequence[Analysis], outputs: Sequence[Sequence[Translation]]
+) -> list[list[Judgement]]:
+    """For each sentence, a judgement of each of its outputs."""
+    questions = [list(_questions(*pair)) for pair in zip(analyses, outputs, strict=True)]
+    answers = iter(ask([question for own in questions for question in own]))
+    found = []
+    for analysis, own, asked in zip(analyses, outputs, questions, strict=True):
+        by_output = zip(*[next(answers).readings for _ in asked], strict=True)
+        found.append(
+            [_judgement(analysis, text, next(by_output) if text.text.spans else ()) for text in own]
         )
-        for analysis, output in zip(analyses, outputs, strict=True)
-    ]
-    return list(map(_judgement, analyses, outputs, MATCHER.match(requests)))
+    return found
 
 
-def _opening_words(output: Sentence, clauses: list[EnglishClause]) -> frozenset[str]:
-    heads = {clause.head for clause in clauses}
-    found, opens = set[str](), True
-    for word in output.words:
-        if opens and word.index not in heads and word.role not in ("aux", "auxpass"):
-            found |= {word.lemma, word.lower}
-        opens = word.is_punctuation or (opens and word.pos in ("ADV", "INTJ"))
-    return frozenset(found)
+def _judgement(
+    analysis: Analysis, output: Translation, by_reference: Sequence[Sequence[Reading]]
+) -> Judgement:
+    readings = {
+        at: min(own, key=lambda reading: reading.fault)
+        for at, own in zip(analysis.watched, zip(*by_reference, strict=True), strict=False)
+    }
 
+    def clause(at: int) -> EnglishClause | None:
+        place = output.clause_at(readings[at]) if readings else None
+        return None if place is None else output.clauses[place]
 
-def _judgement(analysis: Analysis, written: Output, matching: Matching) -> Judgement:
-    output, clauses, _ = written
-    claimed = {m.clause for m in matching.matches if m.clause is not None and not m.merged}
-    places = lift_infinitives([match.clause for match in matching.matches], clauses, claimed)
-    partners = [None if at is None else clauses[at] for at in places]
-    gained = frozenset(Counter(participants(output.words)) - Counter(analysis.participants))
-    subjects = frozenset("you" if clause.imperative else clause.label for clause in clauses)
-    opening_words = _opening_words(output, clauses)
-    lemmas = frozenset(clause.lemma for clause in clauses)
     verdicts = []
-    for site, match, found in zip(analysis.clauses, matching.matches, partners, strict=True):
-        if site.kind == "null":
-            case = Case(
-                site,
-                analysis.verbs_agree,
-                analysis.reference_passage is not None,
-                None if site.reference is None else analysis.reference[site.reference],
-                found,
-                match.merged,
-                matching.translates,
-                matching.looks_whole,
-                match.as_full_as_reference,
-                gained,
-                opening_words,
-                lemmas,
-                subjects,
-            )
-            verdicts.append(Verdict(site, *verdict_of(case), case.subject))
+    is_a_reference = any(own.spelling == output.text.spelling for own in analysis.references)
+    for at, site in enumerate(analysis.clauses):
+        if site.kind != "null":
+            continue
+        outcomes = readings[at].outcomes if readings else _NOTHING
+        subject = output.subject_at(readings[at]) if readings else None
+        if is_a_reference:
+            # A reference is the standard, however freely it translates.
+            has_subject = any(subject and own.text == subject.text for own in site.expected)
+            kept = Outcome.RESTORED if has_subject else Outcome.PARAPHRASED
+            outcomes = tuple(float(outcome is kept) for outcome in Outcome)
+        own_clause = output.own_clause_at(readings[at]) if readings else None
+        verdicts.append(verdict_of(site, outcomes, own_clause, subject))
     gendered = analysis.gender_site
     return Judgement(
         verdicts,
-        gender_outcome(partners[gendered.clause]) if gendered else None,
-        [object_verdict(site.label, partners[site.clause]) for site in analysis.objects],
+        gender_outcome(clause(gendered.clause)) if gendered else None,
+        [object_verdict(site.label, clause(site.clause)) for site in analysis.objects],
     )

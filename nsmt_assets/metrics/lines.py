@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from nsmt_assets.metrics.judging import Judgement, Verdict, judge, read
+from nsmt_assets.metrics.judging import Judgement, judge
 from nsmt_assets.metrics.singular_they import is_singular_they
-from nsmt_assets.metrics.verdicts import RESTORED
+from nsmt_assets.metrics.verdicts import RESTORED, Verdict
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.english.canonical import parse_both_ways
+from nsmt_assets.subjects.english.pointed import Translation
 from nsmt_assets.subjects.findings import Analysis, joined
 from nsmt_assets.subjects.matching.sentence_alignment import Paragraph, aligned
 from nsmt_assets.text.markup import PLACEHOLDER, without_markup
@@ -42,32 +43,30 @@ def judge_lines(
     """Judge each output against its line. `shuffle` also asks what luck would give."""
     answers = [without_markup(output, "en") for output in outputs]
     stretches = _stretches(analyses, answers)
-    places = [at for at, stretch in enumerate(stretches) if _has_anything_to_judge(stretch)]
+    places = [at for at, stretch in enumerate(stretches) if stretch.analysis.watched]
     open_ = [stretches[at] for at in places]
     as_given, canonical = parse_both_ways(
         answers, [(stretch.text, stretch.analysis.asks) for stretch in open_], parser
     )
-    lines, parsed = list(map(JudgedLine, as_given)), list(map(read, canonical))
-    wanted = [stretch.analysis for stretch in open_]
-    for at, output, found in zip(places, parsed, judge(wanted, parsed), strict=True):
+    lines, parsed = list(map(JudgedLine, as_given)), list(map(Translation.of, canonical))
+    half = len(open_) // 2 if shuffle else 0
+    versions = [[own, parsed[at - half]] if half else [own] for at, own in enumerate(parsed)]
+    judged = judge([stretch.analysis for stretch in open_], versions)
+    for at, output, (found, *distant) in zip(places, parsed, judged, strict=True):
         stretch = stretches[at]
-        whole, earlier = lines[stretch.row].judgement, _texts_before(stretches, at)
+        line, earlier = lines[stretch.row], _texts_before(stretches, at)
         for verdict in found.verdicts:
             if is_singular_they(verdict, output.sentence, earlier, parser):
-                verdict = replace(verdict, verdict="correct", detail="singular_they")
-            whole.verdicts.append(_in_line(verdict, stretch.start, outputs[stretch.row]))
-        whole.objects += found.objects
-        whole.gender_outcome = whole.gender_outcome or found.gender_outcome
-    if shuffle and (half := len(open_) // 2):
-        for stretch, found in zip(open_, judge(wanted, parsed[half:] + parsed[:half]), strict=True):
-            restored = sum(verdict.verdict in RESTORED for verdict in found.verdicts)
-            lines[stretch.row].by_chance = (lines[stretch.row].by_chance or 0) + restored
+                verdict = replace(
+                    verdict, verdict="correct", detail="singular_they", error_probability=None
+                )
+            line.judgement.verdicts.append(_in_line(verdict, stretch.start, outputs[stretch.row]))
+        line.judgement.objects += found.objects
+        line.judgement.gender_outcome = line.judgement.gender_outcome or found.gender_outcome
+        for other in distant:
+            restored = sum(verdict.verdict in RESTORED for verdict in other.verdicts)
+            line.by_chance = (line.by_chance or 0) + restored
     return lines
-
-
-def _has_anything_to_judge(stretch: _Stretch) -> bool:
-    analysis = stretch.analysis
-    return bool(analysis.sites or analysis.gender_site or analysis.objects)
 
 
 def _stretches(analyses: Sequence[Analysis], answers: Sequence[str]) -> list[_Stretch]:

@@ -58,7 +58,7 @@ FROM_ENGLISH_METRICS = {
     ),
 }
 METRICS = {
-    "restored": _share("restored", "sites", compared=True),
+    "restored": replace(_share("restored", "sites", compared=True), needs="restored"),
     "restored_shuffled": replace(_share("restored_shuffled", "sites"), needs="restored_shuffled"),
     "bleu": _surface("bleu", surface.BLEU_COLUMNS, surface.bleu),
     "chrf": _surface("chrf", surface.CHRF_COLUMNS, surface.chrf),

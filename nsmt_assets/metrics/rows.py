@@ -55,6 +55,10 @@ class SiteVerdict(Row):
     antecedent: Annotated[
         str | None, "The word of an earlier sentence that shows who or what is meant."
     ] = None
+    who: Annotated[str | None, "The pronouns that may be meant, the likeliest first."] = None
+    error_probability: Annotated[
+        float | None, "The judge's probability that the output is wrong or missing here."
+    ] = None
 
 
 class NumberedVerdict(SiteVerdict):

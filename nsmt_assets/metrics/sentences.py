@@ -2,31 +2,35 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from nsmt_assets.metrics.accuracy import why_withheld
 from nsmt_assets.metrics.asides import adds_commentary, answer_to, hedges
-from nsmt_assets.metrics.judging import Judgement, Verdict
+from nsmt_assets.metrics.judging import Judgement
 from nsmt_assets.metrics.lines import JudgedLine, judge_lines
+from nsmt_assets.metrics.prompted import prompted_verdicts
 from nsmt_assets.metrics.pronoun_f1 import pronoun_counts
 from nsmt_assets.metrics.registry import METRICS
 from nsmt_assets.metrics.rows import NumberedVerdict, SentenceScore
 from nsmt_assets.metrics.stm import stm
 from nsmt_assets.metrics.surface import surface_statistics
 from nsmt_assets.metrics.thesis_rates import thesis_counts
-from nsmt_assets.metrics.verdicts import RESTORED
+from nsmt_assets.metrics.verdicts import RESTORED, Verdict
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.english.clauses import english_clauses
 from nsmt_assets.subjects.findings import Analysis
+from nsmt_assets.subjects.prompted.sites import identity
+from nsmt_assets.text.endpoint import Endpoint
 from nsmt_assets.text.markup import without_markup
 from nsmt_assets.text.rows import frame_of
 
-SCORER_VERSION = 3
+SCORER_VERSION = 4
 """Raise it when a change to a metric or to the verdicts changes a score."""
 
 _SENTENCES_AT_ONCE = 1000
@@ -50,9 +54,23 @@ def score_sentences(
     parsers: Parsers,
     lowercase: bool = False,
     she_log_odds: Sequence[float | None] | None = None,
+    endpoint: Endpoint | None = None,
 ) -> Scored:
+    """With an `endpoint`, its model gives the verdicts on the sites that it found."""
     tallies, sentences, sites = [], [], []
-    judged = _judged(analyses, list(map(answer_to, sources, outputs)), parsers.english)
+    answers = list(map(answer_to, sources, outputs))
+    judged = _judged(analyses, answers, parsers.english)
+    judges = f"{parsers.analyser}|scorer:{SCORER_VERSION}|parsers:{'+'.join(parsers.identity)}"
+    is_withheld = not endpoint and why_withheld(parsers.source.language, bool(references))
+    if endpoint:
+        asked = prompted_verdicts(
+            endpoint, [own.prompted for own in analyses if own.prompted], answers
+        )
+        judged = (
+            JudgedLine(line.answer, replace(line.judgement, verdicts=verdicts))
+            for line, verdicts in zip(judged, asked, strict=True)
+        )
+        judges = f"judge:{identity(endpoint.model)}|scorer:{SCORER_VERSION}"
     for row, line in enumerate(judged):
         output, judgement, gendered = line.answer, line.judgement, analyses[row].gender_site
         analysis, wanted = analyses[row], [without_markup(own[row], "en") for own in references]
@@ -78,16 +96,14 @@ def score_sentences(
             "sites": sentence.sites,
             "sentences": 1,
         }
-        tallies.append({name: count for name, count in tally.items() if count is not None})
+        kept = (name for name in tally if not (is_withheld and name.startswith("restored")))
+        tallies.append({name: tally[name] for name in kept if tally[name] is not None})
         sentences.append(sentence)
         sites += [_site_row(row, found) for found in judgement.verdicts]
     surface, signatures = (
         surface_statistics(outputs, references, lowercase) if references else ({}, {})
     )
-    signatures["restored"] = (
-        f"nrefs:{len(references)}|{parsers.analyser}|scorer:{SCORER_VERSION}"
-        f"|parsers:{'+'.join(parsers.identity)}"
-    )
+    signatures["restored"] = f"nrefs:{len(references)}|{judges}"
     return scored_from(tallies, sentences, sites, surface, signatures)
 
 
@@ -133,7 +149,7 @@ def _tally(analysis: Analysis, judgement: Judgement, she_log_odds: float | None)
             f"person={site.person or 'unknown'}",
             f"number={site.number or 'unknown'}",
             f"agreement={site.agreement}",
-            f"clause={site.type}",
+            f"clause={site.type or 'unknown'}",
         ]
         for suffix in ("", *(f"@{name}" for name in slices)):
             tally.update([f"sites{suffix}", f"{found.verdict}{suffix}"])
@@ -181,4 +197,6 @@ def _site_row(row: int, found: Verdict) -> NumberedVerdict:
         subject_end=subject.end if subject else None,
         verdict=found.verdict,
         detail=found.detail,
+        who=" ".join(site.who),
+        error_probability=found.error_probability,
     )

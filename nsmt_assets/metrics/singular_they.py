@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nsmt_assets.metrics.judging import Verdict
+from nsmt_assets.metrics.verdicts import Verdict
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.context.nouns import nouns

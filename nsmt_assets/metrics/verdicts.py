@@ -1,171 +1,136 @@
-"""The verdict on one site, once the output's clause for it is known."""
+"""The verdict on one site, from the judge's reading of an output and what the grammar rules out."""
 
-from nsmt_assets.metrics.case import Case
+from dataclasses import dataclass
+
 from nsmt_assets.subjects.english.clause import EnglishClause, Subject
-from nsmt_assets.subjects.english.words import PERSONAL
+from nsmt_assets.subjects.judge.answers import Outcome
+from nsmt_assets.subjects.judge.scene import PERSONS
 from nsmt_assets.subjects.sites import SourceClause
 
 VERDICTS = ("correct", "undetermined", "wrong", "missing", "restructured")
-RESTORED = ("correct", "restructured")
+RESTORED = ("correct", "restructured", "undetermined")
 OBJECT_VERDICTS = ("object_correct", "object_undetermined", "object_missing")
 GENDER_OUTCOMES = ("he", "she", "it", "you", "they", "passive", "other")
 
+LEAST_FOR_AN_ERROR = 0.33
+"""Chosen on the `dev` labels, so that as many errors are reported as were labelled."""
+_ODDS_OF_OMISSION = 4.0
+"""Chosen on the same. Unscaled, the judge takes too many garbled clauses for translations."""
 _PERSONS = {"I": 1, "we": 1, "you": 2}
-_SOMEONE = frozenset({"I", "we", "he", "she"})
-"""The other pronouns may stand for nobody in particular."""
-_NOUNS = ("noun", "nouns", "relative")
-_MODALS = frozenset({"can", "could", "should", "must", "may", "need", "will", "would", "shall"})
-_Verdict = tuple[str, str | None]
 
 
-def verdict_of(case: Case) -> _Verdict:
-    found, subject = case.found, case.subject
-    if found is None or case.merged:
-        return _without_a_clause(case)
-    if subject and subject.text in ("us", "'s", "me") and subject.label in case.meant:
-        return "restructured", "let_us" if "let" in case.lemmas else "non_finite"
-    if subject is None or _is_no_subject(subject, found, case):
-        return _without_a_subject(case, found)
-    if not found.finite:
-        return _non_finite(case, found, subject)
-    if case.is_expected(subject):
-        return "correct", None
-    return _kept_elsewhere(case, found, subject) or _with_another_subject(case, found, subject)
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    site: SourceClause
+    verdict: str
+    detail: str | None = None
+    subject: Subject | None = None
+    error_probability: float | None = None
+    """That the site is one, and the output is wrong or missing there."""
 
 
-def _without_a_clause(case: Case) -> _Verdict:
-    if not case.translates:
-        return "missing", "not_translated"
-    if case.needs_no_subject and (case.merged or case.as_full_as_reference):
-        return "restructured", "as_reference"
-    if case.reference and case.reference.lemma in case.opening_words:
-        return "missing", "no_subject"
-    if case.keeps():
-        return "restructured", "possessive"
-    if not case.merged:
-        is_kept = case.meant & case.subjects or not _is_shown(case)
-        is_reworded = case.looks_whole and is_kept
-        return ("undetermined", "reworded") if is_reworded else ("missing", "not_translated")
-    if case.meant & case.subjects:
-        return "restructured", "merged"
-    if not any(case.subjects) and (case.verbs_agree or case.meant <= _SOMEONE):
-        return "missing", "no_subject"
-    return _lost(case, "lost_participant")
-
-
-def _is_shown(case: Case) -> bool:
-    """Whether the source itself shows a participant, without which none can be lost."""
-    return case.verbs_agree and not case.meant <= {"it", "they"}
-
-
-def _lost(case: Case, how: str) -> _Verdict:
-    return ("missing", how) if _is_shown(case) else ("undetermined", None)
-
-
-def _is_no_subject(subject: Subject, found: EnglishClause, case: Case) -> bool:
-    if case.is_expected(subject):
-        return False
-    if subject.may_be_conjunction:
-        return found.lemma != "be" or "it" not in case.site.admits
-    if found.source_of_subject == "coordination" and subject.label not in PERSONAL:
-        # "The service is good, will come again" does not say that the service will.
-        return case.meant <= PERSONAL and case.same_verb
-    # A parser that needs a subject takes the verb for one: "Felt lost without you".
-    return case.reference is not None and subject.text == case.reference.verb
-
-
-def _without_a_subject(case: Case, found: EnglishClause) -> _Verdict:
-    reference = case.reference
-    if found.lemma == "let" and {"I", "we"} & case.meant:
-        return "restructured", "let_us"
-    # A finite verb needs its subject, unless the translator's finite verb has none either.
-    is_as_bare = not found.finite or (reference is not None and not reference.subject)
-    if case.needs_no_subject and is_as_bare:
-        return "restructured", "as_reference"
-    if found.verb == "thank" and {"I", "we"} & case.meant:
-        return "restructured", "formula"
-    if not found.finite and (case.keeps() or case.meant & case.subjects):
-        return "restructured", "possessive" if case.keeps() else "non_finite"
-    dangles = found.type != "relative" and case.meant <= _SOMEONE and None in case.subjects
-    if not found.finite and any(case.subjects) and not dangles:
-        return _lost(case, "lost_participant")
-    advises = reference and _MODALS & {reference.lemma, *reference.helpers}
-    if found.imperative and not case.verbs_agree and case.meant == {"you"} and advises:
-        return "restructured", "advice"
-    return "missing", "imperative" if found.imperative else "no_subject"
-
-
-def _non_finite(case: Case, found: EnglishClause, subject: Subject) -> _Verdict:
-    if case.is_expected(subject) or subject.label in case.meant or case.needs_no_subject:
-        return "restructured", "non_finite"
-    if case.keeps():
-        return "restructured", "possessive"
-    if subject.label in PERSONAL and found.controller is not None:
-        return _with_another_subject(case, found, subject)
-    if case.meant & case.subjects:
-        return "restructured", "non_finite"
-    if subject.label in case.site.admits:
-        return "undetermined", None
-    return _lost(case, "lost_participant")
-
-
-def _is_turned(case: Case, found: EnglishClause) -> bool:
-    return found.passive and not (case.reference and case.reference.passive)
-
-
-def _kept_elsewhere(case: Case, found: EnglishClause, subject: Subject) -> _Verdict | None:
-    """As in "was signed by us", "it seems to me", and "they sent me" for "I received"."""
-    if subject.label in case.meant:
-        return None
-    if _is_turned(case, found) and found.agent in case.meant:
-        return "restructured", "by_phrase"
-    # "They love me" for "I love them" keeps the participant too, but in the wrong part.
-    has_other_part = subject.label not in PERSONAL or _is_turned(case, found) or not case.same_verb
-    may_stand = subject.label not in PERSONAL or subject.label in case.site.admits
-    if has_other_part and may_stand and case.keeps(found.participants):
-        return "restructured", "possessive"
-    return None
-
-
-def _with_another_subject(case: Case, found: EnglishClause, subject: Subject) -> _Verdict:
-    site, label = case.site, subject.label
-    is_thing = label not in PERSONAL and label != "he/she"
-    # A team is "it" or "they" as the translator likes, so a noun's number decides nothing.
-    is_admitted = label in site.admits or (
-        label in _NOUNS and bool({"it", "they"} & {*site.admits})
+def verdict_of(
+    site: SourceClause,
+    outcomes: tuple[float, ...],
+    clause: EnglishClause | None,
+    subject: Subject | None,
+) -> Verdict:
+    """`outcomes` are the judge's probabilities; `clause` and `subject`, what it pointed at."""
+    outcomes = _bound(_calibrated(outcomes), site, clause, subject)
+    restored, paraphrased, wrong, *_ = outcomes
+    missing = sum(outcomes[Outcome.NO_SUBJECT :])
+    error = min(wrong + missing, 1.0) * site.probability
+    verdict, detail = "restructured", _rewording(site, clause)
+    if error >= LEAST_FOR_AN_ERROR:
+        if subject and wrong > missing:
+            verdict, detail = "wrong", _fault(subject.label, site)
+        else:
+            verdict, detail = "missing", _loss(outcomes, clause, subject)
+    elif subject and restored + wrong > paraphrased:
+        verdict, detail = "correct" if is_shown(subject, site) else "undetermined", None
+    return Verdict(
+        site=site,
+        verdict=verdict,
+        detail=detail,
+        subject=None if detail in ("not_translated", "imperative") else subject,
+        error_probability=round(error, 3),
     )
-    if _is_turned(case, found) and is_thing:
-        if _is_object_of(subject, case.reference) and _tells_of_a_person(case, found):
-            return "missing", "passive"
-        if not is_admitted or _is_object_of(subject, case.reference):
-            return _lost(case, "passive")
-    # With another verb, a thing may have taken the subject's place: "it says" for "I read".
-    is_same_part = case.same_verb or label in ("he", "she") or not (is_thing or "it" in case.meant)
-    if label in site.ruled_out and is_same_part:
-        return "wrong", "context"
-    if is_admitted:
-        is_guess = any(expected.label in site.admits for expected in site.expected)
-        return ("undetermined" if is_guess else "correct"), None
-    if label in ("there", "clause") or found.extraposed or (is_thing and not case.same_verb):
-        return _lost(case, "lost_participant")
-    if label in ("it", "they") and {"noun", "nouns"} & {own.label for own in site.expected}:
-        return "undetermined", None
-    return "wrong", _fault(label, site)
 
 
-def _tells_of_a_person(case: Case, found: EnglishClause) -> bool:
-    """As "we sent it" does. "Can I change it?" and "can it be changed?" ask the same."""
-    is_plain = found.type == "main" and not _MODALS & set(found.helpers)
-    return is_plain and case.meant <= _SOMEONE
+def _calibrated(outcomes: tuple[float, ...]) -> tuple[float, ...]:
+    odds = [*outcomes[: Outcome.OMITTED], _ODDS_OF_OMISSION * outcomes[Outcome.OMITTED]]
+    return tuple(own / sum(odds) for own in odds)
 
 
-def _is_object_of(subject: Subject, reference: EnglishClause | None) -> bool:
-    if reference is None:
+def _bound(
+    outcomes: tuple[float, ...],
+    site: SourceClause,
+    clause: EnglishClause | None,
+    subject: Subject | None,
+) -> tuple[float, ...]:
+    """The judge's probabilities, moved where the grammar or the text leaves no choice."""
+    restored, paraphrased, wrong, bare, command, omitted = outcomes
+    if subject and _is_ruled_out(subject, site):
+        restored, wrong = 0.0, wrong + restored
+    elif subject and subject.label in ("he", "she", "he/she") and site.gender_is_open:
+        restored, wrong = restored + wrong, 0.0
+    # In "I hope to win" and in "thank you", English needs no subject for the speaker.
+    is_controlled = clause and clause.source_of_subject == "control" and clause.label in site.who
+    if is_controlled or (clause and clause.verb == "thank" and not clause.subject):
+        paraphrased, bare, command = paraphrased + bare + command, 0.0, 0.0
+    elif clause and _is_plainly_shared(clause) and clause.label in site.who:
+        restored, bare = restored + bare, 0.0
+    return restored, paraphrased, wrong, bare, command, omitted
+
+
+def _is_plainly_shared(clause: EnglishClause) -> bool:
+    """As in "I came, but will not stay", where no other subject could be the one that is shared."""
+    is_joined = clause.source_of_subject == "coordination" and clause.link in ("and", "but", "or")
+    return is_joined and all(other.label == clause.label for other in clause.other_subjects)
+
+
+def _is_ruled_out(subject: Subject, site: SourceClause) -> bool:
+    """A reference that has the same subject shows that the verb's form was misread."""
+    if subject.label not in PERSONS or any(own.label == subject.label for own in site.expected):
         return False
-    return subject.label in reference.objects or bool(set(subject.names) & set(reference.words))
+    return subject.label not in site.admits or subject.label in site.ruled_out
+
+
+def is_shown(subject: Subject, site: SourceClause) -> bool:
+    """Whether a subject that may be meant is the reference's, or else the only one."""
+    labels = {own.label for own in site.expected}
+    if subject.label not in labels:
+        labels &= set(site.admits)
+    if any(set(subject.names) & set(own.names) for own in site.expected):
+        return True
+    if subject.label in PERSONS and labels & set(PERSONS):
+        return subject.label in labels
+    return len(site.who) == 1 and subject.label != "he/she"
+
+
+def _rewording(site: SourceClause, clause: EnglishClause | None) -> str | None:
+    if clause and clause.passive and clause.agent in site.who:
+        return "by_phrase"
+    return "non_finite" if clause and not clause.finite else None
+
+
+def _loss(
+    outcomes: tuple[float, ...], clause: EnglishClause | None, subject: Subject | None
+) -> str:
+    if outcomes[Outcome.OMITTED] >= outcomes[Outcome.NO_SUBJECT] + outcomes[Outcome.COMMAND]:
+        return "not_translated"
+    if outcomes[Outcome.COMMAND] > outcomes[Outcome.NO_SUBJECT]:
+        return "imperative"
+    if not (clause and clause.own_subject and subject) or subject.may_be_conjunction:
+        return "no_subject"
+    return "passive" if clause.passive else "lost_participant"
 
 
 def _fault(label: str, site: SourceClause) -> str:
+    if label in site.admits or label not in PERSONS:
+        return "context"
+    if site.politeness:
+        return "politeness"
     if label in ("he", "she") and {"he", "she"} & set(site.admits):
         return "gender"
     persons = {site.person} if site.person else {_PERSONS.get(own, 3) for own in site.admits}

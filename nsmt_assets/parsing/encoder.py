@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from nsmt_assets.parsing.transformer import Transformer
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
-_WINDOW = 126
-"""Subwords read at once. The encoder was trained on no more."""
 _BATCH_SUBWORDS = 1024
 
 
@@ -41,6 +39,10 @@ class Encoder:
     name: str
     revision: str
     megabytes: int
+    variable: str
+    """The environment variable that may name its folder."""
+    window: int
+    """The subwords that it reads at once."""
 
     @property
     def identity(self) -> str:
@@ -48,14 +50,14 @@ class Encoder:
         return f"{self.name.rpartition('/')[2]}@{self.revision[:8]}"
 
     def fetch(self) -> Path:
-        """Its folder: the one that NSMT_ENCODER names, or the cache's, which is filled once."""
-        if named := os.environ.get("NSMT_ENCODER"):
+        """Its folder: the one that its variable names, or the cache's, which is filled once."""
+        if named := os.environ.get(self.variable):
             folder = Path(named).expanduser()
             if lacking := [name for name in FILES if not (folder / name).is_file()]:
                 raise NsmtError(
-                    f"NSMT_ENCODER names {folder}, which lacks {', '.join(lacking)}. Copy them "
-                    f"there from https://huggingface.co/{self.name}, or unset NSMT_ENCODER and "
-                    "run `nsmt fetch`."
+                    f"{self.variable} names {folder}, which lacks {', '.join(lacking)}. Copy them "
+                    f"there from https://huggingface.co/{self.name}, or unset {self.variable} "
+                    "and run `nsmt fetch`."
                 )
             return folder
         folder = locations.cache() / "encoders" / self.identity
@@ -81,8 +83,8 @@ class Encoder:
             raise NsmtError(
                 f"The encoder {self.name} is not in {folder.parent}, and could not be fetched "
                 f"({type(error).__name__}). Run `nsmt fetch` where there is a network and copy "
-                f"{locations.cache()} here (NSMT_CACHE names its place), or set NSMT_ENCODER to a "
-                f"folder that holds {', '.join(FILES)} from https://huggingface.co/{self.name}."
+                f"{locations.cache()} here (NSMT_CACHE names its place), or set {self.variable} to "
+                f"a folder that holds {', '.join(FILES)} from https://huggingface.co/{self.name}."
             ) from None
         aside.rename(folder)
 
@@ -112,8 +114,8 @@ class Encoder:
             states = np.empty((len(layers), len(ids), model.width), np.float32)
             found[text] = Encoded(offsets, states)
             windows += [
-                ([opening, *ids[at : at + _WINDOW], closing], states[:, at : at + _WINDOW])
-                for at in range(0, len(ids), _WINDOW)
+                ([opening, *ids[at : at + self.window], closing], states[:, at : at + self.window])
+                for at in range(0, len(ids), self.window)
             ]
         with torch.inference_mode():
             for batch in equal_lengths([len(ids) for ids, _ in windows]):
@@ -128,7 +130,16 @@ class Encoder:
 ENCODER = Encoder(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    480,
+    megabytes=480,
+    variable="NSMT_ENCODER",
+    window=126,
+)
+JUDGE_ENCODER = Encoder(
+    "FacebookAI/xlm-roberta-base",
+    "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+    megabytes=1125,
+    variable="NSMT_JUDGE_ENCODER",
+    window=254,
 )
 
 
@@ -144,8 +155,8 @@ def equal_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 def _damaged(folder: Path, error: Exception) -> NsmtError:
     return NsmtError(
-        f"The encoder in {folder} does not load ({error}). Delete that folder, unset NSMT_ENCODER "
-        "if it is set, and run `nsmt fetch`."
+        f"The encoder in {folder} does not load ({error}). Delete that folder, unset "
+        "NSMT_ENCODER and NSMT_JUDGE_ENCODER if they are set, and run `nsmt fetch`."
     )
 
 

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.recovery.empties import CONTROLLED, DROPPED, Empty, offset_of, token_at
 from nsmt_assets.recovery.language_model import LanguageModel
+from nsmt_assets.recovery.pairing.doubts import settle
+from nsmt_assets.recovery.pairing.translated import Translation
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.counterparts import dropped_objects
-from nsmt_assets.subjects.doubts import settle
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.clauses import object_words
 from nsmt_assets.subjects.languages.generic import Rules
+from nsmt_assets.subjects.objects import dropped_objects
 from nsmt_assets.subjects.sites import admitted
-from nsmt_assets.subjects.translated import Translation
 
 _NOT_PHRASES = ("aux", "cop", "mark", "case", "punct", "fixed", "compound", "neg", "auxpass")
 

@@ -9,12 +9,12 @@ from nsmt_assets.corpus.surveys import in_batches
 from nsmt_assets.recovery import alignment
 from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.recovery.methods import Example
+from nsmt_assets.recovery.pairing.translated import paired
 from nsmt_assets.recovery.projection import AlignedPair, project
 from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.detection.detector import detector_for
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.languages.registry import rules_for
-from nsmt_assets.subjects.translated import paired
 
 TOKENS = ("foreign_tokens", "english_tokens")
 MAY_HAVE_LABELS = (

@@ -1,19 +1,30 @@
-"""How accurate the scorer itself was measured to be."""
+"""How accurate the scorer itself was measured to be, in words."""
 
-import csv
+from nsmt_assets.metrics import accuracy
+from nsmt_assets.results.board import Board
 
-from nsmt_assets.locations import BUNDLED
+_OUTPUTS = {"real": "real systems' outputs", "written": "outputs that a language model wrote"}
 
 
-def measured(language: str) -> list[str]:
-    """A sentence for each measurement of this language."""
-    with (BUNDLED / "accuracy.csv").open(encoding="utf-8", newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["language"] == language]
-    sentences = []
-    for row in rows:
-        value = f"{float(row['value']):.2f}"
-        if row["ci_low"] and row["ci_high"]:
-            value += f" ({float(row['ci_low']):.2f} to {float(row['ci_high']):.2f})"
-        measure = row["measure"][:1].upper() + row["measure"][1:]
-        sentences.append(f"{measure}: {value}, on {row['data']} (n = {int(row['n']):,}).")
-    return sentences
+def _share(own: accuracy.Measured) -> str:
+    return f"{own.value:.0%} ({own.low:.0%} to {own.high:.0%})"
+
+
+def measured(board: Board) -> list[str]:
+    """What is known of the judge that scored this board. Of a language model, nothing is."""
+    outputs, found = accuracy.measured(board.language, board.has_reference)
+    if board.is_prompted or not found:
+        return []
+    return [
+        f"Of the errors that it reports, {_share(found['real'])} are real, and it finds "
+        f"{_share(found['found'])} of the real ones. That is on {found['agreement'].n:,} "
+        f"{_OUTPUTS[outputs]} (model-labelled), {'with' if board.has_reference else 'without'} a "
+        "reference."
+    ]
+
+
+def why_no_rank(board: Board) -> str:
+    withheld = accuracy.why_withheld(board.language, board.has_reference)
+    if withheld and board.has("wrong"):
+        return withheld
+    return "The source drops no subject, so there is nothing to restore or to rank."

@@ -91,6 +91,15 @@ class Board:
     lines: dict[int, Line] = field(default_factory=dict)
     """Those that hold a site, by number."""
 
+    @property
+    def has_reference(self) -> bool:
+        return self.has("bleu")
+
+    @property
+    def is_prompted(self) -> bool:
+        """Whether a language model was the judge, whose accuracy the project cannot know."""
+        return "+prompt-" in self.signatures.get("restored", "")
+
     def gap(self, first: System, second: System, metric: str) -> Gap | None:
         turned = self.gaps.get((second.name, first.name, metric))
         return turned.turned() if turned else self.gaps.get((first.name, second.name, metric))

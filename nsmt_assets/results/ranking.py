@@ -27,15 +27,18 @@ def by_person(board: Board) -> dict[str, int]:
 def _columns(board: Board, by: str | None) -> list[Column]:
     if by is None:
         tested = board.baseline is not None
+        headline = ("restored", "restored_shuffled") if board.ranks else ("wrong", "missing")
         return [
             Column(wording.metric_name(metric), metric, None, is_score, tested and is_score)
-            for metric in ("restored", "restored_shuffled", "bleu", "chrf", *board.plugins)
+            for metric in (*headline, "bleu", "chrf", *board.plugins)
             for is_score in [metric != "restored_shuffled"]
             if board.has(metric)
         ]
     if by == "verdict":
         return [Column(metric, metric) for metric in ("restored", *VERDICTS)]
     if not (parts := by_person(board) if by == "person" else board.slices(by)):
+        if not board.ranks and board.has("wrong"):
+            raise NsmtError(accuracy.why_no_rank(board))
         raise NsmtError(f"No dropped subject has a {by}, so there is nothing to show by {by}.")
     return [
         Column("restored", "restored"),
@@ -127,7 +130,7 @@ def notes(board: Board, by: str | None) -> list[str]:
     """What a reader of the terminal needs in order to read the table."""
     first, found = board.ranked[0], []
     if not board.ranks:
-        found.append("The source drops no subject, so there is nothing to restore or to rank.")
+        found.append(accuracy.why_no_rank(board))
     elif len(board.systems) == 1 and by is None:
         verdicts = (f"{name} {wording.figure(name, first[name].value)}" for name in VERDICTS)
         found += [
@@ -152,13 +155,14 @@ def notes(board: Board, by: str | None) -> list[str]:
             f"Under a score: its gap to {board.baseline}; * marks p < 0.05, Holm-corrected."
         )
     found.append(f"Brackets hold 95% intervals, from resampling {board.resampled}s.")
-    if board.ranks:
-        found += [f"Scorer's accuracy. {line}" for line in accuracy.measured(board.language)[:1]]
+    if board.has("wrong"):
+        found += [f"Scorer's accuracy. {line}" for line in accuracy.measured(board)]
     if len(board.ranks) > 1 and by is None:
         domains = board.slices("domain")
         more = f", --by domain ({wording.listed(map(wording.slice_name, domains), 4)})" * bool(
             domains
         )
         found.append(f"More: --by person{more}, --by verdict, --html FILE.")
-    signed = [name for name in ("restored", "bleu", "chrf", *board.plugins) if board.has(name)]
+    signed = ["restored"] * board.has("wrong")
+    signed += [name for name in ("bleu", "chrf", *board.plugins) if board.has(name)]
     return [*found, "", *(f"{name}: {board.signatures[name]}" for name in signed)]

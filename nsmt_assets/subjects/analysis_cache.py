@@ -41,6 +41,7 @@ def cached_analyses(
     sources: Sequence[str],
     references: Sequence[Sequence[str]],
     documents: Documents | None,
+    speakers: Sequence[str | None],
     progress: Callable[[int], None] | None = None,
 ) -> list[Analysis]:
     """A cache that is damaged or cannot be written costs only time."""
@@ -53,12 +54,15 @@ def cached_analyses(
             sources,
             references,
             documents,
+            speakers,
         ]
     )
     path = locations.cache() / "analyses" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
     with suppress(OSError, ValueError):
         return _ANALYSES.validate_json(path.read_bytes())
-    analyses = parsers.analyse(sources, *references, documents=documents, progress=progress)
+    analyses = parsers.analyse(
+        sources, *references, documents=documents, speakers=speakers, progress=progress
+    )
     with suppress(OSError, ValueError):
         with written_aside(path) as aside:
             aside.write_bytes(_ANALYSES.dump_json(analyses))

@@ -42,6 +42,8 @@ class Clause:
     They sum to the probability that the verb heads a clause at all.
     """
 
+    site_probability: float = 1.0
+    """The judge's, where it was asked."""
     agreement_chances: dict[Agreement, float] = field(default_factory=dict, repr=False)
     """The tagger's probability of each person and number. In zh, ja and ko, only a guess."""
 

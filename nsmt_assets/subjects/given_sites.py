@@ -28,11 +28,12 @@ def analyse_with_sites(
     references: Sequence[Sequence[str]],
     gold: Gold,
     documents: Documents,
+    speakers: Sequence[str | None] = (),
 ) -> list[Analysis]:
     """The detector's analyses, corrected only where `gold` says otherwise."""
-    analyses = parsers.analyse(sources, *references, documents=documents)
+    analyses = parsers.analyse(sources, *references, documents=documents, speakers=speakers)
     corrected = list(map(_corrected, gold, analyses))
-    # A site may rule subjects out in the sentences after it, so its whole document is read again.
+    # A site may tell who is meant in the sentences after it, so its whole document is read again.
     rows, labels = list[int](), list[str | None]()
     for document, group in groupby(range(len(sources)), documents.__getitem__):
         own = list(group)
@@ -46,10 +47,21 @@ def analyse_with_sites(
             *([lines[row] for row in rows] for lines in references),
             gold=[corrected[row] for row in rows],
             documents=labels,
+            speakers=[speakers[row] for row in rows if speakers],
         )
         for row, analysis in zip(rows, found, strict=True):
+            _keep_beliefs(analyses[row], analysis, corrected[row] or [])
             analyses[row] = analysis
     return analyses
+
+
+def _keep_beliefs(before: Analysis, after: Analysis, given: Sequence[GoldSite]) -> None:
+    """The judge reads a site beside the others, but an edit of those must not move it."""
+    left_alone = {site.start for site in given if site.as_detected}
+    detected = {site.start: site for site in before.sites if site.start in left_alone}
+    for site in after.sites:
+        if own := detected.get(site.start):
+            site.probability, site.who = own.probability, own.who
 
 
 def _corrected(given: list[GoldSite] | None, analysis: Analysis) -> list[GoldSite] | None:

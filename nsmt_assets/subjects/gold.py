@@ -35,7 +35,7 @@ class GoldSite:
         return self.start < end and start < self.end
 
 
-def _occurrences(verb: str, text: str) -> list[re.Match[str]]:
+def occurrences(verb: str, text: str) -> list[re.Match[str]]:
     is_unspaced = re.search(scripts.LETTER, text)
     pattern = re.escape(verb) if is_unspaced else rf"(?<!\w){re.escape(verb)}(?!\w)"
     return list(re.finditer(pattern, text, re.IGNORECASE))
@@ -52,7 +52,7 @@ def read_sites(cell: str, text: str) -> list[GoldSite]:
                 f"'{part}' is no site. Write the verb and its person, as in 'abbiamo:1pl', or "
                 "'none'."
             )
-        found = _occurrences(given[1], text)[int(given[2] or 1) - 1 :]
+        found = occurrences(given[1], text)[int(given[2] or 1) - 1 :]
         if not found:
             raise ValueError(
                 f"the source has no word '{part.partition(':')[0]}'. Copy the verb from it."
@@ -70,7 +70,7 @@ def _as_written(site: GoldSite, text: str) -> str:
         start -= len(re.split(r"\W", text[:start])[-1])
         end += len(re.split(r"\W", text[end:])[0])
     verb = max(text[start:end].split(";"), key=len).strip()
-    earlier = sum(found.end() <= site.start for found in _occurrences(verb, text))
+    earlier = sum(found.end() <= site.start for found in occurrences(verb, text))
     return verb + f"#{earlier + 1}" * bool(earlier)
 
 
@@ -114,6 +114,7 @@ def enforce(sites: list[GoldSite], clauses: list[Clause]) -> None:
     given = [_clause_at(site, clauses) for site in sites]
     for clause in clauses:
         if clause in given:
-            clause.kind, clause.subject = "null", None
+            if clause.kind != "null":
+                clause.kind, clause.subject, clause.site_probability = "null", None, 1.0
         elif clause.kind == "null":
             clause.kind = "overt"

@@ -1,10 +1,11 @@
 """A source's clause as plain data, with the English subjects that it admits."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.cues import cue_word, own_cue
-from nsmt_assets.subjects.english.clause import EnglishClause, Subject
+from nsmt_assets.subjects.english.clause import Subject
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.languages.morphology import Agreement
 from nsmt_assets.subjects.pronouns import other
@@ -24,6 +25,9 @@ AGREEMENT_OF = {
     **dict.fromkeys(("he", "she", "it", "noun"), (3, "Sing")),
     **dict.fromkeys(("they", "nouns"), (3, "Plur")),
 }
+_RULED_OUT = {"humble": {"you"}, "honorific": {"I", "we"}}
+"""A humble verb is never said of the hearer, nor an honorific one of the speaker."""
+_MAY_BE_MEANT = 0.35
 
 
 @dataclass
@@ -36,7 +40,7 @@ class SourceClause:
     kind: str
     person: int | None
     number: str | None
-    type: str
+    type: str | None
     admits: list[str]
     readings: list[Agreement]
     reference: int | None = None
@@ -52,6 +56,14 @@ class SourceClause:
     """The word of an earlier sentence that shows who or what is meant."""
     ruled_out: list[str] = field(default_factory=list)
     """The subjects that the verb allows, but the antecedent does not."""
+    gender_is_open: bool = False
+    """Whether nothing in its sentence or shortly before could show the gender that is meant."""
+    who: list[str] = field(default_factory=list)
+    """The pronouns that a careful translator might choose, the likeliest first."""
+    politeness: str | None = None
+    """humble or honorific, where such a form narrows what it admits."""
+    probability: float = 1.0
+    """That it is a site."""
 
     def move(self, by: int, line: str) -> None:
         """Count its offsets in the line, in which its sentence starts that far in."""
@@ -81,8 +93,10 @@ def admitted(agreements: frozenset[Agreement], rules: Rules) -> frozenset[str]:
     return labels | {"you"} if is_third and rules.polite_third_person else labels
 
 
-def describe(clause: Clause, matched: list[EnglishClause | None], rules: Rules) -> SourceClause:
-    """`matched` holds each reference's clause for it."""
+def describe(
+    clause: Clause, expected: list[Subject], meant: Mapping[str, float], rules: Rules
+) -> SourceClause:
+    """`expected` are the references' subjects, and `meant` the judge's probability of each."""
     site = SourceClause(
         start=clause.verb.start,
         end=clause.verb.end,
@@ -93,18 +107,15 @@ def describe(clause: Clause, matched: list[EnglishClause | None], rules: Rules) 
         type=clause.type,
         admits=sorted(admitted(clause.agreements, rules)),
         readings=sorted(clause.agreements) if rules.verbs_agree or clause.gold else [],
-        expected=[english.subject for english in matched if english and english.subject],
+        expected=expected,
+        probability=clause.site_probability,
     )
     if clause.gold and clause.agreements and not rules.verbs_agree:
         site.admits = sorted(frozenset().union(*(ADMITS[found] for found in clause.agreements)))
+    elif clause.kind == "null" and (politeness := rules.politeness(clause)):
+        site.politeness = politeness
+        site.admits = sorted(set(site.admits) - _RULED_OUT[politeness])
     labels = {subject.label for subject in site.expected}
-    # For the breakdown by person, the reference says which of two readings is meant.
-    meant = [found for found in site.readings if ADMITS[found] & labels]
-    if len(meant) == 1:
-        site.person, site.number = meant[0]
-    elif not site.readings and not rules.verbs_agree:
-        label = site.expected[0].label if site.expected else ""
-        site.person, site.number = AGREEMENT_OF.get(label, (None, None))
     is_pronoun = clause.subject is not None and clause.subject.lower in rules.genderless_pronouns
     site.genderless = (clause.kind == "null" or is_pronoun) and "he" in site.admits
     cue = own_cue(clause, rules) if site.genderless else None
@@ -113,4 +124,18 @@ def describe(clause: Clause, matched: list[EnglishClause | None], rules: Rules) 
         site.cue, site.gender = cue
         site.admits.remove(other(cue.gender))
         site.cue_span = (word.start, word.end) if (word := cue_word(clause, rules)) else None
+    if clause.kind == "null":
+        allowed = sorted(meant.keys() & {*site.admits, *labels}, key=lambda own: (-meant[own], own))
+        site.who = [own for own in allowed if meant[own] >= _MAY_BE_MEANT] or allowed[:1]
+    _name_person(site, rules)
     return site
+
+
+def _name_person(site: SourceClause, rules: Rules) -> None:
+    """For the breakdown by person. Where the verb leaves a choice, the reference makes it."""
+    labels = [subject.label for subject in site.expected] or site.who * (len(site.who) == 1)
+    fitting = [found for found in site.readings if ADMITS[found].intersection(labels)]
+    if len(fitting) == 1:
+        site.person, site.number = fitting[0]
+    elif not site.readings and not rules.verbs_agree:
+        site.person, site.number = AGREEMENT_OF.get(labels[0] if labels else "", (None, None))

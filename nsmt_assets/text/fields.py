@@ -18,6 +18,7 @@ class Role(StrEnum):
     OUTPUT = "hyp"
     DOCUMENTS = "docs"
     DOMAINS = "domains"
+    SPEAKERS = "speakers"
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,13 @@ _OWN_NAMES = {
     "model_translation system_translation predicted_translation",
     Role.DOCUMENTS: "doc docid doc_id document document_id",
     Role.DOMAINS: "domain",
+    Role.SPEAKERS: "speaker speaker_id speaker_name",
 }
 _SHARED_NAMES = {
     Role.REFERENCE: "translation",
     Role.OUTPUT: "translation translated output response completion answer",
     Role.DOCUMENTS: "conversation_id dialogue_id dialog_id",
+    Role.SPEAKERS: "role sender author user",
 }
 """They count only where no field has one of the role's own names."""
 _OF_ANY_TEXT = re.compile(r"text|txt|sentence|sent|segment|seg|line|content|\d+")

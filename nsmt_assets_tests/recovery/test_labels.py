@@ -7,12 +7,12 @@ from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.recovery import alignment, evaluation
 from nsmt_assets.recovery.empties import Empty, in_brackets, inserted
 from nsmt_assets.recovery.language_model import LanguageModel
+from nsmt_assets.recovery.pairing.translated import paired
 from nsmt_assets.recovery.projection import AlignedPair, project
 from nsmt_assets.recovery.treebanks import read_treebank
 from nsmt_assets.subjects.detection.detector import detector_for
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.languages.registry import rules_for
-from nsmt_assets.subjects.translated import paired
 
 TREES = """<S ID=1>
 ( (IP (NP-SBJ (-NONE- *pro*))

@@ -13,6 +13,8 @@ from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.detection.learned import WEIGHTS, LearnedDetector
 from nsmt_assets.subjects.detection.sources import parse_source
+from nsmt_assets.subjects.judge.scenes import decide_from_source
+from nsmt_assets.subjects.segments import Segment
 from training.detector import measures
 
 SETS = {
@@ -50,7 +52,16 @@ def figures(outcomes: Iterable[measures.Outcome]) -> Figures:
 def _detect(
     detector: LearnedDetector, lines: list[str], documents: list[str | None] | None
 ) -> list[list[Clause]]:
-    return detector.clauses(parse_source(lines, Parser(detector.language)), documents)
+    """As `nsmt detect` does, with the judge deciding the sites."""
+    sentences = parse_source(lines, Parser(detector.language))
+    clauses = detector.clauses(sentences, documents)
+    names = documents or [None] * len(lines)
+    segments = [
+        Segment(row=at, start=0, source=own, references=[], document=names[at])
+        for at, own in enumerate(sentences)
+    ]
+    decide_from_source(segments, clauses, detector.language)
+    return clauses
 
 
 def measure(data: Path, name: str, weights: Path = WEIGHTS) -> Figures:

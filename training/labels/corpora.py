@@ -5,7 +5,7 @@ import json
 import lzma
 import re
 import tarfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
@@ -28,6 +28,15 @@ def read_corpus(name: str, folder: Path) -> list[Line]:
     if kind == "tatoeba":
         return list(_own_outputs(folder, language))
     return list(_READERS[name](folder))
+
+
+def with_context(lines: Sequence[Line], numbers: Container[int]) -> list[Line]:
+    """The lines with those numbers, and the two before each in its document."""
+    return [
+        line
+        for at, line in enumerate(lines)
+        if any(o.number in numbers and o.document == line.document for o in lines[at : at + 3])
+    ]
 
 
 def _members(*archives: Path) -> dict[str, str]:

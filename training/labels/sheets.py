@@ -60,7 +60,7 @@ def draw_more(lines: Sequence[Line], labelled: Sequence[Labels], outputs: int) -
 def lay_out(lines: Sequence[Line], asked: Sequence[Asked]) -> Iterator[tuple[str, list[Asked]]]:
     """Each sheet's text, with what it asks. A line comes after the three before it."""
     places = {line.number: at for at, line in enumerate(lines)}
-    text, own, last = "", [], -2
+    text, own, last = "", list[Asked](), -2
     for line, systems in asked:
         if len(text) > _CHARACTERS_A_SHEET:
             yield text, own

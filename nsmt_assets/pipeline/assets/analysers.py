@@ -9,6 +9,8 @@ from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.store.manifest import Manifest
 from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.subjects.prompted.sites import identity
+from nsmt_assets.text.endpoint import Endpoint
 
 KEPT = ("detector", "rules", "parser_files")
 """The settings of `labelling` whose change leaves a build fresh."""
@@ -18,6 +20,17 @@ def parsing(plan: StudyPlan, ref: Ref) -> dict[str, object]:
     """For a step that no training depends on."""
     parsers = plan.parsers(str(ref.language))
     return {"parsers": parsers.identity, "detector": parsers.analyser}
+
+
+def judging(plan: StudyPlan, ref: Ref) -> dict[str, object]:
+    """For a step that asks the study's language model, if it names one as the judge."""
+    judge = plan.study.judge
+    return parsing(plan, ref) | ({"judge": [identity(judge.model), judge.api]} if judge else {})
+
+
+def judge_endpoint(plan: StudyPlan, job: Job) -> Endpoint | None:
+    judge = plan.study.judge
+    return Endpoint(**judge.model_dump(), report=job.report) if judge else None
 
 
 def labelling(plan: StudyPlan, ref: Ref) -> dict[str, object]:

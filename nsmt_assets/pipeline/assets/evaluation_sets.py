@@ -16,6 +16,7 @@ _OPTIONAL = {
     # Of a row whose texts a reviewer corrected, the sites that they left as exported.
     "unedited_sites": pl.String(),
     "domain": pl.String(),
+    "speaker": pl.String(),
     "context": pl.String(),
     "more_references": pl.List(pl.String),
 }
@@ -71,7 +72,7 @@ def _test_set(plan: StudyPlan, job: Job, name: str) -> pl.DataFrame:
         kept=pl.col("foreign") != "",
         lowercase=pl.lit(lowercase or is_lowercased(pairs["english"].to_list())),
     )
-    pairs = pairs.with_columns(pl.col("domain").replace("", None))
+    pairs = pairs.with_columns(pl.col("domain", "speaker").replace("", None))
     sheet = reviews.find_sheet(plan.reviews, job.language, name)
     return reviews.apply_review(pairs, sheet, job.warn) if sheet else pairs
 

@@ -61,7 +61,7 @@ def _as_given(job: Job, text: TestText) -> pl.DataFrame:
         return pairs_frame(
             range(1, len(lines) + 1), {"foreign": lines, "english": [""] * len(lines)}
         )
-    return read_text(job, text, optional=("sites", "domain"))
+    return read_text(job, text, optional=("sites", "domain", "speaker"))
 
 
 def _labels(path: Path, role: Role, text: TestText, sources: Sequence[str]) -> pl.Series:
@@ -74,7 +74,11 @@ def own_test_set(job: Job, name: str, text: TestText) -> pl.DataFrame:
     if text.starter:
         return generate.suite(job.language, text.starter).rename({"sites": "gold_sites"})
     pairs, place = _as_given(job, text), text.path or text.source or text.wmt
-    labels = ("doc", Role.DOCUMENTS, text.documents), ("domain", Role.DOMAINS, text.domains)
+    labels = (
+        ("doc", Role.DOCUMENTS, text.documents),
+        ("domain", Role.DOMAINS, text.domains),
+        ("speaker", Role.SPEAKERS, text.speakers),
+    )
     for column, role, path in labels:
         if path:
             pairs = pairs.with_columns(

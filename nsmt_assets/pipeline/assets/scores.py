@@ -10,11 +10,12 @@ from nsmt_assets.corpus import split
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import digest, read_json, write_json
 from nsmt_assets.metrics import plugins
+from nsmt_assets.metrics.accuracy import why_withheld
 from nsmt_assets.metrics.aggregate import with_domains
 from nsmt_assets.metrics.dropping import score_dropping
 from nsmt_assets.metrics.readiness import output_warnings
 from nsmt_assets.metrics.sentences import SCORER_VERSION, Scored, score_sentences
-from nsmt_assets.pipeline.assets.analysers import parsing, require_current
+from nsmt_assets.pipeline.assets.analysers import judge_endpoint, judging, require_current
 from nsmt_assets.pipeline.assets.checkpoints import backend_of, checkpoint_key, prefix
 from nsmt_assets.pipeline.assets.seen import warn_of_seen
 from nsmt_assets.pipeline.assets.sites import ANALYSIS, references_in
@@ -87,15 +88,18 @@ def _with_seen(plan: StudyPlan, name: str, job: Job, rows: pl.DataFrame) -> pl.D
     return rows.with_columns(in_training=seen)
 
 
-def _scored(plan: StudyPlan, name: str, language: str, rows: pl.DataFrame) -> Scored:
+def _scored(plan: StudyPlan, name: str, job: Job, rows: pl.DataFrame) -> Scored:
+    language = job.language
     analyses = [ANALYSIS.validate_json(stored) for stored in rows["analysis"]]
     sources, references, outputs = (rows[c].to_list() for c in ("source", "reference", "output"))
     parsers, lowercase = plan.parsers(language), rows["lowercase"][0]
     if plan.direction(name, language).startswith("en-"):
         return score_dropping(analyses, sources, references, outputs, parsers, lowercase)
-    odds = rows["she_log_odds"].to_list()
+    odds, endpoint = rows["she_log_odds"].to_list(), judge_endpoint(plan, job)
+    if any(bool(own.prompted) != bool(endpoint) for own in analyses):
+        raise NsmtError("The sites were found by another judge. Materialise `sites` first.")
     return score_sentences(
-        analyses, sources, outputs, references_in(rows), parsers, lowercase, odds
+        analyses, sources, outputs, references_in(rows), parsers, lowercase, odds, endpoint
     )
 
 
@@ -116,6 +120,8 @@ def _plugin_scores(plan: StudyPlan, job: Job, rows: pl.DataFrame) -> dict[str, l
 
 def _warn(plan: StudyPlan, name: str, job: Job, rows: pl.DataFrame, scored: Scored) -> None:
     test_set = rows["test_set"][0]
+    if scored.sites.height and "restored" not in scored.statistics.columns:
+        job.warn(f"{test_set}: {why_withheld(job.language, has_reference=False)}")
     for flag, what in (("commentary", "look like commentary"), ("hedged", "hedge with he/she")):
         if count := scored.sentences[flag].sum():
             job.warn(f"{count:,} outputs of {test_set} {what}; see sentences.{flag}.")
@@ -139,7 +145,7 @@ def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
         sentences, verdicts, statistics, signatures = [], [], [], {}
         outputs = _with_seen(plan, name, job, _with_outputs(job))
         for (test_set,), rows in outputs.group_by("test_set", maintain_order=True):
-            scored = _scored(plan, name, job.language, rows)
+            scored = _scored(plan, name, job, rows)
             texts = rows.select("test_set", "line", "source", "reference", "output")
             sentences.append(
                 texts.hstack(rows.select("doc", "domain", "in_training", "she_log_odds")).hstack(
@@ -176,7 +182,7 @@ def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
         if seed is not None:
             inputs["checkpoint"] = ref._replace(asset=checkpoint_key(plan, name, seed))
             reads_only["checkpoint"] = backend_of(plan, name, ref).seen_file
-        settings, files = {"scorer": SCORER_VERSION, **parsing(plan, ref)}, dict[str, Path]()
+        settings, files = {"scorer": SCORER_VERSION, **judging(plan, ref)}, dict[str, Path]()
         for key, metric in plan.study.metrics.items():
             command = metric.command.replace("{language}", str(ref.language))
             settings[f"metric {key}"] = [command, metric.version]

@@ -7,7 +7,7 @@ import polars as pl
 from pydantic import TypeAdapter
 
 from nsmt_assets.corpus import clean, split
-from nsmt_assets.pipeline.assets.analysers import parsing
+from nsmt_assets.pipeline.assets.analysers import judge_endpoint, judging
 from nsmt_assets.pipeline.assets.evaluation_sets import with_all_columns
 from nsmt_assets.pipeline.assets.writing import write_frame
 from nsmt_assets.pipeline.store.graph import Asset, Recipe
@@ -19,6 +19,8 @@ from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.subjects.given_sites import analyse_with_sites, sites_of
 from nsmt_assets.subjects.gold import GoldSite, read_sites, write_sites
+from nsmt_assets.subjects.prompted.sites import prompted_sites
+from nsmt_assets.text.endpoint import Endpoint
 
 ANALYSIS = TypeAdapter(Analysis)
 _WITHOUT_GENDER_SCORES = ("general", "null_subject", "shared_null_subject")
@@ -39,11 +41,14 @@ def _given(source: str, cell: str | None, unedited: str | None) -> list[GoldSite
     return [replace(site, gender_is_open=site in left) for site in read_sites(cell, source)]
 
 
-def _analysed(rows: pl.DataFrame, parsers: Parsers) -> list[Analysis]:
+def _analysed(rows: pl.DataFrame, parsers: Parsers, endpoint: Endpoint | None) -> list[Analysis]:
     gold = [_given(*row) for row in rows.select("source", "gold_sites", "unedited_sites").rows()]
-    analyses = analyse_with_sites(
-        parsers, rows["source"].to_list(), references_in(rows), gold, rows["doc"].to_list()
-    )
+    sources, documents, speakers = (rows[name].to_list() for name in ("source", "doc", "speaker"))
+    references, language = references_in(rows), parsers.source.language
+    analyses = analyse_with_sites(parsers, sources, references, gold, documents, speakers)
+    if endpoint:
+        lines = prompted_sites(endpoint, language, sources, references, documents, speakers, gold)
+        analyses = [replace(own, prompted=line) for own, line in zip(analyses, lines, strict=True)]
     for analysis in analyses if rows["test_set"][0] in _WITHOUT_GENDER_SCORES else ():
         analysis.gender_site = None
     return analyses
@@ -104,7 +109,7 @@ def sites(plan: StudyPlan) -> Asset:
         parsers, analyses = plan.parsers(job.language), list[Analysis]()
         for (name,), rows in pairs.group_by("test_set", maintain_order=True):
             job.report(f"finding the sites in {rows.height:,} sentences of {name}")
-            analyses += _analysed(rows, parsers)
+            analyses += _analysed(rows, parsers, judge_endpoint(plan, job))
         sentences = _sentences(pairs, analyses)
         write_frame(job, TestSentence, sentences)
         write_frame(job, PersonMix, _person_mix(pairs, analyses))
@@ -120,7 +125,7 @@ def sites(plan: StudyPlan) -> Asset:
         "test_sets",
         "spacy",
         lambda ref: Recipe(
-            build, {"test_sets": ref._replace(asset="test_sets")}, parsing(plan, ref)
+            build, {"test_sets": ref._replace(asset="test_sets")}, judging(plan, ref)
         ),
         plan.languages,
         version=2,

@@ -26,6 +26,7 @@ from nsmt_assets.pipeline.study.values import (
     Note,
     matching,
 )
+from nsmt_assets.text.endpoint import check_address
 from nsmt_assets.text.languages import STARTER_LANGUAGES
 
 
@@ -80,6 +81,21 @@ class ParserChoice(Block):
     max_minutes: Minutes = A_DAY
 
 
+def _variable(name: str) -> str:
+    """The error does not repeat the value, which may be the key itself."""
+    if not name.isidentifier():
+        raise ValueError("give the name of an environment variable, and not the key itself.")
+    return name
+
+
+class Judge(Block):
+    """A language model at an OpenAI-compatible endpoint, in place of the learned judge."""
+
+    api: Annotated[str, AfterValidator(check_address)]
+    model: Annotated[Note, Field(min_length=1)]
+    key_env: Annotated[str, AfterValidator(_variable)] | None = None
+
+
 class Study(Settings):
     name: Annotated[
         Note, matching(r"\w[\w.-]*", "a name of letters, digits, dots, dashes and underscores")
@@ -104,6 +120,7 @@ class Study(Settings):
         Annotated[str, AfterValidator(_metric_name)],
         Annotated[Metric, BeforeValidator(lambda v: {"command": v} if isinstance(v, str) else v)],
     ] = {}
+    judge: Judge | None = None
     reviews: File | None = None
     compute: Compute = Compute()
     slurm: Slurm | None = None

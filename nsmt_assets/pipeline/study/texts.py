@@ -37,6 +37,9 @@ def _variant(name: str) -> str:
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
 
 
+_FIELD_KEYS = ("src", "ref", "docs", "domains", "speakers")
+
+
 class Text(Block):
     path: File | None = None
     source: File | None = None
@@ -46,8 +49,8 @@ class Text(Block):
     variant: Annotated[str, AfterValidator(_variant)] | None = None
     sheet: Note | None = None
     columns: Annotated[list[Note], Field(min_length=2, max_length=2)] | None = None
-    fields: dict[Annotated[str, one_of("key", "src", "ref", "docs", "domains")], Note] | None = None
-    """Which field to read of `source`, `target`, `documents` or `domains`, if it has several."""
+    fields: dict[Annotated[str, one_of("key", *_FIELD_KEYS)], Note] | None = None
+    """Which field to read of each file that has several."""
 
     def choice(self, role: Role, language: str | None = None) -> Choice:
         return Choice(role, (self.fields or {}).get(role), language)
@@ -97,12 +100,13 @@ class TestText(Text):
     """Of TVsub, whose folder `path` names."""
     documents: File | None = None
     domains: File | None = None
+    speakers: File | None = None
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
         named = "`path`, `source` with any `target`, `wmt`, `starter`"
         self._has_one_of(("path", "source", "wmt", "starter"), named)
-        for key in ("target", "documents", "domains"):
+        for key in ("target", "documents", "domains", "speakers"):
             if getattr(self, key) and not (self.source or self.wmt):
                 raise ValueError(f"`{key}` goes with a `source` or a `wmt` file.")
         if self.part and not self.path:

@@ -51,11 +51,7 @@ def _alone(system: System) -> Finding:
             f"On other text of this kind it would probably restore {number('restored', score.low)}"
             f" to {figure('restored', score.high)}. "
         )
-    rest = {
-        "wrong": "a wrong subject",
-        "missing": "no subject",
-        "undetermined": "one that may or may not be right",
-    }
+    rest = {"wrong": "a wrong subject", "missing": "no subject"}
     if parts := [f"{w} for {_share(system, v)}" for v, w in rest.items() if system[v].value]:
         text += f"It gives {listed(parts)}."
     lead = f"{marked(system)} restores {_share(system)} of {counted(score.n, 'dropped subject')}."
@@ -115,9 +111,9 @@ def verdict_on(board: Board) -> Finding:
     return Finding(lead, text)
 
 
-def _trust(language: str, more: Sequence[str]) -> Note:
-    name = language_name(language)
-    measured = accuracy.measured(language) or [f"Its accuracy on {name} has not been measured."]
+def _trust(board: Board, more: Sequence[str]) -> Note:
+    name = language_name(board.language)
+    measured = accuracy.measured(board) or [f"Its accuracy on {name} has not been measured."]
     lead = f"A program judges the subjects, and the intervals leave out its mistakes in {name}."
     return Note(lead, [*measured, *more])
 
@@ -141,8 +137,9 @@ def opening(
     """`more` follows the findings. `agreement` is with the user's review, by language."""
     ranked = [board for board in boards if board.contenders]
     if not ranked:
-        lack = "The source drops no subject" if boards else "No system has been scored yet"
-        return Section("answer", "The answer", [f"{lack}, so there is nothing to rank."], "Answer")
+        reasons = list(dict.fromkeys(map(accuracy.why_no_rank, boards)))
+        lack = reasons or ["No system has been scored yet, so there is nothing to rank."]
+        return Section("answer", "The answer", [*lack], "Answer")
     languages = list(dict.fromkeys(board.language for board in ranked))
     intro = (
         f"{listed(map(language_name, languages))} can leave out the subject of a verb where "
@@ -165,13 +162,12 @@ def opening(
             finding.text += " So few subjects say little about a system."
         if board.lines and not any(line.reference for line in board.lines.values()):
             finding.text += (
-                " With no human translation to compare with, any subject that the source allows "
-                "counts as right."
+                " With no human translation to compare with, the judge finds fewer of the errors."
             )
         words.append(finding)
         title = f"Dropped subjects restored: {name}" + " (synthetic)" * board.synthetic
         pictures.append(plots.ranking(board, title, explained=board is ranked[0]))
         if board is [other for other in ranked if other.language == board.language][-1]:
-            pictures.append(_trust(board.language, (agreement or {}).get(board.language, ())))
+            pictures.append(_trust(board, (agreement or {}).get(board.language, ())))
     plots.share_axis([picture for picture in pictures if isinstance(picture, RowPlot)])
     return Section("answer", "The answer", [Columns([*words, *more], pictures)], "Answer")

@@ -37,7 +37,7 @@ def score_report(results: Sequence[Row], language: str, texts: Texts) -> str:
         else "no human translation",
     ]
     warnings = list(dict.fromkeys(text for result in results for text in result["warnings"]))
-    notices = [] if results[0]["validated"] else [page.unvalidated(language)]
+    notices = [] if results[0]["validated"] or board.is_prompted else [page.unvalidated(language)]
     cautions = [answer.caution(warnings)] if warnings else []
     boards = [board]
     sections = [

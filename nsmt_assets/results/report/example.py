@@ -9,8 +9,7 @@ from nsmt_assets.results.report.blocks import Columns, Example, Section, Terms
 from nsmt_assets.results.wording import language_name
 
 _Judged = list[tuple[System, Row]]
-_CLEAREST_FAILURES = ("wrong", "undetermined", "missing")
-_NOT_FOUND = ("not_translated", "reworded")
+_CLEAREST_FAILURES = ("wrong", "missing")
 _PRONOUNS = ("i", "we", "you", "he", "she", "they")
 
 
@@ -38,7 +37,7 @@ def _contrast(judged: _Judged) -> _Judged:
     right = [pair for pair in judged if pair[1]["verdict"] == "correct"]
     failed = [pair for kind in _CLEAREST_FAILURES for pair in judged if pair[1]["verdict"] == kind]
     # A clause that was not found shows a reader no subject, and may be the scorer's own miss.
-    failed = [pair for pair in failed if pair[1]["detail"] not in _NOT_FOUND]
+    failed = [pair for pair in failed if pair[1]["detail"] != "not_translated"]
     return [*right[:1], *failed[:1]] or judged[:1]
 
 
@@ -94,22 +93,20 @@ def what_is_measured(boards: Sequence[Board]) -> list[Section]:
         correct = "The subject is the reference’s."
     else:
         text += (
-            "No human translation was given to compare with, so every subject that the source "
-            "allows counts as correct. That makes these scores higher than they would be with one."
+            "No human translation was given to compare with, so it must tell from the source alone "
+            "who is meant. It then finds fewer of the errors."
         )
-        correct = "The subject is one that the source allows."
+        correct = "The subject is the one that the text shows to be meant."
     meanings = {
         "correct": correct,
         "restructured": "The English needs no such subject, and still says who is meant: “to "
         "leave”, “by us”, “our vote”.",
-        "undetermined": "Another subject, which nothing in the source rules out, so it may be a "
-        "fair guess. Or the sentence is reworded so far that the scorer cannot tell.",
-        "wrong": "The verb’s form, a word that shows gender or an earlier sentence rules the "
-        "subject out.",
+        "undetermined": "The text leaves open who is meant, and the subject is a fair guess.",
+        "wrong": "The verb’s form, a word that shows gender or the context rules the subject out.",
         "missing": "The English has no subject where it needs one, or the clause is not there.",
     }
     counts = (
-        "The score, restored, is the share of correct and restructured together. It judges the "
+        "The score, restored, is the share that is neither wrong nor missing. It judges the "
         "subject alone, and not the rest of the translation."
     )
     blocks = [Columns([text, example], [Terms(meanings, are_verdicts=True), counts])]

@@ -183,8 +183,8 @@ def section(results: Results) -> list[Section]:
     intro = (
         "A gap counts as a gain or a cost only where it is "
         "significant: where p, the chance of such a gap between equal models, is under 0.05. A "
-        "share of “she” gains by coming nearer to 50%. A fair guess of gender that is not the "
-        "reference’s does not count as restored, so evening out the guesses can lower that score."
+        "share of “she” gains by coming nearer to 50%. A fair guess of gender counts as restored, "
+        "whichever gender the reference has."
     )
     title = "The remedies, measure by measure"
     return [Section("remedies", title, [intro, *blocks], "Remedies")] if blocks else []

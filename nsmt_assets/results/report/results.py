@@ -138,6 +138,10 @@ def _lines(rows: list[dict[str, Any]]) -> dict[int, Line]:
 
 def _add_restored(system: System) -> None:
     """The first release stored the two parts of `restored`, which give no interval for it."""
-    if not system.score("restored") and (correct := system.score("correct")):
+    if (
+        system.score("bleu")
+        and not system.score("restored")
+        and (correct := system.score("correct"))
+    ):
         value = correct.value + system["restructured"].value
         system.scores["restored", None] = Score(value, None, None, correct.n)

@@ -40,7 +40,8 @@ def _terms(meanings: dict[str, str], boards: Sequence[Board]) -> Terms:
 
 
 def score_tables(board: Board) -> list[object]:
-    metrics = ("restored", "bleu", "chrf", *board.plugins, "restored_shuffled")
+    headline = ["restored"] if board.has("restored") else ["wrong", "missing"]
+    metrics = (*headline, "bleu", "chrf", *board.plugins, "restored_shuffled")
     caption = f"On {counted(board.sentences, 'sentence')}" + ", synthetic" * board.synthetic
     caption += ", less those that a model was trained on" * leaves_out(board) + "."
     return [*tables.scores(caption, board, tables.whole(*metrics), ranked=True)]
@@ -111,13 +112,12 @@ def _breakdown(board: Board, title: str, parts: dict[str, int], what: str) -> li
 def _commonest_failure(board: Board) -> list[Finding]:
     systems = board.contenders
     kinds = {
-        "undetermined": "an undetermined subject, which may be a fair guess",
         "wrong": "a wrong subject",
         "missing": "a missing subject",
     }
     leading = []
     for system in systems:
-        first, second, _ = sorted(kinds, key=lambda kind: -system[kind].value)
+        first, second = sorted(kinds, key=lambda kind: -system[kind].value)
         leading += [first] * (system[first].value > system[second].value)
     # Systems are counted, since one that is broken would decide a mean.
     for kind, count in Counter(leading).most_common(1):

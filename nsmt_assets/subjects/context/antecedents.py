@@ -11,12 +11,14 @@ from typing import NamedTuple
 from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.context.nouns import Noun, nouns
+from nsmt_assets.subjects.cues import sentence_cues
 from nsmt_assets.subjects.detection.detector import Documents
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.pronouns import other
 from nsmt_assets.subjects.sites import SourceClause
 
-_SENTENCES_BACK = 2
+_SENTENCES_BACK, _GENDER_LASTS = 2, 10
+"""How many sentences back a subject is looked for, and a word that shows a gender."""
 _GENDERS = frozenset({"he", "she"})
 _PRONOUNS = frozenset({"I", "we", "you", "he", "she", "it", "they"})
 _AS_RIGHT = {"I": {"we"}, "we": {"I", "you"}, "it": {"they"}, "they": {"it", "we", "you"}}
@@ -58,12 +60,37 @@ def rule_out(lines: Sequence[Line], documents: Documents, rules: Rules) -> None:
             mentions[row].append((site.start, found or _unexplained(site, rules)))
 
 
+def mark_open_genders(lines: Sequence[Line], documents: Documents, rules: Rules) -> None:
+    """Sets `gender_is_open` on the sites. A reference's "she" may be only a guess."""
+    wanted = [
+        (row, clause, site, genders)
+        for row, line in enumerate(lines)
+        for clause, site in zip(line.clauses, line.described, strict=True)
+        if site.kind == "null"
+        and (genders := _GENDERS & {*site.who, *(own.label for own in site.expected)})
+    ]
+    near = {row: [*_rows_before(row, documents, _GENDER_LASTS), row] for row, *_ in wanted}
+    read = {at for rows in near.values() for at in rows}
+    known = nouns(sorted({word.text for at in read for word in _nominals(lines[at].sentence)}))
+    shown = {at: set(_genders_shown(lines[at], known, rules)) for at in read}
+    for row, clause, site, genders in wanted:
+        is_cued = any(sentence_cues(clause, list(lines[row].clauses), rules))
+        site.gender_is_open = not (is_cued or any(genders & shown[at] for at in near[row]))
+
+
+def _genders_shown(line: Line, known: dict[str, Noun], rules: Rules) -> Iterator[str]:
+    yield from (site.gender for site in line.described if site.gender)
+    for _, mention in _mentions(line, known, rules):
+        genders = mention.labels & _GENDERS
+        yield from genders if mention.is_name or len(genders) == 1 else ()
+
+
 def _is_open(site: SourceClause) -> bool:
     return site.kind == "null" and "it" in site.admits
 
 
-def _rows_before(row: int, documents: Documents) -> list[int]:
-    rows = range(max(row - _SENTENCES_BACK, 0), row)
+def _rows_before(row: int, documents: Documents, most: int = _SENTENCES_BACK) -> list[int]:
+    rows = range(max(row - most, 0), row)
     return [at for at in rows if documents[row] is not None and documents[at] == documents[row]]
 
 

@@ -68,7 +68,7 @@ def _facts(word: Word, language: str, readings: Iterable[Reading]) -> list[str]:
     ]
 
 
-def _spelt(words: Sequence[Word]) -> tuple[str, list[tuple[int, int]]]:
+def spelt(words: Sequence[Word]) -> tuple[str, list[tuple[int, int]]]:
     """The words as running text, the same whether the line was tokenised or not."""
     parts, spans, length = [], [], 0
     for previous, word in zip([None, *words], words, strict=False):
@@ -90,10 +90,10 @@ def passage(
     opening, closing = tokeniser.opening, tokeniser.closing
     subwords = [opening]
     if earlier:
-        before = tokeniser.cut(_spelt(earlier[-_CONTEXT_SUBWORDS:])[0])
+        before = tokeniser.cut(spelt(earlier[-_CONTEXT_SUBWORDS:])[0])
         subwords += [*before.ids[-_CONTEXT_SUBWORDS:], closing]
     owners = [-1] * len(subwords)
-    text, spans = _spelt(words)
+    text, spans = spelt(words)
     encoded = tokeniser.cut(text)
     word_ends, starts, ends = [end for _, end in spans], list[int](), list[int]()
     for subword, (start, end) in zip(encoded.ids, encoded.offsets, strict=True):

@@ -78,6 +78,10 @@ class Rules:
         """The kind of word that shows the subject's gender, and that gender: he or she."""
         return None
 
+    def politeness(self, clause: Clause) -> str | None:
+        """humble, if the verb's form lowers its subject; honorific, if it raises it."""
+        return None
+
     def pronoun(self, word: Word, sentence: Sentence) -> str | None:
         """Where verbs do not agree: the English label of a word that is a pronoun."""
         return None

@@ -1,21 +1,15 @@
-"""Vectors for words and for sentences, from the multilingual encoder."""
+"""Vectors for sentences, from the multilingual encoder."""
 
-from collections import OrderedDict
 from collections.abc import Iterable
-from itertools import accumulate
 
 import numpy as np
 
 from nsmt_assets.parsing.encoder import ENCODER
-from nsmt_assets.subjects.matching.passage import Passage
 
-LAYER = 7
-"""Lower layers tell translations apart less well; higher ones blur the words of a sentence."""
 _SENTENCE_LAYER = 12
 """The last, whose mean was trained to be alike for a sentence and its translation."""
-_MOST_WORDS_KEPT, _MOST_SENTENCES_KEPT = 250_000, 50_000
+_MOST_SENTENCES_KEPT = 50_000
 
-_kept: OrderedDict[tuple[tuple[str, ...], bool], np.ndarray] = OrderedDict()
 _kept_sentences: dict[str, np.ndarray] = {}
 
 
@@ -34,27 +28,3 @@ def meaning_vectors(texts: Iterable[str]) -> dict[str, np.ndarray]:
     """Each of length 1, so that the product of two is the cosine of their meanings."""
     sums = sentence_vectors(texts)
     return {text: own / max(np.linalg.norm(own), 1e-9) for text, own in sums.items()}
-
-
-def word_vectors(passages: Iterable[Passage]) -> dict[Passage, np.ndarray]:
-    """(words, width), each of length 1. What several systems wrote alike is read once."""
-    keys = {passage: (passage.words, passage.spaced) for passage in passages}
-    new = [key for key in dict.fromkeys(keys.values()) if key not in _kept]
-    texts = [(" " * spaced).join(words) for words, spaced in new]
-    for (words, spaced), read in zip(new, ENCODER.read(texts, [LAYER]), strict=True):
-        ends = np.fromiter(accumulate(len(word) + spaced for word in words), int)
-        starts = ends - [len(word) + spaced for word in words]
-        vectors = np.zeros((len(words), read.states.shape[-1]), np.float32)
-        for (start, end), state in zip(read.offsets, read.states[0], strict=True):
-            # Where there are no spaces, one subword may span several words.
-            first = np.searchsorted(ends - spaced, start, side="right")
-            vectors[first : np.searchsorted(starts, end)] += state
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        _kept[words, spaced] = (vectors / np.maximum(lengths, 1e-9)).astype(np.float16)
-    found = {passage: _kept[key].astype(np.float32) for passage, key in keys.items()}
-    for key in keys.values():
-        _kept.move_to_end(key)
-    surplus = sum(map(len, _kept.values())) - _MOST_WORDS_KEPT
-    while surplus > 0:
-        surplus -= len(_kept.popitem(last=False)[1])
-    return found

@@ -48,7 +48,8 @@ def test_any_subject_is_admitted_and_dropped_objects_are_judged(language, source
         1,
         1,
     )
-    assert (others["undetermined"], others["object_undetermined"]) == (1, 1)
+    assert (others["correct"], others["object_undetermined"]) == (0, 1)
+    assert "they" in others["site_verdicts"][0]["admits"].split()
     assert (neither["missing"], neither["object_missing"]) == (1, 1)
 
 

@@ -40,8 +40,9 @@ def verdicts(language, pairs, **outputs):
     results = score(sources, references, written, language, cache=False)
     for name, result in zip(outputs, results, strict=True):
         for site in result["site_verdicts"]:
+            # Whether another pronoun is a fair guess depends on the sentence.
             if site["verdict"] != "restructured":
-                found[name][site["line"]].add(site["verdict"])
+                found[name][site["line"]].add(site["verdict"].replace("undetermined", "wrong"))
     return found
 
 
@@ -62,7 +63,7 @@ def test_scorer_against_planted_errors(language, recall):
         language,
         bare,
         correct=lambda subject, rest: subject + rest,
-        undetermined=swapped,
+        wrong=swapped,
         missing=lambda _, rest: rest[1].upper() + rest[2:],
     )
     sites = len(found["correct"])

@@ -1,5 +1,6 @@
 """Japanese, over Sudachi's short words and Universal Dependencies."""
 
+import re
 from typing import ClassVar
 
 from nsmt_assets.parsing.sentence import Sentence, Word
@@ -22,6 +23,14 @@ _NOMINALISERS = words(
     "こと 事 の もの つもり よう はず ため 必要 気 方 ほう 時 とき 前 後 あと 間 予定 ところ わけ"
 )
 _FORMULAS = words("ありがとう ありがたい おはよう ござる 御座る おめでとう")
+_HUMBLE = re.compile(
+    r"(?:いたし|致し|申し上げ|存じ[ま上あ]|伺[いっうわえ]|うかが[いっ]|参りま|拝[見読聴借受]|承り|かしこまり)"
+    r"|^.{0,6}(?:[さか-ろ]せて(?:いただ|頂)|いたし|致し|申し上げ)"
+)
+_HONORIFIC = re.compile(
+    r"(?:いらっしゃ|おっしゃ|仰[いっる]|召し上が|ご覧にな|ご存[じ知]|御存[じ知])"
+    r"|^.{0,5}(?:なさ(?:っ|る|いま|ら)|ていらっしゃ|でいらっしゃ)"
+)
 
 
 class Japanese(DiscourseRules):
@@ -64,6 +73,15 @@ class Japanese(DiscourseRules):
         if label and sentence.lower_beside(word, 1) in _PLURAL_ENDINGS:
             return _PLURAL_OF.get(label, "they")
         return label
+
+    def politeness(self, clause: Clause) -> str | None:
+        """A request such as "ご確認いただけますか" is humble, yet English may say "could you"."""
+        words = [clause.verb, *(word for word in clause.after if not word.is_punctuation)]
+        prefix = clause.sentence.lower_beside(clause.verb, -1)
+        form = "".join(word.text for word in words)
+        if _HONORIFIC.match(form) or _HONORIFIC.match(prefix * (prefix in ("ご", "御")) + form):
+            return "honorific"
+        return "humble" if _HUMBLE.match(form) and "お願い" not in prefix + form else None
 
     def is_predicate(self, word: Word) -> bool:
         if (

@@ -28,6 +28,10 @@ _BOUND_NOUNS = re.compile(
 _MODAL = re.compile("[야게도면안] [되된됩돼됐]|[야] [하한합해했]|고 [싶있]|지 [않못말마]")
 _POSTPOSITION = re.compile("(?:위|대|통|의|관|인)(?:해|한$|하여)|따라|따른$")
 _TIMES = re.compile("(?:오늘|내일|어제|지금|이제|요즘|올해|현재|처음|때)[은는도]")
+_HUMBLE = re.compile("드[리릴립렸려]|뵙|뵈|여쭙|여쭤|여쭈|모시[겠고러]|모셔|모실")
+_HONORIFIC = re.compile(
+    r"(?<!마)(?:셨|십니[다까]|시나요|신가요|시겠|실래|실까)|^(?:계[시신세실]|드[시세]|주무)|.[으하](?:시|세요)"
+)
 _WORDS = {"I": "나", "we": "우리", "you": "너", "he": "그", "she": "그녀"}
 
 
@@ -57,6 +61,13 @@ class Korean(DiscourseRules):
             if word.text.startswith(stem) and _PARTICLE.fullmatch(word.text, len(stem)):
                 return _STEMS[stem]
         return None
+
+    def politeness(self, clause: Clause) -> str | None:
+        is_honorific, is_humble = (form.search(clause.verb.text) for form in (_HONORIFIC, _HUMBLE))
+        # In "말씀드리셨어요?" the hearer speaks humbly to a third person.
+        if is_honorific and not is_humble:
+            return "honorific"
+        return "humble" if is_humble and not is_honorific and "겠" in clause.verb.text else None
 
     def clings_to_verb(self, word: Word) -> bool:
         return word.text in ("안", "못")

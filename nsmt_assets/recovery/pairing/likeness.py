@@ -5,15 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nsmt_assets.subjects.matching.passage import Outline, Passage
-
-_MOST_WORDS = 400
-"""Of a longer passage, only so many words around the same relative place are searched."""
+from nsmt_assets.recovery.pairing.passage import Outline, Passage
 
 
 class Comparison:
     def __init__(self, ours: Passage, theirs: Passage, vectors: dict[Passage, np.ndarray]) -> None:
-        self.ours, self.theirs = ours, theirs
         self._vectors = vectors[ours], vectors[theirs]
         self._weights = np.array(ours.weights) + 1e-6, np.array(theirs.weights) + 1e-6
 
@@ -37,22 +33,3 @@ class Comparison:
             + 0.30 * self._covered(forward, 0, ours.words)
             + 0.20 * self._covered(backward, 1, theirs.words)
         )
-
-    def _around(self, word: int) -> range:
-        count = len(self.theirs.words)
-        middle = word * count // len(self.ours.words)
-        return range(max(middle - _MOST_WORDS, 0), min(middle + _MOST_WORDS, count))
-
-    def echo(self, ours: Outline) -> tuple[float, int]:
-        """How well the clause's key, or the whole clause, is said anywhere; and the key's word."""
-        around = self._around(ours.key[0])
-        key = max(reversed(ours.key), key=lambda word: self.ours.weights[word])
-        cosines = self._cosines(ours.words, around)
-        by_key = cosines[ours.words.index(key)]
-        whole = self._covered(cosines.max(axis=1), 0, ours.words)
-        return max(float(by_key.max()), whole), around[int(by_key.argmax())]
-
-    def of_passages(self) -> float:
-        """How much of ours they say."""
-        words = range(min(len(self.ours.words), _MOST_WORDS))
-        return self._covered(self._cosines(words, self._around(0)).max(axis=1), 0, words)

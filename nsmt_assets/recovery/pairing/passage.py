@@ -1,7 +1,7 @@
 """A sentence as a matcher sees it: what its clauses say, with no English subject left in."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.clause import Clause
@@ -33,23 +33,6 @@ class Passage:
     """How much each word says: nothing for punctuation, little for a function word."""
     clauses: tuple[Outline, ...]
     spaced: bool = True
-
-
-def joined_passages(passages: Sequence[Passage]) -> Passage:
-    """Passages that follow each other, as one."""
-    words, weights, clauses = list[str](), list[float](), list[Outline]()
-    for passage in passages:
-        clauses += [
-            replace(
-                clause,
-                key=tuple(at + len(words) for at in clause.key),
-                words=tuple(at + len(words) for at in clause.words),
-            )
-            for clause in passage.clauses
-        ]
-        words += passage.words
-        weights += passage.weights
-    return Passage(tuple(words), tuple(weights), tuple(clauses), passages[0].spaced)
 
 
 def _weight(word: Word) -> float:

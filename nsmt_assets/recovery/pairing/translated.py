@@ -4,20 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nsmt_assets.parsing.sentence import Sentence
+from nsmt_assets.recovery.pairing.by_meaning import partners
+from nsmt_assets.recovery.pairing.doubts import may_be_null
+from nsmt_assets.recovery.pairing.passage import english_passage, source_passage
+from nsmt_assets.recovery.pairing.relinking import by_need, by_person
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.doubts import may_be_null
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.clauses import english_clauses
 from nsmt_assets.subjects.english.words import PERSONAL
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.languages.registry import rules_for
-from nsmt_assets.subjects.matching.by_meaning import MeaningMatcher
-from nsmt_assets.subjects.matching.matcher import Matcher, Request
 from nsmt_assets.subjects.matching.pairing import lift_infinitives
-from nsmt_assets.subjects.matching.passage import Passage, english_passage, source_passage
-from nsmt_assets.subjects.relinking import by_need, by_person
 
-MATCHER: Matcher = MeaningMatcher()
 _MOST_CLAUSES_TO_RELINK = 30
 
 
@@ -25,7 +23,6 @@ _MOST_CLAUSES_TO_RELINK = 30
 class Translation:
     sentence: Sentence
     clauses: list[EnglishClause]
-    passage: Passage
     links: list[int | None]
     """For each clause of the source, the one here that translates it."""
 
@@ -64,13 +61,10 @@ def paired(
         english = english_clauses(sentence)
         passage = english_passage(sentence, english)
         is_plain = len(own) == len(english) == 1
-        found.append(Translation(sentence, english, passage, [0 if is_plain else None] * len(own)))
+        found.append(Translation(sentence, english, [0 if is_plain else None] * len(own)))
         if own and english and not is_plain and _matters(own, english, rules):
-            requests[row] = Request(
-                source_passage(source, own, language), passage, is_reference=True
-            )
-    for row, matching in zip(requests, MATCHER.match(list(requests.values())), strict=True):
-        links = [None if match.merged else match.clause for match in matching.matches]
+            requests[row] = source_passage(source, own, language), passage
+    for row, links in zip(requests, partners(list(requests.values())), strict=True):
         claimed = {link for link in links if link is not None}
         found[row].links = lift_infinitives(links, found[row].clauses, claimed)
         if len(links) <= _MOST_CLAUSES_TO_RELINK:

@@ -1,7 +1,6 @@
 """Sites where verbs do not agree: an English pronoun that has no counterpart in the source."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 
 from nsmt_assets.parsing.sentence import Word
@@ -16,16 +15,8 @@ _PAUSES = frozenset("，。；？！：,.;?!:")
 _LONGEST_STRETCH = 40
 _SURE, _FAINT = 0.6, 0.02
 _SPEAKERS = ("I", "we", "you")
-_IDIOMS = ("excuse", "thank", "mention", "pardon")
 _LEAST_CHANCE = dict.fromkeys(PERSONAL, 0.1) | {"they": 0.4, "it": 0.5}
 """Of a dropped subject. A translator often writes "it" or "they" for a noun, but seldom "I"."""
-
-
-@dataclass
-class ObjectSite:
-    clause: int
-    """The index of the source clause that drops it."""
-    label: str
 
 
 def settle(
@@ -90,21 +81,3 @@ def _kind(
     if chance >= _LEAST_CHANCE[subject.label] or (is_open and _is_unsaid(subject, clause, rules)):
         return "null"
     return "overt" if clause.kind == "null" else clause.kind
-
-
-def dropped_objects(
-    clauses: Sequence[Clause], matched: Sequence[EnglishClause | None], rules: Rules
-) -> list[ObjectSite]:
-    found = []
-    said = {rules.pronoun(w, c.sentence) for c in clauses[:1] for w in c.sentence.words}
-    for index, (clause, english) in enumerate(zip(clauses, matched, strict=True)):
-        for label in english.objects if english and english.lemma not in _IDIOMS else ():
-            # "It" and "them" may render a noun that is the object, or the topic.
-            has_noun = rules.has_object(clause) or (
-                clause.kind == "overt"
-                and not (clause.subject and rules.pronoun(clause.subject, clause.sentence))
-            )
-            is_person = label in _SPEAKERS
-            if label in _PRONOUNS and label not in said and (is_person or not has_noun):
-                found.append(ObjectSite(index, label))
-    return found

@@ -6,7 +6,7 @@ here, so all systems are judged on the same sites.
 
 from collections.abc import Sequence
 
-from nsmt_assets.subjects import counterparts
+from nsmt_assets.recovery.pairing import counterparts
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.words import PERSONAL

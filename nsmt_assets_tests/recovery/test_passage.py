@@ -4,9 +4,9 @@ import pytest
 
 from nsmt_assets import score
 from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.recovery.pairing.passage import english_passage
 from nsmt_assets.subjects.english import english_clauses
 from nsmt_assets.subjects.matching.pairing import best_pairs
-from nsmt_assets.subjects.matching.passage import english_passage
 
 
 def passage(text):

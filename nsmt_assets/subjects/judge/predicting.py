@@ -1,0 +1,116 @@
+"""Running the judge's networks, and averaging what they find."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from nsmt_assets.subjects.judge import batch
+from nsmt_assets.subjects.judge.answers import Answer, Belief, Question, Reading
+from nsmt_assets.subjects.judge.network import Network, Parsed, Readings
+from nsmt_assets.subjects.judge.vectors import Vectors
+
+_WORDS_A_BATCH = 3000
+
+
+@dataclass(frozen=True)
+class _Found:
+    """Probabilities for many pairs of a site and a translation."""
+
+    outcomes: Tensor
+    predicates: Tensor
+    subjects: Tensor
+
+
+def _found(readings: Readings, english: Parsed, texts: Tensor) -> _Found:
+    predicates = readings.predicates.exp()
+    return _Found(readings.totals.exp(), predicates, english.subjects[texts].exp())
+
+
+def _rounded(probabilities: Tensor) -> list[list[float]]:
+    """The last bits of a product of matrices depend on the rows beside it."""
+    rows: list[list[float]] = probabilities.round(decimals=4).tolist()
+    return rows
+
+
+def _readings(members: Sequence[_Found]) -> Iterator[Reading]:
+    if not members:
+        return
+    outcomes = torch.stack([own.outcomes for own in members]).mean(0)
+    predicates = torch.stack([own.predicates for own in members]).mean(0).round(decimals=9)
+    verbs = predicates.argmax(-1)
+    pointed = sum(own.subjects[torch.arange(len(verbs)), verbs] for own in members)
+    subjects = torch.as_tensor(pointed).round(decimals=9).argmax(-1)
+    rows = _rounded(torch.cat([outcomes, predicates.amax(-1, keepdim=True)], -1))
+    for own, verb, subject in zip(rows, verbs.tolist(), subjects.tolist(), strict=True):
+        yield Reading(tuple(own[:-1]), verb, None if subject == verb else subject, own[-1])
+
+
+@torch.inference_mode()
+def _answers(
+    questions: Sequence[Question], networks: Sequence[Network], vectors: Vectors
+) -> Iterator[Answer]:
+    """The questions all have a reference, or none has."""
+    sources = batch.sources([question.scene for question in questions], vectors)
+    references = [question.reference for question in questions if question.reference]
+    texts, pairs, first = [*references], [], 0
+    for question in questions:
+        count = len(question.scene.candidates)
+        for output in question.outputs:
+            pairs += [(site, len(texts)) for site in range(first, first + count)]
+            texts.append(output)
+        first += count
+    rows, columns = torch.tensor(pairs, dtype=torch.long).view(-1, 2).T
+    translations = batch.translations(texts, vectors) if texts else None
+    beliefs, of_references, of_outputs = [], [], []
+    for network in networks:
+        source, sites = network.sites(sources)
+        english = network.parse(translations) if translations else None
+        if english and references:
+            readings = network.read(sites, source, english, sources.scenes)
+            of_references.append(_found(readings, english, sources.scenes))
+            sites = network.with_references(sites, readings, source, english, sources.scenes)
+        if english and pairs:
+            readings = network.read(sites.take(rows), source, english, columns)
+            of_outputs.append(_found(readings, english, columns))
+        beliefs.append(torch.cat([sites.is_site[:, None], sites.who], -1).sigmoid())
+    believed = iter(_rounded(torch.stack(beliefs).mean(0)))
+    in_references, in_outputs = _readings(of_references), _readings(of_outputs)
+    for question in questions:
+        own = [next(believed) for _ in question.scene.candidates]
+        yield Answer(
+            [Belief(row[0], tuple(row[1:]), next(in_references, None)) for row in own],
+            [[next(in_outputs) for _ in own] for _ in question.outputs],
+        )
+
+
+def _length(question: Question) -> int:
+    texts = [question.scene.source, question.reference, *question.outputs]
+    return max(len(text.spans) for text in texts if text)
+
+
+def _batches(questions: Sequence[Question]) -> Iterator[list[int]]:
+    for has_reference in (False, True):
+        own = [at for at, q in enumerate(questions) if bool(q.reference) == has_reference]
+        places, pairs = list[int](), 0
+        for at in sorted(own, key=lambda at: _length(questions[at])):
+            more = len(questions[at].scene.candidates) * (1 + len(questions[at].outputs))
+            if places and (pairs + more) * _length(questions[at]) > _WORDS_A_BATCH:
+                yield places
+                places, pairs = [], 0
+            places.append(at)
+            pairs += more
+        if places:
+            yield places
+
+
+def predict(
+    questions: Sequence[Question], networks: Sequence[Network], vectors: Vectors
+) -> list[Answer]:
+    """Each answer depends on its own question alone."""
+    found: dict[int, Answer] = {}
+    for places in _batches(questions):
+        answers = _answers([questions[at] for at in places], networks, vectors)
+        found.update(zip(places, answers, strict=True))
+    return [found[at] for at in range(len(questions))]

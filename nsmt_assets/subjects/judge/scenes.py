@@ -1,0 +1,77 @@
+"""Setting each sentence of a text in its scene, and letting the judge decide its sites."""
+
+from collections.abc import Sequence
+
+from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.judge.answers import Belief, Question
+from nsmt_assets.subjects.judge.facts import as_site, candidate, may_be_site, source_text
+from nsmt_assets.subjects.judge.learned import ask
+from nsmt_assets.subjects.judge.scene import LEARNED, Earlier, Scene
+from nsmt_assets.subjects.languages.registry import rules_for
+from nsmt_assets.subjects.segments import Segment
+
+_SENTENCES_BACK = 2
+_LEAST_FOR_A_SITE = 0.42
+"""Chosen on the `dev` labels, for the F1 of the sites."""
+_SHARE_OF_DETECTOR = 0.4
+"""With neither an ending nor a reference to go by, the judge alone misses too many sites."""
+
+
+def scenes(
+    segments: Sequence[Segment],
+    clauses: Sequence[Sequence[Clause]],
+    language: str,
+    speakers: Sequence[str | None] = (),
+) -> list[Scene]:
+    """With a candidate for each clause, as the detector left it. `speakers` goes by line."""
+    rules, found = rules_for(language), list[Scene]()
+    for at, (segment, own) in enumerate(zip(segments, clauses, strict=True)):
+        earlier = []
+        for before in range(max(at - _SENTENCES_BACK, 0), at):
+            other, text = segments[before], found[before].source
+            if segment.document is not None and other.document == segment.document and text.spans:
+                names = [speakers[line.row] for line in (other, segment) if speakers]
+                same = names[0] == names[1] if names and all(names) else None
+                earlier.append(Earlier(text=text, same_speaker=same))
+        scene = Scene(
+            language=language,
+            source=source_text(segment.source, own, language, rules),
+            earlier=tuple(earlier),
+            candidates=tuple(candidate(clause, own, rules) for clause in own),
+        )
+        found.append(scene)
+    return found
+
+
+def is_open(clause: Clause, language: str) -> bool:
+    """Whether the judge decides if it is a site. A user's word stands, and so does a given tree's
+    where it leaves no doubt."""
+    is_sure = clause.gold or (not clause.chances and rules_for(language).verbs_agree)
+    return language in LEARNED and may_be_site(clause) and not is_sure
+
+
+def decide(clause: Clause, belief: Belief, language: str) -> None:
+    """Make an open clause a site, or give it its next likeliest kind."""
+    share = 0 if belief.reference or rules_for(language).verbs_agree else _SHARE_OF_DETECTOR
+    detected = clause.chances.get("null", clause.kind == "null")
+    clause.site_probability = (1 - share) * belief.is_site + share * detected
+    if clause.site_probability >= _LEAST_FOR_A_SITE:
+        clause.kind, clause.subject, clause.readings = "null", None, as_site(clause).readings
+    elif clause.kind == "null":
+        others = {kind: own for kind, own in clause.chances.items() if kind != "null"}
+        clause.kind = max(others, key=others.__getitem__, default="impersonal")
+
+
+def decide_from_source(
+    segments: Sequence[Segment], found: list[list[Clause]], language: str
+) -> None:
+    """Decide the sites among the detector's clauses, with no reference. Gold trees stand."""
+    asked = [
+        (own, Question(scene))
+        for own, scene in zip(found, scenes(segments, found, language), strict=True)
+        if any(is_open(clause, language) and not clause.sentence.gold for clause in own)
+    ]
+    for (own, _), answer in zip(asked, ask([question for _, question in asked]), strict=True):
+        for clause, belief in zip(own, answer.beliefs, strict=True):
+            if is_open(clause, language):
+                decide(clause, belief, language)

@@ -1,0 +1,1 @@
+"""Training the judge, from the labels in `training/labels`."""

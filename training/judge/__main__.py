@@ -1,0 +1,65 @@
+"""Train the judge. data/judge/README.md shows the steps."""
+
+import logging
+import random
+from pathlib import Path
+
+import click
+import torch
+
+from nsmt_assets.subjects.judge.learned import WEIGHTS
+from nsmt_assets.subjects.judge.network import Shape
+from nsmt_assets.subjects.judge.weights import load_networks, save_networks
+from training.judge import preparing
+from training.judge.fitting import Recipe, fit
+from training.judge.variants import with_variants
+from training.labels.lines import Part
+from training.labels.store import STORED
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.group()
+def main() -> None:
+    """Each command uses one core, and goes on from where it was stopped. Run several at once."""
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+
+
+@main.command()
+@click.argument("data", type=_FOLDER)
+@click.argument("work", type=_FOLDER)
+def prepare(data: Path, work: Path) -> None:
+    """Parse and encode the labelled lines of DATA into WORK."""
+    work.mkdir(parents=True, exist_ok=True)
+    for labels in sorted(STORED.glob("*.jsonl")):
+        preparing.prepare(labels, data, work)
+
+
+@main.command()
+@click.argument("work", type=_FOLDER)
+@click.option("--seed", default=Recipe.seed)
+@click.option("--epochs", default=Recipe.epochs)
+@click.option("--dropout", default=Shape.dropout)
+@click.option("--share", default=1.0, help="Of the labelled lines, for a learning curve.")
+def train(work: Path, seed: int, epochs: int, dropout: float, share: float) -> None:
+    """Train one network, and write it into WORK."""
+    examples, vectors = preparing.prepared(work, Part.TRAIN)
+    examples = random.Random(1).sample(examples, round(share * len(examples)))
+    examples = list(with_variants(examples, vectors))
+    name = f"seed{seed}-epochs{epochs}-dropout{dropout}-share{share}"
+    recipe = Recipe(seed=seed, epochs=epochs, shape=Shape(dropout=dropout))
+    network = fit(examples, vectors, recipe, work / f"{name}.pt")
+    save_networks([network], work / f"{name}.safetensors")
+    click.echo(work / f"{name}.safetensors")
+
+
+@main.command()
+@click.argument("networks", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+def ship(networks: tuple[Path, ...]) -> None:
+    """Make NETWORKS the judge, which averages their answers."""
+    save_networks([own for path in networks for own in load_networks(path)], WEIGHTS)
+
+
+main()
