@@ -7,10 +7,9 @@ from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.words import NOMINATIVES, PRONOUNS
+from nsmt_assets.subjects.judge.facts import word_weight
 from nsmt_assets.text.scripts import UNSPACED
 
-_FUNCTION_WORDS = ("AUX", "ADP", "DET", "PART", "CCONJ", "SCONJ", "PRON", "INTJ")
-_FUNCTION_WEIGHT = 0.25
 _WITHOUT_AGREEMENT = {"was": "were", "'m": "are", "'re": "are", "am": "are", "be": "are"}
 
 
@@ -35,10 +34,6 @@ class Passage:
     spaced: bool = True
 
 
-def _weight(word: Word) -> float:
-    return 0.0 if word.is_punctuation else _FUNCTION_WEIGHT if word.pos in _FUNCTION_WORDS else 1.0
-
-
 def source_passage(sentence: Sentence, clauses: Sequence[Clause], language: str) -> Passage:
     outlines, verbs = [], {word for c in clauses for word in (c.verb, c.predicate)}
     for clause in clauses:
@@ -51,7 +46,7 @@ def source_passage(sentence: Sentence, clauses: Sequence[Clause], language: str)
         outlines.append(Outline(tuple(sorted(key)), words, finite, clause.negated, clause.link))
     return Passage(
         tuple(word.text for word in sentence.words),
-        tuple(1.0 if w in verbs and w.pos != "AUX" else _weight(w) for w in sentence.words),
+        tuple(1.0 if w in verbs and w.pos != "AUX" else word_weight(w) for w in sentence.words),
         tuple(outlines),
         language not in UNSPACED,
     )
@@ -99,4 +94,4 @@ def english_passage(sentence: Sentence, clauses: Sequence[EnglishClause]) -> Pas
         outlines.append(
             Outline(placed(key), placed(span + key), clause.finite, clause.negated, clause.link)
         )
-    return Passage(tuple(map(_unmarked, shown)), tuple(map(_weight, shown)), tuple(outlines))
+    return Passage(tuple(map(_unmarked, shown)), tuple(map(word_weight, shown)), tuple(outlines))

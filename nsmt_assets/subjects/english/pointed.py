@@ -9,6 +9,7 @@ from nsmt_assets.subjects.english.subjects import subject_of
 from nsmt_assets.subjects.judge.answers import Outcome, Reading
 from nsmt_assets.subjects.judge.facts import english_text
 from nsmt_assets.subjects.judge.scene import English
+from nsmt_assets.subjects.matching.pairing import lift_infinitives
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,7 @@ class Translation:
         at = self.text.clauses[reading.predicate]
         if at < 0 or reading.outcomes[Outcome.OMITTED] >= 0.5:
             return None
-        above = at
-        while (next_up := self.clauses[above].controller) is not None:
-            above = next_up
-        return above if self.clauses[above].finite else at
+        return lift_infinitives([at], self.clauses, claimed=set())[0]
 
     def own_clause_at(self, reading: Reading) -> EnglishClause | None:
         """The clause of the very word, which may be an infinitive's."""

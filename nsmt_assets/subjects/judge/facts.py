@@ -31,7 +31,8 @@ def _hashed(side: str, facts: Iterable[object]) -> tuple[int, ...]:
     return tuple(1 + zlib.crc32(key) % (BUCKETS - 1) for key in keys)
 
 
-def _weight(word: Word) -> float:
+def word_weight(word: Word) -> float:
+    """How much a word says: nothing for punctuation, little for a function word."""
     return 0.0 if word.is_punctuation else 0.25 if word.pos in _FUNCTION_WORDS else 1.0
 
 
@@ -58,7 +59,7 @@ def source_text(sentence: Sentence, clauses: Sequence[Clause], language: str, ru
         ]
         facts.append(_hashed("source", own))
     spelling, spans = spelt(sentence.words)
-    weights = (1.0 if w in verbs and w.pos != "AUX" else _weight(w) for w in sentence.words)
+    weights = (1.0 if w in verbs and w.pos != "AUX" else word_weight(w) for w in sentence.words)
     return Text(spelling=spelling, spans=tuple(spans), facts=tuple(facts), weights=tuple(weights))
 
 
@@ -159,7 +160,7 @@ def english_text(sentence: Sentence, clauses: Sequence[EnglishClause]) -> Englis
         spelling=spelling,
         spans=tuple(spans),
         facts=tuple(facts),
-        weights=tuple(map(_weight, words)),
+        weights=tuple(map(word_weight, words)),
         mentions=tuple(int(_mention(word, hedges)) for word in words),
         clauses=tuple(owners.get(word.index, -1) for word in words),
         subjects=tuple(subjects[owners[w.index]] if w.index in owners else -1 for w in words),
