@@ -168,15 +168,15 @@ def _written(name: str) -> Iterator[Line]:
             document = f"{prefix}{name}/{number}"
         elif row.strip():
             cells = [cell.strip() for cell in row.split("|")]
-            if len(cells) != 6:
-                raise ValueError(f"{name}.txt, line {number}: {len(cells)} cells, not 6.")
+            if not 3 <= len(cells) <= 6:
+                raise ValueError(f"{name}.txt, line {number}: {len(cells)} cells, not 3 to 6.")
             speaker, source, reference, *outputs = cells
             yield Line(
                 number=number,
                 document=document,
                 source=source,
                 reference=reference,
-                outputs=dict(zip(("plain", "free", "weak"), outputs, strict=True)),
+                outputs=dict(zip(("plain", "free", "weak"), outputs, strict=False)),
                 speaker=speaker,
             )
 
