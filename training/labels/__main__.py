@@ -26,19 +26,22 @@ def main() -> None:
 @click.option("--outputs", default=5, help="The most outputs of one line.")
 @click.option("--more", is_flag=True, help="Other outputs of the training lines that have sites.")
 def sheets(data: Path, corpus: str, out: Path, lines: int, outputs: int, more: bool) -> None:
-    """Write sheets of CORPUS into OUT."""
+    """Write sheets of what has no labels yet in CORPUS into OUT."""
     everything = read_corpus(corpus, data)
+    labelled = [own for path in STORED.glob(f"{corpus}.*") for own in read_labels(path)]
     if more:
-        labelled = [own for path in STORED.glob(f"{corpus}.*") for own in read_labels(path)]
         asked = draw_more(everything, labelled, outputs)
     else:
-        asked = draw(everything, reserved_sources(data, corpus[:2]), lines, outputs)
+        numbers = {own.number for own in labelled}
+        done = {line.source for line in everything if line.number in numbers}
+        asked = draw(everything, done | reserved_sources(data, corpus[:2]), lines, outputs)
     name = f"{corpus}.{'more' * more}"
-    for at, (text, own) in enumerate(lay_out(everything, asked), 1):
+    first = len(list(STORED.glob(f"{name}[0-9]*"))) + 1
+    for at, (text, own) in enumerate(lay_out(everything, asked), first):
         (out / f"{name}{at:02}.sheet").write_text(text, encoding="utf-8")
         key = {line.number: systems for line, systems in own}
         (out / f"{name}{at:02}.key").write_text(json.dumps(key))
-    click.echo(f"{corpus}: {len(asked)} lines on {at} sheets")
+    click.echo(f"{corpus}: {len(asked)} lines on sheets {first} to {at}")
 
 
 @main.command()

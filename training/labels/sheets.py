@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -46,7 +47,10 @@ def draw(lines: Sequence[Line], reserved: set[str], most: int, outputs: int) -> 
 def draw_more(lines: Sequence[Line], labelled: Sequence[Labels], outputs: int) -> list[Asked]:
     """Outputs that have no labels yet, of the training lines in which a site was found."""
     generator = random.Random(2)
-    done = {labels.number: labels.systems for labels in labelled if labels.sites}
+    done = defaultdict[int, list[str]](list)
+    for labels in labelled:
+        if labels.sites:
+            done[labels.number] += labels.systems
     asked: list[Asked] = []
     for line in lines:
         if line.number in done and line.part is Part.TRAIN:
