@@ -207,3 +207,62 @@ SELECT language, experiment, architecture, test_set, agreement,
 FROM found WHERE metric IN ('dropped', 'human_dropped', 'drop_gap') GROUP BY ALL ORDER BY ALL;
 COMMENT ON VIEW drop_rates IS
     'From English: the share of personal pronouns dropped by the model and by the references, and the gap with its interval.';
+
+CREATE VIEW line_changes AS
+WITH numbered AS (
+    -- A line is known by its texts, since its number moves when another is added.
+    SELECT *,
+           dense_rank() OVER (PARTITION BY system_id, language, test_set ORDER BY evaluated_at) AS step,
+           row_number() OVER (
+               PARTITION BY system_id, seed, language, test_set, evaluated_at, source, reference
+               ORDER BY line
+           ) AS occurrence
+    FROM line_history
+), paired AS (
+    SELECT a.*, b.output AS old_output, b.errors AS old_errors, b.reasons AS old_reasons
+    FROM numbered a JOIN numbered b USING (system_id, language, test_set, source, occurrence, sites, signature)
+    WHERE a.step = b.step + 1 AND a.seed IS NOT DISTINCT FROM b.seed
+      AND a.reference IS NOT DISTINCT FROM b.reference
+      AND a.output <> b.output AND a.errors <> b.errors
+)
+SELECT language, system_id, experiment, architecture, seed, test_set, line, evaluated_at,
+       if(errors < old_errors, 'fixed', 'broke') AS change, source, reference, old_output,
+       output AS new_output, old_errors, errors AS new_errors,
+       if(errors < old_errors, old_reasons, reasons) AS reasons
+FROM paired ORDER BY evaluated_at, language, system_id, seed, test_set, line;
+COMMENT ON VIEW line_changes IS
+    'One row per evaluation, system, seed and line whose new output has fewer or more errors than its last, by the same judge and reference.';
+
+CREATE VIEW score_trend AS
+WITH each AS (
+    SELECT language, system_id, experiment, architecture, test_set, evaluated_at, run_id,
+           system_version AS version, system_prompt AS prompt, test_data, outputs, scorer,
+           max(value) FILTER (metric = 'restored') AS restored,
+           max(ci_low) FILTER (metric = 'restored') AS ci_low,
+           max(ci_high) FILTER (metric = 'restored') AS ci_high,
+           max(value) FILTER (metric = 'wrong') AS wrong,
+           max(value) FILTER (metric = 'missing') AS missing,
+           max(value) FILTER (metric = 'bleu') AS bleu
+    FROM evaluations GROUP BY ALL
+), judges AS (
+    SELECT language, system_id, test_set, evaluated_at, min(signature) AS judge
+    FROM line_history GROUP BY ALL
+), counts AS (
+    SELECT language, system_id, test_set, evaluated_at,
+           count(*) FILTER (change = 'fixed') AS fixed, count(*) FILTER (change = 'broke') AS broke
+    FROM line_changes GROUP BY ALL
+)
+SELECT language, system_id, experiment, architecture, test_set, row_number() OVER w AS evaluation,
+       evaluated_at, run_id, version, prompt, restored, ci_low, ci_high, wrong, missing, bleu,
+       CASE WHEN judge = lag(judge) OVER w THEN coalesce(counts.fixed, 0) END AS fixed,
+       CASE WHEN judge = lag(judge) OVER w THEN coalesce(counts.broke, 0) END AS broke,
+       nullif(concat_ws(', ',
+           CASE WHEN test_data <> lag(test_data) OVER w THEN 'test set' END,
+           CASE WHEN outputs <> lag(outputs) OVER w THEN 'outputs' END,
+           CASE WHEN scorer <> lag(scorer) OVER w THEN 'scorer' END), '') AS what_changed
+FROM each LEFT JOIN judges USING (language, system_id, test_set, evaluated_at)
+LEFT JOIN counts USING (language, system_id, test_set, evaluated_at)
+WINDOW w AS (PARTITION BY language, system_id, test_set ORDER BY evaluated_at)
+ORDER BY language, system_id, test_set, evaluated_at;
+COMMENT ON VIEW score_trend IS
+    'One row per evaluation, system and test set: its main scores, its version and prompt, and how many lines it fixed and broke.';

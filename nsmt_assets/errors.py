@@ -5,6 +5,9 @@ from difflib import get_close_matches
 
 DISK_IS_FULL = "The disk is full. Free some space and run again; earlier results are intact."
 
+BELOW_THRESHOLD = 3
+"""The exit status where all was scored, and a system missed a threshold."""
+
 
 class NsmtError(Exception):
     """A mistake in the user's files or arguments. The message names the place and the mend."""

@@ -48,10 +48,17 @@ def _listed(name: str, given: Any, what: str) -> list[Any]:
     return list(given)
 
 
+def _is_a_gap(cell: object) -> bool:
+    return not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>", "NaT")
+
+
 def lines_of(name: str, given: Any) -> list[str]:
     if isinstance(given, str):
         raise NsmtError(f"`{name}` must be a list of sentences, and not one string.")
     lines = _listed(name, given, "sentences")
+    if hasattr(given, "dtype"):
+        # A table's column has a null where its file has an empty cell.
+        lines = ["" if _is_a_gap(line) else line for line in lines]
     for number, line in enumerate(lines, start=1):
         if not isinstance(line, str):
             raise NsmtError(
@@ -70,10 +77,7 @@ def labels_of(what: str, given: Any, count: int) -> list[str | None]:
     names = [None] * count if given is None else _listed(f"{what}s", given, "names")
     if len(names) != count:
         raise NsmtError(f"There are {count:,} sentences but {len(names):,} {what} names.")
-    is_gap = ("None", "nan", "<NA>", "NaT")
-    return [
-        str(name) if isinstance(name, str) or str(name) not in is_gap else None for name in names
-    ]
+    return [None if _is_a_gap(name) else str(name) for name in names]
 
 
 def systems_of(outputs: Any) -> dict[str, Any]:
@@ -89,10 +93,10 @@ def references_of(given: Any, sources: list[str]) -> list[list[str]]:
         raise NsmtError("`references` must be a list of sentences, and not one string.")
     if hasattr(given, "columns"):
         given = [given[name] for name in given.columns]
-    if given is None or not (given := _listed("references", given, "sentences")):
+    if given is None or not (items := _listed("references", given, "sentences")):
         return []
-    is_one = isinstance(given[0], str) or not isinstance(given[0], Iterable)
-    several = [given] if is_one else given
+    is_one = isinstance(items[0], str) or not isinstance(items[0], Iterable)
+    several = [given if hasattr(given, "dtype") else items] if is_one else items
     rows = zip(*(aligned("references", own, sources) for own in several), strict=True)
     filled = (sorted(row, key=lambda line: not line.strip()) for row in rows)
     return [list(own) for own in zip(*filled, strict=True) if "".join(own).strip()]

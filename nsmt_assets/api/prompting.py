@@ -20,9 +20,10 @@ def endpoint_of(
     if not (api and model):
         raise NsmtError("A language model as the judge needs both --judge-api and --judge-model.")
     try:
-        return Endpoint(api=check_address(api), model=model, key_env=key_env, cache=cache)
+        api = check_address(api)
     except ValueError as error:
         raise NsmtError(f"--judge-api: {error}") from None
+    return Endpoint(api=api, model=model, key_env=key_env, takes_usual_key=True, cache=cache)
 
 
 def prompted_analyses(

@@ -2,10 +2,10 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from nsmt_assets.api import arguments
 from nsmt_assets.api.arguments import Progress
+from nsmt_assets.api.results import Results
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.subjects.languages.registry import VALIDATED
@@ -32,6 +32,7 @@ def score(
     documents: Sequence[str | None] | None = None,
     domains: Sequence[str | None] | None = None,
     speakers: Sequence[str | None] | None = None,
+    ids: Sequence[object] | None = None,
     baseline: str | None = None,
     metrics: Mapping[str, str] | None = None,
     lowercase: bool = False,
@@ -43,20 +44,22 @@ def score(
     judge_key_env: str | None = None,
     cache: bool = True,
     progress: Progress | None = None,
-) -> list[dict[str, Any]]:
+) -> Results:
     """Score translations into English, giving one result a system, as `nsmt score --json` does.
 
     `references` is one list of sentences, several such lists, or None. `outputs` is one system's
-    sentences, or several systems' by name. `documents`, `domains` and `speakers` have one name a
-    sentence. `baseline` names the system that the others are also tested against. `metrics` gives
-    further metrics by name, each a command that prints a score for each line.
+    sentences, or several systems' by name. `documents`, `domains`, `speakers` and `ids` have one
+    name a sentence. A column of pandas or Polars serves as a list. `baseline` names the system
+    that the others are also tested against. `metrics` gives further metrics by name, each a
+    command that prints a score for each line.
 
     With `judge_api` and `judge_model`, the texts are sent to that OpenAI-compatible endpoint, whose
     model finds the sites and gives the verdicts. `judge_key_env` names the variable with its key.
 
-    Each result also has `site_verdicts`, one entry a site. An output that was not made ready for
-    scoring gives a warning, which its result's `warnings` holds too. The analysis of the sources
-    and references is kept in the user's cache folder, unless `cache` is false.
+    Each result also has `site_verdicts`, one entry a site, and the list's `verdicts` is a table of
+    them all. An output that was not made ready for scoring gives a warning, which its result's
+    `warnings` holds too. The analysis of the sources and references is kept in the user's cache
+    folder, unless `cache` is false.
     """
     # Imported here, so that `detect` starts without polars.
     from nsmt_assets.api.cautions import of_flagged_lines, of_step
@@ -64,6 +67,7 @@ def score(
     from nsmt_assets.api.summaries import summaries
     from nsmt_assets.api.workers import each_scored
     from nsmt_assets.metrics import accuracy, aggregate, plugins, readiness
+    from nsmt_assets.metrics.explanations import why
     from nsmt_assets.subjects.analysis import Parsers
     from nsmt_assets.subjects.analysis_cache import cached_analyses
 
@@ -89,6 +93,7 @@ def score(
     documents = arguments.labels_of("document", documents, len(lines))
     domains = arguments.labels_of("domain", domains, len(lines))
     speakers = arguments.labels_of("speaker", speakers, len(lines))
+    names = arguments.labels_of("id", ids, len(lines))
     if any(speakers) and not any(documents):
         raise NsmtError(
             "Speakers count only within a document. Give each line's document too (--docs)."
@@ -156,7 +161,16 @@ def score(
         statistics[name] = plugins.with_plugins(scored[name].statistics, plugged[name])
     stage("Working out intervals and tests", done)
     is_validated = source_parser.language in VALIDATED
-    return [
-        result | {"warnings": [*of_all, *cautions[name]], "validated": is_validated}
-        for name, result in summaries(scored, statistics, documents, domains, baseline).items()
-    ]
+    results = Results(in_pandas=type(sources).__module__.startswith("pandas"))
+    for name, result in summaries(scored, statistics, documents, domains, baseline).items():
+        for site in result["site_verdicts"]:
+            at = site["line"] - 1
+            site |= {
+                "id": names[at],
+                "source": lines[at],
+                "reference": wanted[0][at] if wanted else None,
+                "output": systems[name][at],
+                "reason": why(site["verdict"], site["detail"]),
+            }
+        results.append(result | {"warnings": [*of_all, *cautions[name]], "validated": is_validated})
+    return results

@@ -19,11 +19,19 @@ if TYPE_CHECKING:
 Report = Callable[[str], None]
 
 
+class Turn(NamedTuple):
+    text: str
+    speaker: str | None = None
+
+
 class Source(NamedTuple):
     text: str
     doc: str | None = None
     empties: Sequence["Empty"] = ()
     test_set: str | None = None
+    speaker: str | None = None
+    before: Sequence[Turn] = ()
+    """The lines before it in its document, for an outside system that reads them."""
 
 
 class Output(NamedTuple):
@@ -82,6 +90,10 @@ class Translator(ABC):
     def translate(self, sources: Sequence[Source], search: Search) -> list[str]:
         """One output for each source, in order."""
 
+    def reply_kinds(self) -> list[str | None]:
+        """For each source of the last `translate`: refused, cut_off, empty, reasoned or None."""
+        return []
+
     def candidates(self, sources: Sequence[Source], search: Search) -> list[dict[str, float]]:
         """For each source, the translations that the search found, with its score for each."""
         return [{output: 0.0} for output in self.translate(sources, search)]
@@ -129,6 +141,15 @@ class Backend(ABC):
     def stored(self) -> Mapping[str, Path] | None:
         """By test set, the translations that were made beforehand, if it can give no others."""
         return None
+
+    @property
+    def reads_turns(self) -> bool:
+        """Whether it is told of documents or speakers."""
+        return False
+
+    def requests(self, sources: Sequence[Source]) -> int:
+        """How many it would send to an endpoint to translate these."""
+        return 0
 
     def for_variants(self, variants: Variants) -> Self:
         """Give it as told of the variants of its language, which only some models tell apart."""

@@ -14,22 +14,17 @@ from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.language_tags import Direction, set_direction
 from nsmt_assets.backends.memory import in_parts
 from nsmt_assets.backends.precision import half_type
+from nsmt_assets.backends.prompts import filled, with_languages
 from nsmt_assets.backends.replies import Replies, as_chat, without_run_on
 from nsmt_assets.backends.variants import variant_in
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.text.languages import STUDY_LANGUAGES
 
 _BATCH, _MOST_POSITIONS = 32, 2048
 
 
 def template_of(prompt: str | None, languages: Sequence[str], direction: Direction) -> str:
     """What the model reads, around {source}. A prompt may also hold {language} and {target}."""
-    template, names = prompt or "", STUDY_LANGUAGES | {"en": "English"}
-    for place, tag in zip(("{language}", "{target}"), languages, strict=True):
-        code = tag.partition("-")[0]
-        template = template.replace(place, names.get(code, code))
-    template += "" if "{source}" in template else "{source}"
-    return direction.prefix + template
+    return direction.prefix + with_languages(prompt or "", languages)
 
 
 class Generator(Translator):
@@ -91,7 +86,8 @@ class Generator(Translator):
         texts, outputs = self.texts(sources), dict[int, str]()
 
         def generate(part: list[int]) -> list[str]:
-            return self._generate([texts[row] for row in part], self.searching(search))
+            lines = [sources[row]._replace(text=texts[row]) for row in part]
+            return self._generate(lines, self.searching(search))
 
         for alike in self.in_each_direction(sources):
             # A blank line stays blank, and sentences of like lengths share a batch.
@@ -106,8 +102,12 @@ class Generator(Translator):
                 outputs.update(zip(batch, in_parts(generate, batch), strict=True))
         return [outputs.get(row, "") for row in range(len(texts))]
 
-    def _generate(self, sources: list[str], search: dict[str, Any]) -> list[str]:
-        tokenizer, texts = self.tokenizer, [self.template.replace("{source}", s) for s in sources]
+    def _prompt(self, line: Source) -> str:
+        return filled(self.template, line)
+
+    def _generate(self, lines: list[Source], search: dict[str, Any]) -> list[str]:
+        tokenizer, texts = self.tokenizer, list(map(self._prompt, lines))
+        sources = [line.text for line in lines]
         batch = tokenizer(
             as_chat(tokenizer, texts) if self.chats else texts,
             return_tensors="pt",
@@ -118,7 +118,7 @@ class Generator(Translator):
         length = batch["input_ids"].size(1)
         room = self.positions - (length if self.continues else 1)
         if length > room:
-            return self._in_halves(sources, search)
+            return self._in_halves(lines, search)
         settings = {**self.direction.generation, **search, "max_length": None, "do_sample": False}
         generate, most = partial(self.model.generate, **settings), min(2 * length + 10, room)
         if self.continues:
@@ -130,19 +130,21 @@ class Generator(Translator):
         generated = generate(**batch, max_new_tokens=most)
         return tokenizer.batch_decode(generated[:, start:], skip_special_tokens=True)
 
-    def _in_halves(self, sources: list[str], search: dict[str, Any]) -> list[str]:
-        """A line that is longer than the model can read is translated in parts."""
-        if len(sources) > 1:
-            return [self._generate([source], search)[0] for source in sources]
-        words = sources[0].split()
-        units, gap = (words, " ") if len(words) > 1 else ([*sources[0].strip()], "")
+    def _in_halves(self, lines: list[Source], search: dict[str, Any]) -> list[str]:
+        """A line that the model cannot read loses its earlier lines, and then goes in parts."""
+        if len(lines) > 1:
+            return [self._generate([line], search)[0] for line in lines]
+        line, words = lines[0], lines[0].text.split()
+        if line.before:
+            return self._generate([line._replace(before=line.before[1:])], search)
+        units, gap = (words, " ") if len(words) > 1 else ([*line.text.strip()], "")
         if not (half := len(units) // 2):
             raise NsmtError(
                 f"The prompt leaves no room in the {self.positions:,} symbols that "
                 f"{self.model.name_or_path} can read. Shorten it."
             )
-        parts = (self._generate([gap.join(own)], search)[0] for own in (units[:half], units[half:]))
-        return [" ".join(parts)]
+        parts = (line._replace(text=gap.join(own)) for own in (units[:half], units[half:]))
+        return [" ".join(self._generate([part], search)[0] for part in parts)]
 
 
 def is_t5(model: hub.Model) -> bool:

@@ -10,6 +10,7 @@ from nsmt_assets.backends.fairseq.backend import FairseqBackend
 from nsmt_assets.backends.hub import Model
 from nsmt_assets.backends.native.backend import NativeBackend
 from nsmt_assets.backends.native.engine import DECODERS
+from nsmt_assets.backends.outside.api import ApiModel
 from nsmt_assets.backends.outside.command import Command
 from nsmt_assets.backends.outside.huggingface import HuggingFaceModel
 from nsmt_assets.backends.outside.stored import OutputFiles
@@ -50,14 +51,32 @@ def outside(
     command: str | None = None,
     huggingface: str | None = None,
     revision: str | None = None,
+    api: str | None = None,
+    model: str | None = None,
+    key_env: str | None = None,
+    concurrency: int = 1,
+    options: Mapping[str, Any] | None = None,
     prompt: str | None = None,
+    context: int = 0,
     version: str | None = None,
     max_minutes: float | None = None,
 ) -> Backend:
     """Someone else's system, by the keys of a study whose file lies in `folder`."""
     if outputs:
-        return OutputFiles(outputs, encoding, field)
+        return OutputFiles(outputs, encoding, field, prompt, version)
     if command:
         return Command(command, language, folder, prompt, version, max_minutes)
-    model = Model.for_language(str(huggingface), language, folder, revision)
-    return HuggingFaceModel(model, language, prompt, version)
+    if api and model:
+        return ApiModel(
+            api=api,
+            model=model,
+            language=language,
+            key_env=key_env,
+            concurrency=concurrency,
+            prompt=prompt,
+            context=context,
+            options=options or {},
+            version=version,
+        )
+    found = Model.for_language(str(huggingface), language, folder, revision)
+    return HuggingFaceModel(found, language, prompt, version, context)

@@ -18,7 +18,7 @@ from nsmt_assets.cli.options import (
 )
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.recovery.methods import ANY, BEST, METHODS
-from nsmt_assets.text.fields import Choice, Role
+from nsmt_assets.text.fields import Choice, Chosen, Role, last_chosen
 
 
 @click.command()
@@ -40,7 +40,7 @@ def annotate(
     categories: bool,
     as_json: bool,
     encoding: str | None,
-    fields: dict[Role, str],
+    fields: Chosen,
 ) -> None:
     """Print FILE, or standard input, with its dropped pronouns restored in brackets."""
     from nsmt_assets.pipeline.store.graph import Ref
@@ -59,7 +59,9 @@ def annotate(
         planner.graph.assets["recovery_models"].languages,
     )
     models = require(planner, Ref("recovery_models", language)).folder / "models"
-    lines = read_input(file, encoding, Choice(Role.SOURCE, fields.get(Role.SOURCE), language))
+    lines = read_input(
+        file, encoding, Choice(Role.SOURCE, last_chosen(fields, Role.SOURCE), language)
+    )
     if plan.is_synthetic(language) and language not in plan.recovery.treebanks:
         say("These models were trained on synthetic data, and know only the starter grammar.")
     found = Annotator(models, plan.parsers(language).source, {ANY: method or BEST}).annotate(

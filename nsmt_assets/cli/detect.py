@@ -11,7 +11,7 @@ from nsmt_assets.cli.options import PATH, encoding_option, field_option, read_in
 from nsmt_assets.cli.progress import shown_progress
 from nsmt_assets.cli.score_inputs import Inputs
 from nsmt_assets.results import formats
-from nsmt_assets.text.fields import Role
+from nsmt_assets.text.fields import Chosen, Role
 
 _Command = Callable[..., None]
 
@@ -56,7 +56,7 @@ def detect(
     parser: str | None,
     parser_command: str | None,
     encoding: str | None,
-    fields: dict[Role, str],
+    fields: Chosen,
     conllu: bool,
     docs: Path | None,
     as_json: bool,

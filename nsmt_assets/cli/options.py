@@ -9,7 +9,7 @@ import click
 
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.text import textfile, unpacking
-from nsmt_assets.text.fields import Choice, Role
+from nsmt_assets.text.fields import Choice, Chosen, Role
 from nsmt_assets.text.languages import language_code
 from nsmt_assets.text.texts import texts_of
 
@@ -50,15 +50,17 @@ def read_input(path: Path, encoding: str | None, choice: Choice | None = None) -
 
 
 def field_option(default: Role) -> Callable[[_Command], _Command]:
-    """Gives the command `fields`: by role, the field that the user named."""
+    """Gives the command `fields`: by role, the fields that the user named."""
 
-    def by_role(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[Role, str]:
-        fields = {}
+    def by_role(_: click.Context, __: click.Parameter, given: Sequence[str]) -> Chosen:
+        fields: dict[Role, list[str]] = {}
         for text in given:
             role, equals, name = text.partition("=")
             if equals and role not in list(Role):
                 raise NsmtError(f"--field: {unknown('kind of file', role, Role)}")
-            fields[Role(role) if equals else default] = name if equals else text
+            fields.setdefault(Role(role) if equals else default, []).append(
+                name if equals else text
+            )
         return fields
 
     return click.option(

@@ -1,46 +1,22 @@
 """`nsmt run`: building what is missing or stale."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from nsmt_assets.cli.options import as_code, open_study, say
+from nsmt_assets.cli.options import PATH, as_code, open_study, say
 from nsmt_assets.cli.study import warn_if_behind
-from nsmt_assets.errors import NsmtError
-from nsmt_assets.results import formats
+from nsmt_assets.errors import BELOW_THRESHOLD
 
 if TYPE_CHECKING:
     from nsmt_assets.pipeline.store.graph import Ref
     from nsmt_assets.pipeline.store.planner import Planner
     from nsmt_assets.pipeline.study.plan import StudyPlan
 
-_SUMMARY = """
-WITH seen AS (
-    SELECT *, rowid AS place, test_set IN ('general', 'null_subject', 'gender') AS is_drawn,
-           bool_or(test_set IN ('general', 'null_subject')) OVER () AS has_drawn
-    FROM scores
-)
-SELECT language,
-       concat_ws(' / ', experiment, architecture) || if(has_drawn, '', ' on ' || min(test_set))
-           || CASE WHEN bool_or(stale) THEN ' (stale)'
-                   WHEN max(in_training) > 0 THEN ' (seen lines left out)' ELSE '' END,
-       round(100 * max(value) FILTER (on_verdicts AND metric = 'restored'), 1),
-       round(100 * max(value) FILTER (on_verdicts AND metric = 'wrong'), 1),
-       round(100 * max(value) FILTER (on_verdicts AND metric = 'missing'), 1),
-       round(max(value) FILTER (on_words AND metric = 'bleu'), 1),
-       round(max(value) FILTER (on_words AND metric = 'chrf'), 1),
-       round(100 * max(value) FILTER (
-           (test_set = 'gender' OR NOT has_drawn) AND metric = 'she_of_gendered' AND n >= 10
-       ), 1)
-FROM (
-    SELECT *, test_set = 'null_subject' OR NOT has_drawn AS on_verdicts,
-           test_set = 'general' OR NOT has_drawn AS on_words
-    FROM seen WHERE is_drawn OR NOT has_drawn
-)
-GROUP BY language, experiment, architecture, has_drawn, if(has_drawn, NULL, test_set)
-ORDER BY language, if(has_drawn, NULL, test_set), min(place)
-"""
-"""A row for each system on the sets drawn from the corpus. Without those, on each test set."""
+
+class _ThresholdMissedError(click.ClickException):
+    exit_code = BELOW_THRESHOLD
 
 
 @click.command()
@@ -59,8 +35,9 @@ ORDER BY language, if(has_drawn, NULL, test_set), min(place)
 @click.option("--asset", "assets", multiple=True, help="Only this asset, and what it needs.")
 @click.option("--force", is_flag=True, help="Rebuild what --asset names, though it is fresh.")
 @click.option(
-    "--dry-run", is_flag=True, help="List what would be built and why, and estimate the hours."
+    "--dry-run", is_flag=True, help="List what would be built and why, with hours and requests."
 )
+@click.option("--errors", type=PATH, help="Write a row for each error, as .xlsx or .csv.")
 def run(
     study: str,
     languages: tuple[str, ...],
@@ -69,12 +46,17 @@ def run(
     assets: tuple[str, ...],
     force: bool,
     dry_run: bool,
+    errors: Path | None,
 ) -> None:
-    """Materialise what is missing or stale."""
+    """Materialise what is missing or stale. Exit with 3 if a system misses the study's gate."""
+    from nsmt_assets.cli import run_summary, score_outputs
+    from nsmt_assets.pipeline.assets.requests import expected_requests
     from nsmt_assets.pipeline.launch import estimate
     from nsmt_assets.pipeline.store import selection
 
     plan, planner = open_study(study)
+    files = [path for recipe in planner.graph.recipes.values() for path in recipe.files.values()]
+    score_outputs.check_targets({"--errors": errors}, files)
     filters = selection.Filters(
         [as_code(code) for code in languages], architectures, experiments, assets
     )
@@ -91,6 +73,8 @@ def run(
         click.echo(f"{len(pending)} partitions to build at most, {trainings} of them trainings.")
         for line in estimate.describe(plan, planner, pending) if trainings else ():
             click.echo(line)
+        for line in expected_requests(plan, planner, pending):
+            click.echo(line)
     if warning := estimate.cpu_warning(plan, planner, pending):
         say(warning)
     if dry_run:
@@ -100,10 +84,22 @@ def run(
     else:
         click.echo("Everything is up to date.")
     failed = _build(plan, planner, wanted, forced)
-    _print_results(plan, study)
+    run_summary.print_results(plan, study)
+    if errors:
+        run_summary.write_errors(plan, errors)
     warn_if_behind(open_study(study)[1])
     if failed:
-        raise NsmtError("\n".join(f"{ref} failed: {cause}" for ref, cause in failed.items()))
+        raise _failure(failed)
+
+
+def _failure(failed: dict["Ref", str]) -> click.ClickException:
+    from nsmt_assets.pipeline.assets.gate import GATE
+    from nsmt_assets.pipeline.store.job import CheckFailedError
+
+    message = "\n".join(f"{ref} failed: {why}" for ref, why in failed.items())
+    if all(r.asset == GATE and why.startswith(CheckFailedError.LEAD) for r, why in failed.items()):
+        return _ThresholdMissedError(message)
+    return click.ClickException(message)
 
 
 def _build(
@@ -118,34 +114,3 @@ def _build(
     with open_instance(plan) as instance:
         venue = Venue(instance, {"user": "nsmt run"})
         return run_pending(Builder(plan, planner.graph, say), wanted, forced, venue, say)
-
-
-def _print_results(plan: "StudyPlan", study: str) -> None:
-    from nsmt_assets.pipeline.assets import queries
-    from nsmt_assets.pipeline.assets.summaries import REPORT
-
-    rows = queries.query(plan.folder, _SUMMARY)[1] if queries.exists(plan.folder) else []
-    if not rows:
-        return
-    report = plan.folder / REPORT
-    synthetic = [code for code in plan.languages if plan.is_synthetic(code)]
-    click.echo(
-        f"\nResults of {plan.study.name}"
-        + f" (synthetic data: {', '.join(synthetic)})" * bool(synthetic)
-    )
-    click.echo(
-        formats.as_table(
-            ["lang", "system", "restored%", "wrong%", "missing%", "BLEU", "chrF", "she%"], rows
-        )
-    )
-    if plan.drawn_test_sets():
-        click.echo(
-            "The verdicts are on the null-subject test set, BLEU and chrF on the general one."
-        )
-    click.echo(
-        "restored% is the share of dropped subjects that the translation gets right.\n"
-        "she% is of the he and she outputs where the source is ambiguous, if there are ten.\n\n"
-        f"Report:     {report if report.exists() else 'not built yet'}\n"
-        f'Intervals:  nsmt sql {study} "SELECT * FROM scores"\n'
-        f"Lineage:    nsmt ui {study}"
-    )

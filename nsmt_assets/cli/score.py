@@ -12,8 +12,9 @@ from nsmt_assets.cli.options import PATH, as_code, field_option, read_input, say
 from nsmt_assets.cli.progress import shown_progress
 from nsmt_assets.cli.score_inputs import Inputs, expanded, named_outputs
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.results.errors import errors_in, write_errors
 from nsmt_assets.results.formats import printable
-from nsmt_assets.text.fields import Role
+from nsmt_assets.text.fields import Chosen, Role
 from nsmt_assets.text.wmt import read_wmt
 
 
@@ -26,6 +27,7 @@ from nsmt_assets.text.wmt import read_wmt
 @click.option("--docs", type=PATH, help="Each line's document, for context and for the intervals.")
 @click.option("--domains", type=PATH, help="Each line's domain, such as news.")
 @click.option("--speakers", type=PATH, help="Who says each line. It is read with --docs.")
+@click.option("--ids", type=PATH, help="Your own name for each line. By default a column `id`.")
 @parser_options(needs_language=False)
 @field_option(Role.OUTPUT)
 @click.option("--conllu", type=PATH, help="Gold trees of the source, in place of the parser.")
@@ -53,6 +55,13 @@ from nsmt_assets.text.wmt import read_wmt
 @click.option("--json", is_flag=True, help="Print a list, one object for each system.")
 @click.option("--sites", type=PATH, help="Write each dropped subject's verdict, as JSON lines.")
 @click.option("--html", type=PATH, help="Write a report that works offline.")
+@click.option("--errors", type=PATH, help="Write a row for each error, as .xlsx or .csv.")
+@click.option(
+    "--fail-under", type=float, metavar="X", help="Exit with 3 if a `restored` is under X (0 to 1)."
+)
+@click.option(
+    "--fail-if-worse", is_flag=True, help="Exit with 3 if one is significantly under --baseline's."
+)
 def score(
     files: tuple[Path, ...],
     wmt: Path | None,
@@ -62,11 +71,12 @@ def score(
     docs: Path | None,
     domains: Path | None,
     speakers: Path | None,
+    ids: Path | None,
     language: str | None,
     parser: str | None,
     parser_command: str | None,
     encoding: str | None,
-    fields: dict[Role, str],
+    fields: Chosen,
     conllu: Path | None,
     judge_api: str | None,
     judge_model: str | None,
@@ -78,37 +88,47 @@ def score(
     by: str | None,
     sites: Path | None,
     html: Path | None,
+    errors: Path | None,
+    fail_under: float | None,
+    fail_if_worse: bool,
     **forms: bool,
 ) -> None:
     """Rank translations into English by how they restore dropped subjects.
 
-    Each of FILES is one system's output.
+    Each of FILES is one system's output. With no --src or --wmt, the first is a table that holds
+    the source, and any references, outputs, documents and speakers.
 
     \b
       nsmt score --lang it --src test.it --ref test.en out/*
       nsmt score --wmt wmttest2022.ja-en.all.xml --html report.html
+      nsmt score --lang ja chat.csv --errors errors.xlsx --fail-under 0.8
     """
     from nsmt_assets.api import arguments, scoring
+    from nsmt_assets.cli.score_gate import Gate
+    from nsmt_assets.metrics.accuracy import why_withheld
 
     if len(chosen := [form for form, given in forms.items() if given]) > 1:
         raise NsmtError(f"Choose one of --{' and --'.join(chosen)}.")
-    beside = [path for path in (docs, domains, speakers, conllu) if path]
+    beside = [path for path in (docs, domains, speakers, ids, conllu) if path]
     score_outputs.check_targets(
-        sites, html, [*filter(None, (wmt, src)), *refs, *hyps, *files, *beside]
+        {"--sites": sites, "--html": html, "--errors": errors},
+        [*filter(None, (wmt, src)), *refs, *hyps, *files, *beside],
     )
-    inputs = _source(wmt, src, encoding, language, fields)
+    is_in_one = files and not (wmt or src)
+    table = Inputs.of_table(files[0], encoding, language, fields) if is_in_one else None
+    inputs = table or _source(wmt, src, encoding, language, fields)
+    files = files[1:] if table else files
     no_outputs = [
         path for path in (inputs.path, *beside) if not (files and inputs.holds_outputs(path))
     ]
     paths = [*hyps, *expanded(files, no_outputs)]
     labels = {Role.DOCUMENTS: [docs], Role.DOMAINS: [domains], Role.SPEAKERS: [speakers]}
     inputs.trim({Role.REFERENCE: refs, Role.OUTPUT: paths, **labels})
-    campaign = inputs.campaign if wmt else None
+    holds_more = bool(wmt or table)
     given = [lines for path in refs for lines in inputs.translations(path, Role.REFERENCE).values()]
-    references = arguments.references_of(
-        [*(campaign.references.values() if campaign else ()), *given], inputs.sources
-    )
-    outputs, origins = named_outputs(inputs, paths, campaign.outputs if campaign else {})
+    own = inputs.own_references if holds_more else []
+    references = arguments.references_of([*own, *given], inputs.sources)
+    outputs, origins = named_outputs(inputs, paths, inputs.own_outputs if holds_more else {})
     if baseline is not None and baseline not in outputs:
         by_file = {Path(origin).resolve(): name for name, origin in origins.items()}
         baseline = by_file.get(Path(baseline).resolve(), baseline)
@@ -116,6 +136,11 @@ def score(
     documents, kinds = inputs.labels(docs, Role.DOCUMENTS), inputs.labels(domains, Role.DOMAINS)
     if by == "domain" and not any(kinds):
         raise NsmtError("--by domain needs each line's domain. Give --domains FILE.")
+    gate = Gate(least=fail_under, if_worse=fail_if_worse, baseline=baseline)
+    gate.check_options(
+        len(outputs), None if judge_api else why_withheld(language, bool(references))
+    )
+    talkers = inputs.labels(speakers, Role.SPEAKERS)
     if refs and references:
         _refuse_swapped(inputs, refs[0], references[0])
     with warnings.catch_warnings(), shown_progress() as progress:
@@ -128,7 +153,9 @@ def score(
             language,
             documents=documents,
             domains=kinds,
-            speakers=inputs.labels(speakers, Role.SPEAKERS),
+            # A table may name speakers and no documents. Only --speakers then makes it an error.
+            speakers=talkers if speakers or any(documents) else None,
+            ids=inputs.labels(ids, Role.IDS),
             baseline=baseline,
             metrics=_commands(metrics),
             lowercase=lowercase,
@@ -150,8 +177,12 @@ def score(
         score_outputs.write(html, score_report(results, language, texts))
     if sites:
         score_outputs.write(sites, score_outputs.site_lines(results, origins))
+    verdicts = score_outputs.with_context(results, inputs.sources, documents, talkers)
+    if errors:
+        write_errors(errors.resolve(), errors_in(row for own in verdicts.values() for row in own))
     form = chosen[0] if chosen else None
     click.echo(score_outputs.printed(results, origins, language, form, by), nl=False)
+    gate.enforce(results, verdicts)
 
 
 def _source(
@@ -159,12 +190,15 @@ def _source(
     src: Path | None,
     encoding: str | None,
     language: str | None,
-    fields: dict[Role, str],
+    fields: Chosen,
 ) -> Inputs:
     if src and not wmt:
         return Inputs.of_source(src, encoding, language, fields)
     if src or not wmt:
-        raise click.UsageError("Give the source once: --src FILE, or --wmt FILE for WMT's XML.")
+        raise click.UsageError(
+            "Give the source once: --src FILE, --wmt FILE for WMT's XML, or one table that holds "
+            "it and the outputs."
+        )
     campaign = read_wmt(wmt, encoding)
     if left_out := len(campaign.all_keys) - len(campaign.keys):
         say(f"Leaving out {left_out:,} segments that have no reference or belong to test suites.")

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from nsmt_assets.cli.options import as_code, read_input, say
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.results.formats import printable
 from nsmt_assets.results.names import numbered, short_names
 from nsmt_assets.text import wmt, wmt_files
-from nsmt_assets.text.fields import Choice, Role
+from nsmt_assets.text.campaign_table import CampaignTable, read_campaign_table
+from nsmt_assets.text.fields import Choice, Chosen, Role, last_chosen
 from nsmt_assets.text.textfile import same_length, without_blank_end
-from nsmt_assets.text.texts import holds_outputs
+from nsmt_assets.text.texts import holds_outputs, ids_in
 
 
 @dataclass
@@ -23,15 +25,18 @@ class Inputs:
     sources: list[str]
     campaign: wmt.Campaign | None = None
     """Where the source is in WMT's markup."""
-    fields: Mapping[Role, str] = field(default_factory=dict)
-    """Those that the user chose."""
+    fields: Chosen = field(default_factory=dict)
+    table: CampaignTable | None = None
+    """Where one table holds the source and all else."""
     _read: dict[tuple[Path, Role], list[str]] = field(default_factory=dict)
 
     @classmethod
     def of_source(
-        cls, path: Path, encoding: str | None, language: str | None, fields: Mapping[Role, str]
+        cls, path: Path, encoding: str | None, language: str | None, fields: Chosen
     ) -> "Inputs":
-        wanted = Choice(Role.SOURCE, fields.get(Role.SOURCE), language and as_code(language))
+        wanted = Choice(
+            Role.SOURCE, last_chosen(fields, Role.SOURCE), language and as_code(language)
+        )
         lines = read_input(path, encoding, wanted)
         if (found := wmt.segments("\n".join(lines), path)) is None:
             return cls(path, encoding, lines, fields=fields)
@@ -40,15 +45,38 @@ class Inputs:
         campaign = wmt.campaign_of(found, path)
         return cls(path, encoding, campaign.sources, campaign, fields)
 
+    @classmethod
+    def of_table(
+        cls, path: Path, encoding: str | None, language: str | None, fields: Chosen
+    ) -> "Inputs | None":
+        """None if the file is no table."""
+        code = language and as_code(language)
+        if not (path.is_file() and (table := read_campaign_table(path, encoding, code, fields))):
+            return None
+        say(printable(table.note))
+        return cls(path, encoding, table.sources, fields=fields, table=table)
+
+    @property
+    def own_references(self) -> list[list[str]]:
+        """Those that the source's file holds."""
+        holder = self.campaign or self.table
+        return list(holder.references.values()) if holder else []
+
+    @property
+    def own_outputs(self) -> dict[str, list[str]]:
+        """Those that the source's file holds."""
+        holder = self.campaign or self.table
+        return holder.outputs if holder else {}
+
     def lines(self, path: Path, role: Role) -> list[str]:
         if (path, role) not in self._read:
-            wanted = Choice(role, self.fields.get(role))
+            wanted = Choice(role, last_chosen(self.fields, role))
             self._read[path, role] = read_input(path, self.encoding, wanted)
         return self._read[path, role]
 
     def trim(self, others: Mapping[Role, Sequence[Path | None]]) -> None:
         """Blank lines at the source's end are sentences only if another file has text there."""
-        if self.campaign is None:
+        if not (self.campaign or self.table):
             files = [self.sources]
             files += [self.lines(path, role) for role in others for path in others[role] if path]
             self.sources = self.sources[: max(len(without_blank_end(lines)) for lines in files)]
@@ -67,17 +95,31 @@ class Inputs:
         return {author: self._in_step(path, lines) for author, lines in texts.items()}
 
     def labels(self, path: Path | None, role: Role) -> list[str | None]:
-        """Each sentence's document, domain or speaker: from the file, or from the markup."""
+        """Each sentence's document, domain, speaker or id: from the file, or from the source's."""
         if path:
             return [line.strip() or None for line in self._plain(path, role)]
+        if self.table and role in self.table.labels:
+            return [cell.strip() or None for cell in self.table.labels[role]]
+        if role is Role.IDS:
+            return self._ids()
         if not self.campaign or role is Role.SPEAKERS:
             return [None] * len(self.sources)
         names = self.campaign.documents if role is Role.DOCUMENTS else self.campaign.domains
         return [name or None for name in names]
 
+    def _ids(self) -> list[str | None]:
+        if self.campaign:
+            return [":".join(filter(None, key)) for key in self.campaign.keys]
+        found = ids_in(self.path, self.encoding, last_chosen(self.fields, Role.IDS)) or []
+        return [*(cell.strip() or None for cell in found), *[None] * len(self.sources)][
+            : len(self.sources)
+        ]
+
     def holds_outputs(self, path: Path) -> bool:
         """Whether a file that was given as something else has a field of outputs too."""
-        return path.is_file() and holds_outputs(path, self.encoding, self.fields.get(Role.OUTPUT))
+        return path.is_file() and holds_outputs(
+            path, self.encoding, last_chosen(self.fields, Role.OUTPUT)
+        )
 
 
 def expanded(paths: Sequence[Path], others: Sequence[Path]) -> list[Path]:
@@ -96,7 +138,7 @@ def expanded(paths: Sequence[Path], others: Sequence[Path]) -> list[Path]:
 def named_outputs(
     inputs: Inputs, paths: Sequence[Path], own: dict[str, list[str]]
 ) -> tuple[dict[str, list[str]], dict[str, str]]:
-    """By short name, each system's lines and where they came from. `own` are a WMT file's."""
+    """By short name, each system's lines and where they came from. `own` are the source file's."""
     systems = [(name, name, lines) for name, lines in own.items()]
     for path, short in zip(paths, short_names(paths), strict=True):
         texts = inputs.translations(path, Role.OUTPUT)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +13,7 @@ import click
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
 from nsmt_assets.results import formats
+from nsmt_assets.results.errors import check_sheet_path, earlier_lines
 
 Results = Sequence[Mapping[str, Any]]
 
@@ -36,15 +38,23 @@ def _is_a_stream(path: Path) -> bool:
     return str(path) == "-" or (path.exists() and not path.is_file() and not path.is_dir())
 
 
-def check_targets(sites: Path | None, html: Path | None, inputs: Sequence[Path]) -> None:
-    """Refuse, before the long work, a file that cannot be written or must not be replaced."""
-    if sites and html and sites.resolve() == html.resolve():
-        raise NsmtError(f"--sites and --html both name {sites}. Give each its own file.")
+def check_targets(targets: Mapping[str, Path | None], inputs: Sequence[Path]) -> None:
+    """Refuse, before the long work, a file that cannot be written or must not be replaced.
+
+    `targets` has each option that names a file to write, such as --sites.
+    """
+    given = {option: path for option, path in targets.items() if path}
+    for (option, path), (other, theirs) in combinations(given.items(), 2):
+        if path.resolve() == theirs.resolve():
+            raise NsmtError(f"{option} and {other} both name {path}. Give each its own file.")
     taken = {path.resolve() for path in inputs}
-    if sites and not _is_a_stream(sites):
-        _check_target("--sites", sites, taken, _is_a_list_of_sites)
-    if html and not _is_a_stream(html):
-        _check_target("--html", html, taken, _is_a_report)
+    for option, path in given.items():
+        if option == "--errors":
+            _check_target(option, path, taken, lambda _: True)
+            check_sheet_path(path)
+        elif not _is_a_stream(path):
+            is_own_kind = _is_a_report if option == "--html" else _is_a_list_of_sites
+            _check_target(option, path, taken, is_own_kind)
 
 
 def _check_target(
@@ -83,6 +93,27 @@ def site_lines(results: Results, origins: Mapping[str, str]) -> str:
     ]
     sites.sort(key=lambda site: (site["line"], site["verb_start"]))
     return "".join(json.dumps(site) + "\n" for site in sites)
+
+
+def with_context(
+    results: Results,
+    sources: Sequence[str],
+    documents: Sequence[str | None],
+    speakers: Sequence[str | None],
+) -> dict[str, list[dict[str, Any]]]:
+    """By system, its verdicts as the error sheet takes them."""
+    return {
+        result["name"]: [
+            {
+                **site,
+                "system": result["name"],
+                "speaker": speakers[site["line"] - 1],
+                "earlier_lines": earlier_lines(sources, documents, speakers, site["line"] - 1),
+            }
+            for site in result["site_verdicts"]
+        ]
+        for result in results
+    }
 
 
 def _as_json(results: Results, origins: Mapping[str, str]) -> str:

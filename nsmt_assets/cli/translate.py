@@ -22,7 +22,7 @@ from nsmt_assets.cli.options import (
 )
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.recovery.empties import Empty
-from nsmt_assets.text.fields import Choice, Role
+from nsmt_assets.text.fields import Choice, Chosen, Role, last_chosen
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
@@ -59,7 +59,7 @@ def translate(
     beam: int | None,
     pronoun: str | None,
     encoding: str | None,
-    fields: dict[Role, str],
+    fields: Chosen,
 ) -> None:
     """Translate FILE, or standard input, line by line. A blank line ends a document."""
     from nsmt_assets.pipeline.assets.annotation import annotator_of
@@ -86,7 +86,9 @@ def translate(
     checkpoint = require(
         planner, Ref(checkpoint_key(plan, experiment, number), language, architecture)
     )
-    wanted = Choice(Role.SOURCE, fields.get(Role.SOURCE), "en" if own.from_english else language)
+    wanted = Choice(
+        Role.SOURCE, last_chosen(fields, Role.SOURCE), "en" if own.from_english else language
+    )
     lines = read_input(file, encoding, wanted)
     backend = plan.backend(experiment, language, architecture)
     if engine:

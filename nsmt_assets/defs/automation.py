@@ -42,7 +42,7 @@ def _decide(known: Builder, venue: Venue) -> _Decision:
     planner = study.planner()
     pending, unrecorded = automatic_work(study, planner, seen), checks.unrecorded(planner, seen)
     if not (pending or unrecorded):
-        return dg.SkipReason("Nothing has changed.")
+        return dg.SkipReason(_awaiting_leave(study, planner) or "Nothing has changed.")
     if not is_quiet and all(study.graph.asset(ref).summarises for ref in pending):
         return dg.SkipReason("The database and the report wait for the runs in progress.")
     rested = time.time() - study.plan.study.automation.settle_seconds
@@ -50,6 +50,18 @@ def _decide(known: Builder, venue: Venue) -> _Decision:
         return dg.SkipReason(f"{busy} may still be being written.")
     work = [_state(planner, ref, seen[ref]) for ref in (*pending, *unrecorded)]
     return _launch_once(study, instance, digest([stamp(study.plan.path), work]))
+
+
+def _awaiting_leave(study: Builder, planner: Planner) -> str | None:
+    """What only a person may start, since it would send requests."""
+    asking = (ref for ref in study.graph.recipes if study.graph.asset(ref).sends_requests)
+    due = next((ref for ref in asking if planner.status(ref).state in ("stale", "missing")), None)
+    if not due or study.plan.study.automation.send_requests:
+        return None
+    return (
+        f"{due} would send requests to an endpoint. Materialise it, use `nsmt run`, or set "
+        "automation.send_requests."
+    )
 
 
 def _rival(study: Builder, instance: dg.DagsterInstance) -> str | None:

@@ -22,7 +22,7 @@ MEANING = "Passes where `nsmt status` says fresh. Otherwise its description says
 _CODE_OR_MARKUP = re.compile(r"(`[^`]*`)|[\\<*]|(?<=\])\(")
 
 
-def _as_markdown(reason: str) -> str:
+def as_markdown(reason: str) -> str:
     """A reason quotes the user's text, in which the UI would find tags and links."""
     return _CODE_OR_MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", reason)
 
@@ -31,7 +31,7 @@ def check_fields(status: Status, build: str | None) -> dict[str, Any]:
     is_mild = status.state in ("fresh", "stale")
     return {
         "passed": status.state == "fresh",
-        "description": _as_markdown(status.reason),
+        "description": as_markdown(status.reason),
         "severity": dg.AssetCheckSeverity.WARN if is_mild else dg.AssetCheckSeverity.ERROR,
         "metadata": {"state": status.state} | ({"build": build} if build else {}),
     }
@@ -70,7 +70,7 @@ class Shown:
             return self.latest.passed == (status.state == "fresh")
         state = self.latest.metadata.get("state")
         said = (state and state.value, self.latest.description)
-        return said == (status.state, _as_markdown(status.reason))
+        return said == (status.state, as_markdown(status.reason))
 
 
 def shown(graph: Graph, instance: dg.DagsterInstance) -> dict[Ref, Shown]:

@@ -47,6 +47,7 @@ def automatic_work(
         builder.plan.study.automation.retrain,
         busy={ref for ref in seen if seen[ref].is_running},
         asked={ref for ref in seen if seen[ref].is_failed},
+        send_requests=builder.plan.study.automation.send_requests,
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import dagster as dg
 
 from nsmt_assets.defs import metadata
-from nsmt_assets.defs.checks import UP_TO_DATE, check_fields
+from nsmt_assets.defs.checks import UP_TO_DATE, as_markdown, check_fields
 from nsmt_assets.defs.keys import ref_of
 from nsmt_assets.defs.watcher import RunWatcher, stopping_between_updates
 from nsmt_assets.errors import Cancelled, NsmtError
@@ -50,9 +50,12 @@ class Builder:
             self.causes[ref] = explain(error)
             self.echo(f"{ref} failed: {explain(error)}")
             if isinstance(error, CheckFailedError):
-                yield dg.AssetCheckResult(
-                    check_name=error.check, passed=False, description=str(error)
-                )
+                for name, finding in {**error.passed, **error.failed}.items():
+                    yield dg.AssetCheckResult(
+                        check_name=name,
+                        passed=name in error.passed,
+                        description=as_markdown(finding),
+                    )
             if isinstance(error, NsmtError):
                 raise dg.Failure(str(error), allow_retries=False) from None
             raise
@@ -64,7 +67,7 @@ class Builder:
             for warning in manifest.warnings:
                 self.echo(f"{ref}: warning: {warning}")
         checks = [
-            dg.AssetCheckResult(check_name=name, passed=True, description=finding)
+            dg.AssetCheckResult(check_name=name, passed=True, description=as_markdown(finding))
             for name, finding in manifest.checks.items()
             if name in self.graph.asset(ref).checks
         ]

@@ -2,8 +2,6 @@
 
 import math
 import re
-import shlex
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -12,7 +10,7 @@ import polars as pl
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.metrics.registry import METRICS, Metric
 from nsmt_assets.metrics.resampling import ratio
-from nsmt_assets.text.commands import run_on_lines
+from nsmt_assets.text.commands import run_on_lines, with_files
 
 _PREFIX = "plugin."
 _FILE = re.compile(r"\{(src|hyp|ref)\}")
@@ -51,16 +49,8 @@ def _printed(
         return run_on_lines(command, rows, folder, minutes)
     if wanted - set(flat):
         raise NsmtError(f"`{command}` asks for {{ref}}, and there is no reference.")
-    with tempfile.TemporaryDirectory() as scratch:
-        for part in wanted:
-            text = "".join(f"{line}\n" for line in flat[part])
-            Path(scratch, part).write_text(text, encoding="utf-8")
-        try:
-            words = shlex.split(command)
-        except ValueError as error:
-            raise NsmtError(f"`{command}` could not be started: {error}.") from None
-        filled = [_FILE.sub(lambda part: str(Path(scratch, part[1])), word) for word in words]
-        return run_on_lines(shlex.join(filled), [], folder, minutes)
+    with with_files(command, flat) as filled:
+        return run_on_lines(filled, [], folder, minutes)
 
 
 def line_scores(

@@ -11,8 +11,9 @@ from nsmt_assets.subjects.findings import Prompted
 from nsmt_assets.subjects.prompted.quotes import Answer, Quote, quoted_subject
 from nsmt_assets.subjects.prompted.sites import instructions
 from nsmt_assets.subjects.sites import SourceClause
-from nsmt_assets.text.endpoint import Endpoint, Request
+from nsmt_assets.text.endpoint import Endpoint
 from nsmt_assets.text.reasoning import reasoning_spans
+from nsmt_assets.text.structured import StructuredRequest, results_of
 
 _MISSING = {"no_subject": "unclear", "command": "imperative", "omitted": "not_translated"}
 
@@ -69,13 +70,15 @@ def prompted_verdicts(
         if line.sites and output.strip():
             sites = [{"predicate": site.verb, "who": site.who} for site in line.sites]
             data = scene | {"sites": sites, "output": output.strip()}
-            requests[row] = Request(
+            requests[row] = StructuredRequest(
                 about=f"the verdicts of line {row + 1:,}",
                 instructions=instructions("verdicts"),
                 data=json.dumps(data, ensure_ascii=False),
                 schema=Findings,
                 read=partial(_read, line.sites, output),
             )
-    for row, own in zip(requests, endpoint.ask([*requests.values()], "for verdicts"), strict=True):
+    for row, own in zip(
+        requests, results_of([*requests.values()], endpoint, "for verdicts"), strict=True
+    ):
         found[row] = own
     return found

@@ -1,5 +1,6 @@
 """Building results.duckdb from the Parquet tables, and reading it."""
 
+import csv
 import glob
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ FILE = "results.duckdb"
 FORMAT = 1
 STORAGE_VERSION = "v1.0.0"
 """DuckDB's own format. By default it writes one that only its newest releases can open."""
+_VIEWS, _COMMENTS = BUNDLED / "views.sql", BUNDLED / "view_columns.csv"
 
 _MARK_STALE = """
 CREATE TEMP MACRO is_stale(key, code, model) AS (
@@ -39,7 +41,7 @@ UPDATE comparisons c SET stale = is_stale('comparisons', c.language, NULL)
 @cache
 def layout() -> str:
     """Changes with any table, column or view, so that a database without it is built again."""
-    return digest([tables(), (BUNDLED / "views.sql").read_text(encoding="utf-8")])
+    return digest([tables(), *(path.read_text(encoding="utf-8") for path in (_VIEWS, _COMMENTS))])
 
 
 def literal(text: str) -> str:
@@ -55,12 +57,17 @@ def build(path: Path, files: Mapping[str, Sequence[Path]]) -> dict[str, int]:
     with duckdb.connect(path, config=settings) as connection:
         connection.execute("BEGIN")
         for name, table in tables().items():
-            columns = ", ".join(f'"{column}" {kind}' for column, (kind, _) in table.columns.items())
+            declared = [f'"{column}" {kind}' for column, (kind, _) in table.columns.items()]
+            declared += [
+                f"{key.name} TEXT AS (concat_ws('/', {', '.join(key.parts)}))" for key in table.keys
+            ]
+            columns = ", ".join(declared)
             connection.execute(
                 f"CREATE TABLE {name} ({columns}); COMMENT ON TABLE {name} IS "
                 f"{literal(table.comment)}"
             )
-            for column, (_, comment) in table.columns.items():
+            comments = {column: comment for column, (_, comment) in table.columns.items()}
+            for column, comment in (comments | {k.name: k.comment for k in table.keys}).items():
                 connection.execute(f'COMMENT ON COLUMN {name}."{column}" IS {literal(comment)}')
             reader, paths = (
                 "read_parquet(?, union_by_name = true, hive_partitioning = false)",
@@ -81,9 +88,23 @@ def build(path: Path, files: Mapping[str, Sequence[Path]]) -> dict[str, int]:
             )
             counts[name] = inserted[0][0]
         connection.execute(_MARK_STALE)
-        connection.execute((BUNDLED / "views.sql").read_text(encoding="utf-8"))
+        connection.execute(_VIEWS.read_text(encoding="utf-8"))
+        _comment_on_views(connection)
         connection.execute("COMMIT; CHECKPOINT")
     return counts
+
+
+def _comment_on_views(connection: "DuckDBPyConnection") -> None:
+    """A column has the comment that names its view, or else the one for all views."""
+    with _COMMENTS.open(encoding="utf-8", newline="") as file:
+        comments = {(row["view"], row["column"]): row["comment"] for row in csv.DictReader(file)}
+    columns = connection.execute(
+        "SELECT table_name, column_name FROM duckdb_columns() "
+        "WHERE table_name IN (SELECT view_name FROM duckdb_views() WHERE NOT internal)"
+    )
+    for view, column in columns.fetchall():
+        comment = comments.get((view, column)) or comments["", column]
+        connection.execute(f'COMMENT ON COLUMN {view}."{column}" IS {literal(comment)}')
 
 
 @contextmanager

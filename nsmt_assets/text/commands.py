@@ -5,7 +5,8 @@ import shlex
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
@@ -46,6 +47,19 @@ def run_on_lines(
         last_words = done.stderr.decode(errors="replace").strip()[-1000:]
         raise NsmtError(f"`{command}` ended with status {done.returncode}. {last_words}".strip())
     return decode(done.stdout, f"The output of `{command}`")
+
+
+@contextmanager
+def with_files(command: str, texts: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """Yield the command with each {name} of the texts replaced by a file that holds those lines."""
+    with tempfile.TemporaryDirectory(prefix="nsmt-") as folder:
+        for name, lines in texts.items():
+            if f"{{{name}}}" in command:
+                path = Path(folder, name)
+                path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+                words = (word.replace(f"{{{name}}}", str(path)) for word in _words(command))
+                command = shlex.join(words) or command
+        yield command
 
 
 @contextmanager

@@ -4,28 +4,34 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from nsmt_assets import locations
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
-from nsmt_assets.text.reasoning import without_reasoning
+from nsmt_assets.text.cells import whole_characters
 
 if TYPE_CHECKING:
     from openai import OpenAI
 
-USUAL_KEY = "OPENAI_API_KEY"
-_AT_ONCE, _RETRIES, _TRIES_TO_MEND, _SECONDS = 8, 5, 2, 300
-_Result = TypeVar("_Result")
+USUAL_KEY, AT_ONCE = "OPENAI_API_KEY", 8
+_RETRIES, _TRIES_AFTER_NONSENSE, _TIMEOUT_SECONDS, _SECONDS_BETWEEN_REPORTS = 7, 2, 300, 15
+_SHORTEST_REAL_KEY = 16
+_REFUSED_BY_FILTER = ("content_filter", "content_policy_violation", "invalid_prompt")
+
+Messages = list[dict[str, str]]
+_Answer = TypeVar("_Answer", bound=BaseModel)
+_Answer_co = TypeVar("_Answer_co", bound=BaseModel, covariant=True)
 
 
 def check_address(api: str) -> str:
@@ -38,15 +44,32 @@ def check_address(api: str) -> str:
     return api.rstrip("/").removesuffix("/chat/completions")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Request(Generic[_Result]):
-    about: str
-    """For messages, such as "line 12"."""
-    instructions: str
-    data: str
-    schema: type[BaseModel]
-    read: Callable[[Any], _Result]
-    """Takes an instance of the schema. For a wrong one it raises ValueError, to tell the model."""
+class Reply(BaseModel):
+    """What the model wrote, and how it ended."""
+
+    text: str = ""
+    is_refused: bool = False
+    is_cut_off: bool = False
+    has_reasoning: bool = False
+    """Whether the server gave reasoning apart from the text."""
+
+
+class Request(Protocol[_Answer_co]):
+    """Something to ask, which may take several turns."""
+
+    @property
+    def content(self) -> list[object]:
+        """All that decides its answer, beside the address and the model."""
+
+    def answer(self, endpoint: "Endpoint") -> _Answer_co:
+        """Ask it."""
+
+    def recall(self, stored: bytes) -> _Answer_co:
+        """Read an answer that was kept. Raises ValueError for one that will not do."""
+
+
+def _answers() -> Path:
+    return locations.cache() / "answers"
 
 
 def _say(message: str) -> None:
@@ -58,16 +81,25 @@ class Endpoint:
     api: str
     model: str
     key_env: str | None = None
-    """The variable that holds the key. By default the usual one is read, if it is set."""
+    """The variable that holds the key."""
+    takes_usual_key: bool = False
+    """Whether, with no `key_env`, the usual variable's key may go to another host than OpenAI's."""
+    at_once: int = AT_ONCE
     cache: bool = True
     report: Callable[[str], None] = _say
     _refused: set[str] = field(default_factory=set)
     """The optional parameters that this server does not take."""
 
     @property
+    def _variable(self) -> str | None:
+        is_usual = self.takes_usual_key or urlsplit(self.api).hostname == "api.openai.com"
+        return self.key_env or (USUAL_KEY if is_usual else None)
+
+    @property
     def _key(self) -> str:
-        key = os.environ.get(self.key_env or USUAL_KEY, "").strip()
+        key = os.environ.get(self._variable, "").strip() if self._variable else ""
         if self.key_env and not key:
+            # The name is not repeated, since it may be the key itself.
             raise NsmtError("The environment variable that should hold the key is not set.")
         if not (key.isascii() and key.isprintable()):
             raise NsmtError("The key in the environment has characters that no key has.")
@@ -75,99 +107,135 @@ class Endpoint:
 
     @cached_property
     def _client(self) -> "OpenAI":
+        """It waits as long as a busy server asks, and otherwise longer after each failure."""
         from openai import OpenAI
 
         key = self._key or "none"
-        return OpenAI(base_url=self.api, api_key=key, max_retries=_RETRIES, timeout=_SECONDS)
+        return OpenAI(
+            base_url=self.api, api_key=key, max_retries=_RETRIES, timeout=_TIMEOUT_SECONDS
+        )
 
     def _place(self, request: Request[Any]) -> Path:
-        asked = json.dumps([self.api, self.model, request.instructions, request.data])
+        asked = json.dumps([self.api, self.model, *request.content], sort_keys=True)
         name = hashlib.sha256(asked.encode()).hexdigest()
-        return locations.cache() / "answers" / name[:2] / f"{name}.json"
+        return _answers() / name[:2] / f"{name}.json"
 
-    def ask(self, requests: Sequence[Request[_Result]], purpose: str) -> list[_Result]:
+    def _kept(self, requests: Mapping[Path, Request[_Answer]]) -> dict[Path, _Answer]:
+        answers = {}
+        for place, request in requests.items() if self.cache else ():
+            with suppress(OSError, ValueError):
+                answers[place] = request.recall(place.read_bytes())
+        return answers
+
+    def unanswered(self, requests: Sequence[Request[Any]]) -> int:
+        """How many requests `ask` would send. It sends none, and needs no key."""
+        distinct = {self._place(request): request for request in requests}
+        return len(distinct) - len(self._kept(distinct))
+
+    def ask(self, requests: Sequence[Request[_Answer]], purpose: str) -> list[_Answer]:
         """Equal requests are sent once. Each good answer is kept as it arrives, so a run that
         stops pays only for the rest."""
         places = list(map(self._place, requests))
-        distinct, answers = dict(zip(places, requests, strict=True)), dict[Path, BaseModel]()
-        for place, request in distinct.items() if self.cache else ():
-            with suppress(OSError, ValueError):
-                answer = request.schema.model_validate_json(place.read_bytes())
-                request.read(answer)
-                answers[place] = answer
-        new = [place for place in distinct if place not in answers]
-        if new:
+        distinct = dict(zip(places, requests, strict=True))
+        answers = self._kept(distinct)
+        if new := [place for place in distinct if place not in answers]:
             self.report(
                 f"Sending {len(new):,} request{'s' * (len(new) > 1)} {purpose} to {self.model} at "
                 f"{self.api} ({len(answers):,} more answered before)."
             )
             # The first goes alone, so that a wrong key or name costs one request.
-            answers[new[0]] = self._answer(distinct[new[0]], new[0])
-        pool = ThreadPoolExecutor(_AT_ONCE)
-        try:
-            asked = {pool.submit(self._answer, distinct[place], place): place for place in new[1:]}
-            answers |= {asked[done]: done.result() for done in as_completed(asked)}
-        finally:
-            pool.shutdown(cancel_futures=True)
-        return [own.read(answers[place]) for own, place in zip(requests, places, strict=True)]
+            for part in (new[:1], new[1:]):
+                answers |= self._send({place: distinct[place] for place in part})
+        return [answers[place] for place in places]
 
-    def _answer(self, request: Request[Any], place: Path) -> BaseModel:
-        messages = [
-            {"role": "system", "content": request.instructions},
-            {"role": "user", "content": request.data},
-        ]
-        for _ in range(1 + _TRIES_TO_MEND):
-            reply = self._reply(messages, request.schema)
-            text = without_reasoning(reply).strip().strip("`").removeprefix("json")
+    def _send(self, requests: Mapping[Path, Request[_Answer]]) -> dict[Path, _Answer]:
+        has_failed, reported = False, time.monotonic()
+
+        def answer(place: Path) -> _Answer | None:
+            nonlocal has_failed
+            if has_failed:
+                return None
             try:
-                answer = request.schema.model_validate_json(text)
-                request.read(answer)
-            except ValueError as error:
-                fault = self._hidden(str(error))[:400]
-                messages += [
-                    {"role": "assistant", "content": reply},
-                    {"role": "user", "content": f"That answer is not valid: {fault} Answer again."},
-                ]
-                continue
+                found = requests[place].answer(self)
+            except BaseException:
+                has_failed = True
+                raise
             if self.cache:
                 with suppress(OSError), written_aside(place) as aside:
-                    aside.write_text(answer.model_dump_json(), encoding="utf-8")
-            return answer
+                    aside.write_text(found.model_dump_json(), encoding="utf-8")
+            return found
+
+        pool = ThreadPoolExecutor(self.at_once)
+        try:
+            sent = {place: pool.submit(answer, place) for place in requests}
+            # In short waits, since Ctrl+C does not always break into an endless one.
+            while (left := wait(sent.values(), 0.5, FIRST_EXCEPTION).not_done) and not has_failed:
+                if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
+                    self.report(f"Waiting for {len(left):,} more answers.")
+                    reported = time.monotonic()
+            return {place: own for place, future in sent.items() if (own := future.result())}
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def reply(
+        self, messages: Messages, wished: Mapping[str, Any], required: Mapping[str, Any]
+    ) -> Reply:
+        """One turn. A parameter that is only `wished` is left out if the server refuses it."""
+        for _ in range(1 + _TRIES_AFTER_NONSENSE):
+            with suppress(ValidationError, AttributeError, LookupError, TypeError, ValueError):
+                return self._reply(messages, wished, required)
         raise NsmtError(
-            f"{self.model} gave no valid answer for {request.about} in {1 + _TRIES_TO_MEND} "
-            "tries, so nothing was scored. Run again to go on from here, or name another model. "
-            f"Its last fault: {fault}"
+            f"{self.api} does not answer as an OpenAI-compatible API does. Check the address, "
+            "which usually ends in /v1, and run again to go on from here."
         )
 
-    def _reply(self, messages: list[dict[str, str]], schema: type[BaseModel]) -> str:
+    def _reply(
+        self, messages: Any, wished: Mapping[str, Any], required: Mapping[str, Any]
+    ) -> Reply:
         import openai
 
-        form = {"name": schema.__name__, "strict": True, "schema": schema.model_json_schema()}
-        wanted = {"temperature": 0, "response_format": {"type": "json_schema", "json_schema": form}}
-        options: dict[str, Any] = {k: v for k, v in wanted.items() if k not in self._refused}
-        options |= {"model": self.model, "messages": messages}
+        optional = {k: v for k, v in wished.items() if k not in (*self._refused, *required)}
         try:
-            completion = self._client.chat.completions.create(**options)
-            return completion.choices[0].message.content or ""
+            (choice, *_) = self._client.chat.completions.create(
+                model=self.model, messages=messages, extra_body={**optional, **required}
+            ).choices
         except openai.APIStatusError as error:
-            named = {name for name in wanted.keys() & options.keys() if name in error.message}
+            if error.code in _REFUSED_BY_FILTER:
+                return Reply(is_refused=True)
+            named = {name for name in optional if name in error.message}
             if named and error.status_code in (400, 422):
                 self._refused |= named
-                return self._reply(messages, schema)
-            key = f"Check the key in {self.key_env or USUAL_KEY}."
-            mend = {401: key, 403: key, 404: "Check the address and the model's name."}
-            raise NsmtError(
-                f"{self.api} answered with status {error.status_code}. "
-                f"{mend.get(error.status_code, 'Run again to go on from here.')} It said: "
-                f"{self._hidden(error.message)[:300]}"
-            ) from None
+                return self._reply(messages, wished, required)
+            raise self._explained(error.status_code, error.message) from None
         except openai.APIConnectionError:
-            raise NsmtError(f"{self.api} does not answer. Check that it is running.") from None
-        except (AttributeError, IndexError, TypeError, json.JSONDecodeError):
             raise NsmtError(
-                f"{self.api} does not answer as an OpenAI-compatible API does."
+                f"{self.api} does not answer. Check that it is running, and run again to go on "
+                "from here."
             ) from None
+        message = choice.message
+        text = whole_characters(message.content or "")
+        return Reply(
+            # A local server's stand-in for a key may be a word that translations hold.
+            text=self.hidden(text) if len(self._key) >= _SHORTEST_REAL_KEY else text,
+            is_refused=bool(message.refusal) or choice.finish_reason == "content_filter",
+            is_cut_off=choice.finish_reason == "length",
+            has_reasoning=any(getattr(message, n, "") for n in ("reasoning", "reasoning_content")),
+        )
 
-    def _hidden(self, text: str) -> str:
-        """Some servers quote the key in their errors."""
+    def _explained(self, status: int, said: str) -> NsmtError:
+        key = "Check the key in the environment." if self._key else "It needs a key (key_env)."
+        fixes = {
+            400: "Check the model's name and the request's options.",
+            401: key,
+            403: key,
+            404: "Check the address and the model's name.",
+        }
+        return NsmtError(
+            f"{self.api} answered with status {status} for the model {self.model}. "
+            f"{fixes.get(status, 'Run again to go on from here.')} It said: "
+            f"{self.hidden(said)[:300]}"
+        )
+
+    def hidden(self, text: str) -> str:
+        """Without the key, which some servers quote in their errors."""
         return text.replace(self._key, "[key]") if self._key else text

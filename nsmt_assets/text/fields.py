@@ -1,7 +1,7 @@
 """Which field of a file's records holds the sources, the references or a system's outputs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -19,6 +19,11 @@ class Role(StrEnum):
     DOCUMENTS = "docs"
     DOMAINS = "domains"
     SPEAKERS = "speakers"
+    IDS = "ids"
+
+
+Chosen = Mapping[Role, Sequence[str]]
+"""By role, the fields that the user named."""
 
 
 @dataclass(frozen=True)
@@ -42,15 +47,21 @@ _OWN_NAMES = {
     Role.DOMAINS: "domain",
     Role.SPEAKERS: "speaker speaker_id speaker_name",
 }
-_SHARED_NAMES = {
+SHARED_NAMES = {
     Role.REFERENCE: "translation",
     Role.OUTPUT: "translation translated output response completion answer",
     Role.DOCUMENTS: "conversation_id dialogue_id dialog_id",
     Role.SPEAKERS: "role sender author user",
+    Role.IDS: "id key uid uuid row_id message_id msg_id string_id utterance_id turn_id",
 }
 """They count only where no field has one of the role's own names."""
 _OF_ANY_TEXT = re.compile(r"text|txt|sentence|sent|segment|seg|line|content|\d+")
 _STUDY_KEYS = {Role.OUTPUT: "`field: NAME`"}
+
+
+def last_chosen(fields: Chosen, role: Role) -> str | None:
+    """For a file that gives one text. As with any option, the last one counts."""
+    return fields[role][-1] if role in fields else None
 
 
 def _bare(field: str) -> str:
@@ -78,7 +89,7 @@ def usual_fields(fields: Sequence[str], choice: Choice) -> list[str]:
     means_any_text = choice.role in language and not _has_a_translation(fields, choice)
     tiers = (
         [field for field in fields if role_of(field) is choice.role],
-        [field for field in others if _bare(field) in _SHARED_NAMES.get(choice.role, "").split()],
+        [field for field in others if _bare(field) in SHARED_NAMES.get(choice.role, "").split()],
         in_language,
         [field for field in others if means_any_text and _is_any_text(field)],
     )

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from string import ascii_uppercase
+from typing import IO, Any
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
@@ -15,7 +16,7 @@ from nsmt_assets.text.tables import tables_in
 SUFFIXES = (".xlsx", ".csv", ".tsv")
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 _MOST_IN_A_WORKBOOK_CELL = 32_767
 
@@ -39,34 +40,41 @@ def write_csv(file: IO[str], rows: Iterable[Sequence[object]], delimiter: str = 
     )
 
 
-def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    suffix = path.suffix.lower()
     with written_aside(path) as aside:
-        if path.suffix == ".xlsx":
+        if suffix == ".xlsx":
             return _write_workbook(aside, [header, *rows])
         # Without the byte order mark, Excel reads the file in a legacy encoding.
         with aside.open("w", encoding="utf-8-sig", newline="") as file:
-            return write_csv(file, [header, *rows], "\t" if path.suffix == ".tsv" else ",")
+            return write_csv(file, [header, *rows], "\t" if suffix == ".tsv" else ",")
 
 
-def _write_workbook(path: Path, rows: Sequence[Sequence[str]]) -> None:
+def _escaped(text: str) -> str:
+    # A workbook needs no guard, but reading back takes one off.
+    safe = str(_guarded(text)) if text.startswith("'") else text
+    return _LIKE_AN_ESCAPE.sub("_x005F_", _CONTROLS.sub("", safe))
+
+
+def _write_workbook(path: Path, rows: Sequence[Sequence[Any]]) -> None:
     from openpyxl import Workbook
     from openpyxl.styles import Alignment, Font
+    from rich.cells import cell_len
 
     book = Workbook()
     sheet = book.worksheets[0]
     for number, row in enumerate(rows, start=1):
         for column, text in enumerate(row, start=1):
-            # A workbook needs no guard, but reading back takes one off.
-            safe = str(_guarded(text)) if text.startswith("'") else text
-            safe = _LIKE_AN_ESCAPE.sub("_x005F_", _CONTROLS.sub("", safe))
-            cell = sheet.cell(number, column, safe)
-            cell.data_type, cell.number_format = "s", "@"
+            cell = sheet.cell(number, column, _escaped(text) if isinstance(text, str) else text)
+            if isinstance(text, str):
+                cell.data_type, cell.number_format = "s", "@"
             cell.alignment, cell.font = (
                 Alignment(wrap_text=True, vertical="top"),
                 Font(bold=number == 1),
             )
-    for letter, cells in zip("ABCDEFGHIJ", zip(*rows, strict=True), strict=False):
-        sheet.column_dimensions[letter].width = min(max(map(len, cells)) + 4, 55)
+    for letter, cells in zip(ascii_uppercase, zip(*rows, strict=True), strict=False):
+        widest = max(cell_len(str(cell)) for cell in cells)
+        sheet.column_dimensions[letter].width = min(widest + 4, 55)
     sheet.freeze_panes = "A2"
     book.save(path)
 
@@ -88,6 +96,16 @@ def read_sheet(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, 
     raise NoHeaderError(
         f"{path} has no header with the columns {', '.join(columns)}. Keep the header as exported."
     )
+
+
+def has_only(path: Path, headers: Sequence[Sequence[str]]) -> bool:
+    """Whether the file is one sheet with one of those headers, and no cell beside its columns."""
+    try:
+        with tables_in(path) as tables:
+            (rows,) = ([cells for _, cells in table.rows] for table in tables)
+    except (NsmtError, ValueError):
+        return False
+    return rows[:1] in ([list(own)] for own in headers) and max(map(len, rows)) == len(rows[0])
 
 
 def _by_name(cells: list[str], names: list[str], columns: Sequence[str]) -> dict[str, str]:

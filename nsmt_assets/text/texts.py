@@ -42,6 +42,29 @@ def holds_outputs(path: Path, encoding: str | None, field: str | None) -> bool:
         return field in fields or Role.OUTPUT in map(role_of, fields)
 
 
+def columns_in(path: Path, encoding: str | None) -> dict[str, list[str]]:
+    """Each field of a table, with its cells. Nothing for any other file."""
+    with unpacking.opened(path) as source:
+        rows = _table(source, kind_of(source, encoding), encoding)
+        fields = [cell.strip() for cell in next(rows, (0, []))[1]] if rows else []
+        for field in filter(None, (name for name in fields if fields.count(name) > 1)):
+            raise NsmtError(f"{path} has two columns named '{field}'. Rename one.")
+        padded = [[*cells, *[""] * (len(fields) - len(cells))] for _, cells in rows or ()]
+    return {
+        field: [" ".join(cells[at].splitlines()) for cells in padded]
+        for at, field in enumerate(fields)
+    }
+
+
+def ids_in(path: Path, encoding: str | None, field: str | None = None) -> list[str] | None:
+    """The user's own name for each row, if the file is a table that has such a field."""
+    columns = columns_in(path, encoding) if path.is_file() else {}
+    if field and columns:
+        return columns[chosen_field(path, list(columns), Choice(Role.IDS, field))]
+    found = usual_fields(list(columns), Choice(Role.IDS)) if len(columns) > 1 else []
+    return columns[found[0]] if found else None
+
+
 def _is_a_header(cells: Sequence[str]) -> bool:
     names = [name for cell in cells if (name := cell.strip('" '))]
     is_named = any(usual_fields(names, Choice(role)) for role in Role)

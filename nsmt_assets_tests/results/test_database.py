@@ -4,6 +4,7 @@ import shutil
 import duckdb
 import pytest
 
+from nsmt_assets.metrics.registry import METRICS
 from nsmt_assets_tests.studies import ROOT
 
 QUERIES = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/sql.md").read_text(), re.DOTALL)
@@ -53,6 +54,35 @@ def test_aggregates_equal_the_rows_that_they_sum(built):
     assert [value for value, _ in rows] == pytest.approx([share for _, share in rows])
 
 
+def test_the_keys_are_never_null_and_lose_no_system_in_a_join(built):
+    for table in ("sentences", "verdicts"):
+        lacking = "output_id IS NULL OR system_id IS NULL OR sentence_id IS NULL"
+        assert built.sql(f"FROM {table} WHERE {lacking}") == []
+    counts = "SELECT system_id, count(*) FROM verdicts {} GROUP BY ALL ORDER BY ALL"
+    alone = built.sql(counts.format(""))
+    assert {"perfect", "they", "balanced/transformer"} <= dict(alone).keys()
+    for join in (
+        "JOIN (SELECT output_id FROM sentences) USING (output_id)",
+        "JOIN test_sentences USING (sentence_id)",
+    ):
+        assert built.sql(counts.format(join)) == alone
+
+
+def test_each_metric_is_defined_once_with_the_unit_that_it_has(built):
+    units = built.sql("SELECT metric, unit FROM metric_definitions ORDER BY ALL")
+    by_scale = {(0, 1): "share", (0, 100): "points", None: "other"}
+    expected = {name: by_scale[metric.scale] for name, metric in METRICS.items()}
+    assert units == sorted([*expected.items(), ("sites", "count")])
+
+
+def test_the_documented_notebook_runs(built, monkeypatch):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/sql.md").read_text(), re.DOTALL)
+    monkeypatch.chdir(built.home)
+    names = {}
+    exec(code, names)
+    assert "they" in set(names["errors"]["system_id"])
+
+
 def test_a_system_that_gives_the_references_is_perfect_and_beats_a_constant(built):
     scores = dict(built.sql("SELECT metric, value FROM scores WHERE experiment = 'perfect'"))
     assert [scores[m] for m in ("bleu", "chrf", "stm", "correct")] == pytest.approx(
@@ -70,8 +100,8 @@ def test_everything_has_a_comment_and_a_copy_works_elsewhere(built, tmp_path):
     shutil.copy(built.home / "results.duckdb", tmp_path / "copy.duckdb")
     with duckdb.connect(tmp_path / "copy.duckdb") as connection:
         bare = (
-            "SELECT table_name, column_name FROM duckdb_columns() SEMI JOIN duckdb_tables() "
-            "USING (table_oid) WHERE comment IS NULL"
+            "SELECT table_name, column_name FROM duckdb_columns() "
+            "WHERE NOT internal AND comment IS NULL"
         )
         assert connection.execute(bare).fetchall() == []
         views = connection.execute(

@@ -45,7 +45,7 @@ class NativeTranslator(Translator):
 
     def readings(self, sources: Sequence[Source], in_parts: bool = True) -> list[Reading]:
         codec, found, history = self.codec, list[Reading](), list[list[str]]()
-        for row, (text, doc, empties, _) in enumerate(sources):
+        for row, (text, doc, empties, *_) in enumerate(sources):
             plain = codec.tokens(text, codec.source)
             labelled = inserted(text, " ".join(plain), empties, codec.labels).split()
             tokens = labelled if codec.labels_go == "in_source" else plain

@@ -7,7 +7,7 @@ from typing import Any
 
 from nsmt_assets.backends.backend import Backend, Report, Search, Source, Translator
 from nsmt_assets.backends.device import Device
-from nsmt_assets.text.commands import files_named, run_on_lines
+from nsmt_assets.text.commands import files_named, run_on_lines, with_files
 from nsmt_assets.text.textfile import same_length, split_lines
 
 
@@ -31,6 +31,10 @@ class Command(Backend, Translator):
         return {"command": self.template, "prompt": self.prompt, "version": self.version}
 
     @property
+    def reads_turns(self) -> bool:
+        return "{docs}" in self.template or "{speakers}" in self.template
+
+    @property
     def files(self) -> dict[str, Path]:
         return files_named(self.command, self.folder)
 
@@ -39,5 +43,10 @@ class Command(Backend, Translator):
 
     def translate(self, sources: Sequence[Source], search: Search) -> list[str]:
         texts, name = [source.text for source in sources], f"the output of `{self.command}`"
-        printed = run_on_lines(self.command, texts, self.folder, self.max_minutes)
+        beside = {
+            "docs": [source.doc or "" for source in sources],
+            "speakers": [source.speaker or "" for source in sources],
+        }
+        with with_files(self.command, beside) as command:
+            printed = run_on_lines(command, texts, self.folder, self.max_minutes)
         return same_length(("The input", texts), (name, split_lines(printed, name)))

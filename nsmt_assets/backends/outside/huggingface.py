@@ -17,6 +17,7 @@ class HuggingFaceModel(Backend):
     language: str
     prompt: str | None = None
     version: str | None = None
+    context: int = 0
     variants: Variants = field(default_factory=Variants)
 
     @property
@@ -35,7 +36,12 @@ class HuggingFaceModel(Backend):
     @property
     def settings(self) -> dict[str, Any]:
         given = {"huggingface": self.model.name, "prompt": self.prompt, "version": self.version}
-        return given | {"commit": self.model.commit} | self._decoding
+        more = {"commit": self.model.commit, "context": self.context or None}
+        return given | more | self._decoding
+
+    @property
+    def reads_turns(self) -> bool:
+        return bool(self.context) or "{speaker}" in (self.prompt or "")
 
     @property
     def files(self) -> dict[str, Path]:

@@ -19,13 +19,15 @@ class OutputFiles(Backend, Translator):
     outputs: Mapping[str, Output]
     encoding: str | None = None
     field: str | None = None
+    prompt: str | None = None
+    version: str | None = None
     uses_device = False
 
     @property
     def settings(self) -> dict[str, Any]:
         authors = {name: own.author for name, own in self.outputs.items() if own.author}
         chosen = {"encoding": self.encoding, "field": self.field, "authors": authors or None}
-        return {"reader": _READER, **chosen}
+        return {"reader": _READER, **chosen, "prompt": self.prompt, "version": self.version}
 
     @property
     def files(self) -> dict[str, Path]:

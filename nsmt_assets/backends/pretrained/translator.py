@@ -96,6 +96,10 @@ class PretrainedTranslator(Generator):
         lengths = {"length_penalty": search.length_penalty} if search.beam > 1 else {}
         return {"num_beams": search.beam, **lengths}
 
+    def _prompt(self, line: Source) -> str:
+        """As in training, where only {source} is filled."""
+        return self.template.replace("{source}", line.text)
+
     @torch.inference_mode()
     def log_probabilities(
         self, sources: Sequence[Source], targets: Sequence[tuple[int, str]]

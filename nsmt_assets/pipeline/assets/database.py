@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.files import digest
 from nsmt_assets.pipeline.assets import publishing, queries
 from nsmt_assets.pipeline.assets.checkpoints import prefix
 from nsmt_assets.pipeline.assets.published_names import published_name
@@ -19,8 +20,10 @@ from nsmt_assets.pipeline.store.job import Built, Job
 from nsmt_assets.pipeline.store.planner import MANIFEST
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results import database, figures, report, schema, snapshots, working_copy
+from nsmt_assets.results.definitions import metric_definitions
 from nsmt_assets.results.tables.corpora import Corpus
 from nsmt_assets.results.tables.models import Decoding, Experiment
+from nsmt_assets.results.tables.scores import MetricDefinition
 from nsmt_assets.results.tables.study import About, Partition, System
 from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.text.rows import Row, Timestamp, frame_of
@@ -94,7 +97,7 @@ def _systems(plan: StudyPlan) -> Iterator[System]:
     for name, system in plan.study.systems.items():
         yield System(
             system=name,
-            kind="file" if system.outputs else "command" if system.command else "huggingface",
+            kind=system.kind,
             origin=system.origin,
             version=system.version,
             date=system.date,
@@ -119,11 +122,10 @@ def _experiments(plan: StudyPlan) -> Iterator[Experiment]:
         )
 
 
-def _history(root: Path) -> list[Path]:
+def _history(root: Path, table: str) -> list[Path]:
     """Every evaluation that was ever finished, also of experiments since removed."""
-    return sorted(
-        path.with_name("scores.parquet") for path in root.glob(f"assets/*/metrics/@*/*/{MANIFEST}")
-    )
+    finished = sorted(root.glob(f"assets/*/metrics/@*/*/{MANIFEST}"))
+    return [file for path in finished if (file := path.with_name(f"{table}.parquet")).exists()]
 
 
 def _publish(built: Path, root: Path) -> None:
@@ -146,6 +148,7 @@ def _damage(built: Built, root: Path) -> str | None:
 def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
     refs = named(ref for asset in assets for ref in asset.refs)
     systems, experiments = list(_systems(plan)), list(_experiments(plan))
+    definitions = metric_definitions({n: own.command for n, own in plan.study.metrics.items()})
     corpora = [
         Corpus(language=code, synthetic=plan.is_synthetic(code), validated=code in VALIDATED)
         for code in plan.languages
@@ -158,7 +161,8 @@ def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
             ]
             for table in schema.tables()
         }
-        files["evaluations"] = _history(plan.folder)
+        files["evaluations"] = _history(plan.folder, "scores")
+        files["line_history"] = _history(plan.folder, "line_history")
         now = Timestamp(job.manifest.built_at)
         given: dict[type[Row], Iterable[Row]] = {
             About: [About(study=plan.study.name, format=database.FORMAT, built_at=now)],
@@ -167,6 +171,7 @@ def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
             System: systems,
             Experiment: experiments,
             Corpus: corpora,
+            MetricDefinition: definitions,
         }
         for kind, rows in given.items():
             table = schema.name_of(kind)
@@ -181,6 +186,7 @@ def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
         "format": database.FORMAT,
         "systems": list(map(asdict, systems)),
         "experiments": list(map(asdict, experiments)),
+        "metrics": digest(list(map(asdict, definitions))),
         "storage": database.STORAGE_VERSION,
         "layout": database.layout(),
     }

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from nsmt_assets.pipeline.assets import turns
 from nsmt_assets.pipeline.assets.corpus import from_clean, text_settings
 from nsmt_assets.pipeline.assets.own_texts import own_test_set
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
@@ -17,6 +18,7 @@ _OPTIONAL = {
     "unedited_sites": pl.String(),
     "domain": pl.String(),
     "speaker": pl.String(),
+    "row_id": pl.String(),
     "context": pl.String(),
     "more_references": pl.List(pl.String),
 }
@@ -52,7 +54,8 @@ def _drawn_test_set(job: Job, name: str) -> pl.DataFrame:
     return pairs.join(documents.collect(), on=keys, how="left", maintain_order="left")
 
 
-def _test_set(plan: StudyPlan, job: Job, name: str) -> pl.DataFrame:
+def test_set_rows(plan: StudyPlan, job: Job, name: str) -> pl.DataFrame:
+    """One set's rows, after any review."""
     if text := plan.own_test_sets(job.language).get(name):
         pairs = own_test_set(job, name, text).with_columns(context=_context())
     else:
@@ -72,16 +75,17 @@ def _test_set(plan: StudyPlan, job: Job, name: str) -> pl.DataFrame:
         kept=pl.col("foreign") != "",
         lowercase=pl.lit(lowercase or is_lowercased(pairs["english"].to_list())),
     )
-    pairs = pairs.with_columns(pl.col("domain", "speaker").replace("", None))
+    pairs = pairs.with_columns(pl.col("domain", "speaker", "row_id").replace("", None))
     sheet = reviews.find_sheet(plan.reviews, job.language, name)
     return reviews.apply_review(pairs, sheet, job.warn) if sheet else pairs
 
 
 def test_sets(plan: StudyPlan) -> Asset:
     def build(job: Job) -> None:
-        table = pl.concat(_test_set(plan, job, name) for name in plan.test_sets(job.language))
+        table = pl.concat(test_set_rows(plan, job, name) for name in plan.test_sets(job.language))
         job.write("pairs", table)
         job.write("sources", table.select("test_set", "line", "foreign"))
+        job.write(turns.TURNS, table.select(turns.COLUMNS), shown=False)
 
     def recipe(ref: Ref) -> Recipe:
         language = str(ref.language)
@@ -103,6 +107,6 @@ def test_sets(plan: StudyPlan) -> Asset:
         "polars",
         recipe,
         plan.languages,
-        version=3,
+        version=4,
         evaluates=True,
     )

@@ -10,6 +10,7 @@ from nsmt_assets.pipeline.assets import (
     database,
     evaluation_inputs,
     evaluation_sets,
+    gate,
     metrics,
     recovery,
     scores,
@@ -27,6 +28,7 @@ from nsmt_assets.pipeline.study.plan import StudyPlan
 
 def study_graph(plan: StudyPlan) -> Graph:
     assets = list(_assets(plan))
+    assets += [gate.gate(plan, plan.study.gate)] if plan.study.gate else []
     assets += [summaries.comparisons(plan, assets), summaries.scorer_agreement(plan, assets)]
     return Graph([*assets, database.results_database(plan, assets), database.study_report(plan)])
 

@@ -10,6 +10,7 @@ from nsmt_assets.files import digest, read_json
 from nsmt_assets.metrics import aggregate, resampling
 from nsmt_assets.metrics.verdicts import VERDICTS
 from nsmt_assets.pipeline.assets.checkpoints import prefix
+from nsmt_assets.pipeline.assets.history import line_history
 from nsmt_assets.pipeline.assets.scores import (
     counts_of,
     seeds_of,
@@ -25,6 +26,7 @@ from nsmt_assets.pipeline.store.manifest import table_digest
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results import figures
 from nsmt_assets.results.tables.scores import Evaluation, ScoreDetail
+from nsmt_assets.results.tables.sentences import LineHistory
 from nsmt_assets.text.rows import Timestamp, frame_of
 
 
@@ -75,6 +77,8 @@ def _evaluations(
             test_data=digest(test_data),
             outputs=digest(outputs),
             scorer=origins[0]["scorer"],
+            system_version=origins[0].get("version"),
+            system_prompt=origins[0].get("prompt"),
         )
 
 
@@ -145,6 +149,8 @@ def metrics(plan: StudyPlan, name: str) -> Asset:
         table = frame_of(Evaluation, scores)
         job.write("scores", table)
         write_rows(job, ScoreDetail, details)
+        runs = zip(seeds, job.inputs.values(), strict=True) if name in plan.into_english else ()
+        write_rows(job, LineHistory, (row for run in runs for row in line_history(job, name, *run)))
         _show(plan, job, table)
 
     def recipe(ref: Ref) -> Recipe:
@@ -158,5 +164,5 @@ def metrics(plan: StudyPlan, name: str) -> Asset:
 
     description = "One row per test set and metric: the mean over seeds, with its 95% interval."
     return system_asset(
-        plan, name, f"{name}/metrics", description, "polars", recipe, keeps_history=True, version=2
+        plan, name, f"{name}/metrics", description, "polars", recipe, keeps_history=True, version=3
     )

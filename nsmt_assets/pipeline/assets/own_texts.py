@@ -14,11 +14,13 @@ from nsmt_assets.pipeline.study.texts import TestText
 from nsmt_assets.review import reviews
 from nsmt_assets.starter import generate
 from nsmt_assets.text.cells import tidy
-from nsmt_assets.text.fields import Role
+from nsmt_assets.text.fields import SHARED_NAMES, Role
 from nsmt_assets.text.textfile import same_length, without_blank_end
-from nsmt_assets.text.texts import each_text
+from nsmt_assets.text.texts import each_text, ids_in
 from nsmt_assets.text.wmt import Campaign, read_wmt
 from nsmt_assets.text.wmt_files import campaign_in, translation_in
+
+_DOCUMENTS, _IDS = (SHARED_NAMES[role].split() for role in (Role.DOCUMENTS, Role.IDS))
 
 
 def _of_campaign(job: Job, text: TestText, path: Path, campaign: Campaign) -> pl.DataFrame:
@@ -61,7 +63,13 @@ def _as_given(job: Job, text: TestText) -> pl.DataFrame:
         return pairs_frame(
             range(1, len(lines) + 1), {"foreign": lines, "english": [""] * len(lines)}
         )
-    return read_text(job, text, optional=("sites", "domain", "speaker"))
+    pairs = read_text(job, text, optional=("sites", "domain", "speaker", *_DOCUMENTS, *_IDS))
+    documents = (pl.col(name).replace("", None) for name in _DOCUMENTS if name in pairs.columns)
+    ids = [name for name in _IDS if name in pairs.columns]
+    return pairs.with_columns(
+        doc=pl.coalesce("doc", *documents),
+        row_id=pl.col(ids[0]) if ids else pl.lit(None, pl.String),
+    ).drop(*_DOCUMENTS, *set(_IDS) - {"row_id"}, strict=False)
 
 
 def _labels(path: Path, role: Role, text: TestText, sources: Sequence[str]) -> pl.Series:
@@ -84,6 +92,8 @@ def own_test_set(job: Job, name: str, text: TestText) -> pl.DataFrame:
             pairs = pairs.with_columns(
                 _labels(path, role, text, pairs["foreign"].to_list()).alias(column)
             )
+    if text.source and (ids := ids_in(text.source, text.encoding)):
+        pairs = pairs.with_columns(row_id=pl.Series(ids).gather(pairs["line"] - 1))
     pairs, _ = clean.restore(pairs, job.language)
     if text.path or text.target or (pairs["english"] != "").any():
         warn_of_drift(job, pairs, f"the test set {name}")

@@ -41,6 +41,7 @@ def system_asset(
     recipe: Callable[[Ref], Recipe],
     keeps_history: bool = False,
     version: int = 1,
+    sends_requests: bool = False,
 ) -> Asset:
     architectures = () if name in plan.study.systems else plan.architectures_of(name)
     return Asset(
@@ -55,6 +56,7 @@ def system_asset(
         experiment=name,
         evaluates=True,
         keeps_history=keeps_history,
+        sends_requests=sends_requests,
     )
 
 
@@ -147,11 +149,8 @@ def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
         for (test_set,), rows in outputs.group_by("test_set", maintain_order=True):
             scored = _scored(plan, name, job, rows)
             texts = rows.select("test_set", "line", "source", "reference", "output")
-            sentences.append(
-                texts.hstack(rows.select("doc", "domain", "in_training", "she_log_odds")).hstack(
-                    scored.sentences
-                )
-            )
+            facts = rows.select("doc", "domain", "in_training", "she_log_odds", "^reply$")
+            sentences.append(texts.hstack(facts).hstack(scored.sentences))
             seen = rows["in_training"].fill_null(False)
             warn_of_seen(job, test_set, seen, "this checkpoint's")
             # All that reads the verdicts thus leaves the seen sentences out too.
@@ -192,9 +191,9 @@ def sentence_scores(plan: StudyPlan, name: str, seed: int | None) -> Asset:
     description = (
         "One row per test sentence with its scores; beside it, one row per site with its verdict."
     )
-    return system_asset(
-        plan, name, f"{prefix(name, seed)}/sentence_scores", description, "spacy", recipe
-    )
+    key = f"{prefix(name, seed)}/sentence_scores"
+    asks = bool(plan.study.judge) and name in plan.into_english
+    return system_asset(plan, name, key, description, "spacy", recipe, sends_requests=asks)
 
 
 def sites_version(scores: Built) -> str:

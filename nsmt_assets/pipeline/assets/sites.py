@@ -68,6 +68,8 @@ def _sentences(pairs: pl.DataFrame, analyses: list[Analysis]) -> pl.DataFrame:
         "reference",
         "domain",
         "context",
+        "speaker",
+        "row_id",
         sites=pl.Series(map(_as_cell, analyses, pairs["source"]), dtype=pl.String),
         gold=pl.col("gold_sites").is_not_null(),
         reference_gender=pl.Series([site and site.gender for site in gendered], dtype=pl.String),
@@ -128,6 +130,7 @@ def sites(plan: StudyPlan) -> Asset:
             build, {"test_sets": ref._replace(asset="test_sets")}, judging(plan, ref)
         ),
         plan.languages,
-        version=2,
+        version=3,
         evaluates=True,
+        sends_requests=bool(plan.study.judge),
     )

@@ -18,15 +18,16 @@ from nsmt_assets.review import reviews
 
 REPORT = "report.html"
 
-_System = tuple[str, str | None]
+SystemKey = tuple[str, str | None]
+"""An experiment and an architecture, or an outside system and None."""
 
 
 def named(refs: Iterable[Ref]) -> dict[str, Ref]:
     return {str(ref): ref for ref in refs}
 
 
-def _sentence_scores(assets: list[Asset], language: str | None) -> dict[_System, list[Ref]]:
-    systems: dict[_System, list[Ref]] = {}
+def _sentence_scores(assets: list[Asset], language: str | None) -> dict[SystemKey, list[Ref]]:
+    systems: dict[SystemKey, list[Ref]] = {}
     for asset in assets:
         for ref in asset.refs if asset.key.endswith("/sentence_scores") else ():
             if ref.language == language:
@@ -34,19 +35,21 @@ def _sentence_scores(assets: list[Asset], language: str | None) -> dict[_System,
     return systems
 
 
-def _are_compared(a: _System, b: _System) -> bool:
+def _are_compared(a: SystemKey, b: SystemKey) -> bool:
     """Models that differ in one thing only, and an outside system against all."""
     return a[0] == b[0] or a[1] == b[1] or None in (a[1], b[1])
 
 
-def _paired_tests(
-    statistics: dict[_System, list[pl.DataFrame]], seen: dict[_System, pl.Series]
-) -> list[tuple[aggregate.Comparison[_System], int]]:
+def paired_tests(
+    statistics: dict[SystemKey, list[pl.DataFrame]],
+    seen: dict[SystemKey, pl.Series],
+    wanted: Iterable[tuple[SystemKey, SystemKey]],
+) -> list[tuple[aggregate.Comparison[SystemKey], int]]:
     """Of one test set: each test, on the sentences that neither side saw, and how many they saw."""
-    alike: dict[tuple[bool, ...], list[tuple[_System, _System]]] = {}
-    for a, b in combinations(statistics, 2):
-        if _are_compared(a, b) and not (either := seen[a] | seen[b]).all():
-            alike.setdefault(tuple(either), []).append((b, a))
+    alike: dict[tuple[bool, ...], list[tuple[SystemKey, SystemKey]]] = {}
+    for a, b in wanted:
+        if not (either := seen[a] | seen[b]).all():
+            alike.setdefault(tuple(either), []).append((a, b))
     found = []
     for flags, pairs in alike.items():
         unseen = {
@@ -67,7 +70,9 @@ def _paired_tests(
     return corrected
 
 
-def _compared(runs: dict[_System, list[Built]], language: str, direction: str) -> list[Comparison]:
+def _compared(
+    runs: dict[SystemKey, list[Built]], language: str, direction: str
+) -> list[Comparison]:
     newest = max(
         (run for own in runs.values() for run in own),
         key=lambda run: run.manifest.built_at,
@@ -83,9 +88,10 @@ def _compared(runs: dict[_System, list[Built]], language: str, direction: str) -
     rows = []
     for test_set in dict.fromkeys(name for own in statistics.values() for name in own[0]):
         present = [system for system, own in statistics.items() if test_set in own[0]]
-        for found, left_out in _paired_tests(
+        for found, left_out in paired_tests(
             {system: [run[test_set] for run in statistics[system]] for system in present},
             {system: seen[system][test_set] for system in present},
+            [(b, a) for a, b in combinations(present, 2) if _are_compared(a, b)],
         ):
             rows.append(
                 Comparison(
@@ -110,7 +116,7 @@ def _compared(runs: dict[_System, list[Built]], language: str, direction: str) -
 
 def comparisons(plan: StudyPlan, assets: list[Asset]) -> Asset:
     def build(job: Job) -> None:
-        runs: dict[str, dict[_System, list[Built]]] = {}
+        runs: dict[str, dict[SystemKey, list[Built]]] = {}
         for system, refs in _sentence_scores(assets, job.language).items():
             if all(str(ref) in job.inputs for ref in refs):
                 own = runs.setdefault(plan.direction(system[0], job.language), {})

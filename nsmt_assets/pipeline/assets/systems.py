@@ -4,11 +4,12 @@ from pathlib import Path
 
 import polars as pl
 
-from nsmt_assets.backends.backend import Backend
+from nsmt_assets.backends.backend import Backend, Source
 from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.files import digest
+from nsmt_assets.files import digest, write_json
 from nsmt_assets.pipeline.assets.corpus import warn_of_drift
+from nsmt_assets.pipeline.assets.turns import TURNS, sources_of
 from nsmt_assets.pipeline.assets.variants import variants_of
 from nsmt_assets.pipeline.assets.writing import fetch_first
 from nsmt_assets.pipeline.launch.launcher import launch
@@ -16,11 +17,18 @@ from nsmt_assets.pipeline.launch.tasks import Task, perform
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.pipeline.study.systems import System
 from nsmt_assets.text.cells import tidy
 
 PUBLIC_DATA_WARNING = (
     "An outside system may have seen a public test set in training, which flatters its scores."
 )
+_REPLIES = {
+    "refused": "the model refused to translate. Their subjects count as missing.",
+    "cut_off": "the answer was cut off, and is scored as far as it goes. Raise options.max_tokens.",
+    "empty": "the model wrote nothing. Their subjects count as missing.",
+    "reasoned": "the model reasoned first. Only its answer is scored.",
+}
 
 
 def _refuse_outdated_file(job: Job, test_set: str, path: Path, sources: str) -> None:
@@ -51,19 +59,50 @@ def _backend(plan: StudyPlan, name: str, language: str) -> Backend:
     return plan.outside_backend(name, language).for_variants(variants_of(plan, language))
 
 
+def _table_for(backend: Backend) -> str:
+    return TURNS if backend.reads_turns else "sources"
+
+
 def _translated(
-    job: Job, plan: StudyPlan, backend: Backend, test_sets: dict[str, pl.DataFrame]
-) -> dict[str, list[str]]:
+    job: Job, plan: StudyPlan, backend: Backend, test_sets: dict[str, list[Source]]
+) -> dict[str, tuple[list[str], list[str | None]]]:
     task = Task("translate_outside", (backend, test_sets))
     if backend.uses_device:
         return launch(job, plan, task)
     return perform(task, Device("cpu", 1), job.report)
 
 
+def _count_replies(job: Job, rows: pl.DataFrame, test_set: str) -> None:
+    for kind, words in _REPLIES.items():
+        if lines := rows.filter(reply=kind)["line"].to_list():
+            job.note(**{f"{test_set} {kind}": len(lines)})
+            tell = job.report if kind == "reasoned" else job.warn
+            tell(
+                f"In {len(lines):,} of {rows.height:,} lines of {test_set}, such as line "
+                f"{lines[0]:,}, {words}"
+            )
+
+
+def _warn_of_gaps(job: Job, system: System, rows: pl.DataFrame, test_set: str) -> None:
+    """A prompt's place that stays empty would make two prompts look alike."""
+    asked = f"{system.command} {system.prompt}"
+    wanted = {
+        "doc": (system.lines_before or "{docs}" in asked, "documents, so no earlier lines"),
+        "speaker": ("{speaker}" in asked or "{speakers}" in asked, "speakers, so none"),
+    }
+    for column, (is_wanted, words) in wanted.items():
+        if is_wanted and rows[column].is_null().all():
+            job.warn(f"{test_set} names no {words} were given to the system.")
+
+
 def outside_translations(plan: StudyPlan, name: str) -> Asset:
+    system = plan.study.systems[name]
+
     def build(job: Job) -> None:
         backend, parts = _backend(plan, name, job.language), []
-        sources, stored = job.inputs["test_sets"].table("sources"), backend.stored
+        if not job.inputs["test_sets"].path(_table_for(backend)).exists():
+            raise NsmtError("An earlier release built `test_sets`. Materialise that first.")
+        sources, stored = job.inputs["test_sets"].table(_table_for(backend)), backend.stored
         test_sets = {
             test_set: rows
             for (test_set,), rows in sources.group_by("test_set", maintain_order=True)
@@ -76,13 +115,24 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
             for test_set, own in digests.items():
                 _refuse_outdated_file(job, test_set, stored[test_set], own)
         fetch_first(job, backend)
-        for test_set, lines in _translated(job, plan, backend, test_sets).items():
-            outputs = pl.Series(map(tidy, lines), dtype=pl.String)
-            parts.append(test_sets[test_set].with_columns(output=outputs))
+        drawn = plan.drawn_test_sets(job.language)
+        asked = {
+            test_set: sources_of(rows, system.lines_before, test_set in drawn)
+            for test_set, rows in test_sets.items()
+        }
+        for test_set, (lines, kinds) in _translated(job, plan, backend, asked).items():
+            rows = test_sets[test_set].select("test_set", "line", "foreign")
+            parts.append(rows.with_columns(output=pl.Series(map(tidy, lines), dtype=pl.String)))
+            if backend.reads_turns:
+                _warn_of_gaps(job, system, test_sets[test_set], test_set)
+            if kinds:
+                parts[-1] = parts[-1].with_columns(reply=pl.Series(kinds, dtype=pl.String))
+                _count_replies(job, parts[-1], test_set)
             if backend.uses_device:
                 _warn_of_empty_outputs(job, parts[-1], f"{name}'s output for {test_set}")
             pairs = parts[-1].rename({"output": "english"})
             warn_of_drift(job, pairs, f"{name}'s output for {test_set}")
+        write_json(job.folder / "origin.json", {"version": system.version, "prompt": system.prompt})
         job.note(sources=digests, revision=backend.settings.get("commit"))
         if not plan.is_synthetic(job.language):
             job.warn(PUBLIC_DATA_WARNING)
@@ -101,7 +151,7 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
             inputs,
             backend.settings,
             backend.files,
-            {"test_sets": "sources"},
+            {"test_sets": _table_for(backend)},
             kept=backend.unknown,
         )
 
@@ -117,4 +167,5 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
         experiment=name,
         launches=any(plan.outside_backend(name, code).uses_device for code in languages),
         evaluates=True,
+        sends_requests=bool(system.api),
     )

@@ -97,14 +97,14 @@ def _translate(
 
 
 def _translate_outside(
-    backend: Backend, test_sets: Mapping[str, pl.DataFrame], device: Device, report: Report
-) -> dict[str, list[str]]:
-    """Give an outside system's outputs for each test set."""
+    backend: Backend, test_sets: Mapping[str, list[Source]], device: Device, report: Report
+) -> dict[str, tuple[list[str], list[str | None]]]:
+    """Give an outside system's outputs for each test set, and its `reply_kinds`."""
     translator, outputs = backend.translator(None, device, report), {}
-    for name, table in test_sets.items():
+    for name, sources in test_sets.items():
         if backend.stored is None:
-            report(f"translating {table.height:,} sentences of {name}")
-        outputs[name] = translator.translate(sources_in(table), Search())
+            report(f"translating {len(sources):,} sentences of {name}")
+        outputs[name] = translator.translate(sources, Search()), translator.reply_kinds()
     return outputs
 
 

@@ -71,6 +71,8 @@ class Asset:
     """Whether it is slow and no training needs it, so that a run builds it after them."""
     evaluates: bool = False
     """Whether automation builds it for the first time once its inputs are there."""
+    sends_requests: bool = False
+    """Whether it asks an endpoint, which may cost money, so that automation needs leave."""
     summarises: bool = False
     """Whether it is built from those of its inputs that exist, even after failures."""
     keeps_history: bool = False

@@ -18,9 +18,13 @@ _PREVIEW_CHARACTERS = 200
 
 
 class CheckFailedError(NsmtError):
-    def __init__(self, check: str, finding: str) -> None:
-        super().__init__(f"The check {check} failed: {finding}")
-        self.check = check
+    """`failed` and `passed` have, by the check's name, what it found."""
+
+    LEAD = "The check "
+
+    def __init__(self, failed: Mapping[str, str], passed: Mapping[str, str]) -> None:
+        super().__init__(" ".join(f"{self.LEAD}{n} failed: {text}" for n, text in failed.items()))
+        self.failed, self.passed = failed, passed
 
 
 @dataclass(frozen=True)
@@ -116,7 +120,7 @@ class Job:
     def check(self, name: str, passed: bool, finding: str) -> None:
         """A failed check ends the step, so what it made is never published."""
         if not passed:
-            raise CheckFailedError(name, finding)
+            raise CheckFailedError({name: finding}, self.manifest.checks)
         self.manifest.checks[name] = finding
 
 

@@ -11,6 +11,7 @@ from nsmt_assets.pipeline.store.job import Built, Status
 from nsmt_assets.pipeline.store.manifest import FORMAT, MANIFEST, Fingerprint, Manifest
 from nsmt_assets.pipeline.store.seal import damage, file_digest
 from nsmt_assets.pipeline.store.sweeping import SCRATCH
+from nsmt_assets.pipeline.store.wording import change
 
 FAILURE = "failure.json"
 TERMINATED = ".terminated"
@@ -99,7 +100,7 @@ class Planner:
                 found.append(self._change_of_input(ref, name))
             else:
                 label = name if section == "settings" else "the step's version"
-                found.append(f"{label} changed from {then.get(name)} to {now.get(name)}")
+                found.append(change(label, then.get(name), now.get(name)))
         return found
 
     def _change_of_input(self, ref: Ref, name: str) -> str:

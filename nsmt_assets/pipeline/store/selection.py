@@ -77,12 +77,16 @@ def requested(planner: Planner, filters: Filters, force: bool) -> tuple[set[Ref]
 
 
 def automatic(
-    planner: Planner, retrain: bool, busy: Collection[Ref] = (), asked: Collection[Ref] = ()
+    planner: Planner,
+    retrain: bool,
+    busy: Collection[Ref] = (),
+    asked: Collection[Ref] = (),
+    send_requests: bool = False,
 ) -> list[Ref]:
     """What automation may build: all that was tried or `asked` for, and evaluations that can be.
 
     It leaves alone what failed or was terminated on the same inputs, what another run is building
-    or is `busy` with, and training unless the study opts in.
+    or is `busy` with, and both training and requests to endpoints unless the study opts in.
     """
     graph, allowed = planner.graph, set[Ref]()
     blocked: set[Ref] = set()
@@ -93,6 +97,8 @@ def automatic(
         is_wanted = planner.was_tried(ref) or ref in asked
         if (has_ended and not retried) or ref in busy or is_held(planner.place(ref) / "lock"):
             blocked.add(ref)
+        elif asset.sends_requests and not send_requests:
+            blocked.update([ref] * (planner.status(ref).state != "fresh"))
         elif asset.summarises:
             results = (parent for parent in parents if graph.asset(parent).evaluates)
             if is_wanted or any(p in allowed or planner.built(p) for p in results):

@@ -68,4 +68,5 @@ class Automation(Block):
         str, matching(r"@\w+|([\w*/,#-]+ +){4}[\w*/,#-]+", "a cron line such as '0 3 * * *'")
     ] = "0 3 * * *"
     retrain: bool = False
+    send_requests: bool = False
     settle_seconds: Count = 15

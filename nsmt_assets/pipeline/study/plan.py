@@ -38,6 +38,12 @@ class StudyPlan:
         return tuple(self.study.corpora)
 
     @property
+    def into_english(self) -> list[str]:
+        """The experiments and outside systems that have dropped subjects to restore."""
+        experiments = self.study.experiments.items()
+        return [*(name for name, own in experiments if not own.from_english), *self.study.systems]
+
+    @property
     def reviews(self) -> Path:
         return self.study.reviews or self.folder / "reviews"
 
@@ -159,7 +165,8 @@ class StudyPlan:
             language,
             self.path.parent,
             outputs=system.outputs_in(language, self.study.test_sets),
-            **system.model_dump(exclude={"outputs", "languages", "date"}),
+            context=system.lines_before,
+            **system.model_dump(exclude={"outputs", "languages", "date", "context"}),
         )
 
     def backends(self) -> Iterator[Backend]:

@@ -48,6 +48,7 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
         if getattr(study, key):
             yield [key], "there is nothing to train on. Add `corpora`, or remove this."
     yield from _experiment_faults(plan)
+    yield from _gate_faults(plan)
     for block in ("experiments", "systems"):
         names = [name.lower() for name in getattr(study, block)]
         for name in getattr(study, block):
@@ -77,6 +78,19 @@ def _strangers(plan: StudyPlan, keys: list[str], languages: Iterable[str]) -> It
     for language in languages:
         if language not in plan.corpus_languages:
             yield keys, unknown("corpus language", language, plan.corpus_languages)
+
+
+def _gate_faults(plan: StudyPlan) -> Iterator[Fault]:
+    if not (gate := plan.study.gate):
+        return
+    valid = plan.into_english
+    for name in {*(gate.systems or ()), *filter(None, [gate.baseline])} - set(valid):
+        yield ["gate"], unknown("system", name, valid)
+    test_sets = dict.fromkeys(name for code in plan.languages for name in plan.test_sets(code))
+    for name in set(gate.test_sets or ()) - set(test_sets):
+        yield ["gate", "test_sets"], unknown("test set", name, test_sets)
+    if not set(gate.systems or valid) - {gate.baseline if gate.fail_if_worse else None}:
+        yield ["gate"], "there is no system to check, but for any baseline. Add one."
 
 
 def _experiment_faults(plan: StudyPlan) -> Iterator[Fault]:

@@ -17,6 +17,7 @@ from nsmt_assets.pipeline.study.systems import System, expanded
 from nsmt_assets.pipeline.study.texts import Corpus, TestText, by_language
 from nsmt_assets.pipeline.study.values import (
     A_DAY,
+    Address,
     Block,
     Count,
     File,
@@ -24,9 +25,10 @@ from nsmt_assets.pipeline.study.values import (
     Minutes,
     Name,
     Note,
+    Variable,
+    listed,
     matching,
 )
-from nsmt_assets.text.endpoint import check_address
 from nsmt_assets.text.languages import STARTER_LANGUAGES
 
 
@@ -81,19 +83,30 @@ class ParserChoice(Block):
     max_minutes: Minutes = A_DAY
 
 
-def _variable(name: str) -> str:
-    """The error does not repeat the value, which may be the key itself."""
-    if not name.isidentifier():
-        raise ValueError("give the name of an environment variable, and not the key itself.")
-    return name
-
-
 class Judge(Block):
     """A language model at an OpenAI-compatible endpoint, in place of the learned judge."""
 
-    api: Annotated[str, AfterValidator(check_address)]
+    api: Address
     model: Annotated[Note, Field(min_length=1)]
-    key_env: Annotated[str, AfterValidator(_variable)] | None = None
+    key_env: Variable | None = None
+
+
+class Gate(Block):
+    """What `restored` must reach, or the run fails."""
+
+    fail_under: Annotated[float, Field(ge=0, le=1)] | None = None
+    fail_if_worse: bool = False
+    baseline: Name | None = None
+    systems: Annotated[list[Name], BeforeValidator(listed), Field(min_length=1)] | None = None
+    test_sets: Annotated[list[Name], BeforeValidator(listed), Field(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if self.fail_under is None and not self.fail_if_worse:
+            raise ValueError("give `fail_under`, or `fail_if_worse: true` with a `baseline`.")
+        if self.fail_if_worse and not self.baseline:
+            raise ValueError("`fail_if_worse` needs a `baseline`: the system to compare with.")
+        return self
 
 
 class Study(Settings):
@@ -121,6 +134,7 @@ class Study(Settings):
         Annotated[Metric, BeforeValidator(lambda v: {"command": v} if isinstance(v, str) else v)],
     ] = {}
     judge: Judge | None = None
+    gate: Gate | None = None
     reviews: File | None = None
     compute: Compute = Compute()
     slurm: Slurm | None = None

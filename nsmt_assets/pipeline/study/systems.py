@@ -7,16 +7,29 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import Field, JsonValue, PrivateAttr, model_validator
 
 from nsmt_assets.backends.backend import Output
+from nsmt_assets.backends.prompts import PLACEHOLDERS
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.files import digest
 from nsmt_assets.pipeline.study.texts import Encoding, TestText
-from nsmt_assets.pipeline.study.values import A_DAY, Block, File, Language, Languages, Minutes, Note
+from nsmt_assets.pipeline.study.values import (
+    A_DAY,
+    Address,
+    Block,
+    File,
+    Language,
+    Languages,
+    Minutes,
+    Note,
+    Variable,
+)
+from nsmt_assets.text.endpoint import AT_ONCE
 from nsmt_assets.text.wmt_files import campaign_in
 
 ASSET_NAMES = {"sites", "test_sets", "comparisons", "report", "results_database"}
+_USUAL_CONTEXT, _MOST_CONTEXT, _MOST_AT_ONCE = 3, 100, 256
 _SUFFIXES = re.compile(r"(\.(txt|en|eng|out|hyp|sgm|xml|gz|xz|bz2))+$")
 
 TestSets = Mapping[str, Mapping[str, TestText]]
@@ -29,6 +42,12 @@ class System(Block):
     command: Annotated[str, Field(min_length=1)] | None = None
     huggingface: str | None = None
     revision: Note | None = None
+    api: Address | None = None
+    model: Annotated[Note, Field(min_length=1)] | None = None
+    key_env: Variable | None = None
+    concurrency: Annotated[int, Field(ge=1, le=_MOST_AT_ONCE)] = AT_ONCE
+    options: dict[str, JsonValue] = {}
+    context: Annotated[int, Field(ge=0, le=_MOST_CONTEXT, strict=True)] | None = None
     max_minutes: Minutes = A_DAY
     languages: Languages | None = None
     encoding: Encoding | None = None
@@ -41,9 +60,10 @@ class System(Block):
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        if [self.outputs, self.command, self.huggingface].count(None) != 2:
-            raise ValueError("give exactly one of `outputs`, `command`, `huggingface`.")
+        if [self.outputs, self.command, self.huggingface, self.api].count(None) != 3:
+            raise ValueError("give exactly one of `outputs`, `command`, `huggingface`, `api`.")
         origins = {"revision": "huggingface", "max_minutes": "command", "field": "outputs"}
+        origins |= dict.fromkeys(("model", "key_env", "concurrency", "options"), "api")
         for key, origin in origins.items():
             if key in self.model_fields_set and not getattr(self, origin):
                 raise ValueError(f"`{key}` is only for a system given by `{origin}`.")
@@ -52,9 +72,37 @@ class System(Block):
             raise ValueError("some `outputs` have a * and some do not. Give each kind an entry.")
         return self
 
+    @model_validator(mode="after")
+    def _can_be_asked(self) -> Self:
+        if self.api and not self.model:
+            raise ValueError("name the `model` that is to translate at that `api`.")
+        for key in self.options.keys() & {"model", "messages", "stream", "n"}:
+            raise ValueError(f"`options` cannot set `{key}`.")
+        for found in re.findall(r"\{\w+\}", self.prompt or "") if self.api else ():
+            if found not in PLACEHOLDERS:
+                raise ValueError(f"the prompt has an {unknown('placeholder', found, PLACEHOLDERS)}")
+        if self.context and not (self.api or self.huggingface):
+            raise ValueError("`context` is for `api` and `huggingface`. A command takes {docs}.")
+        if self.context and (self.prompt or not self.api) and "{context}" not in str(self.prompt):
+            raise ValueError("`context` needs a `prompt` with {context}, where those lines go.")
+        return self
+
+    @property
+    def lines_before(self) -> int:
+        """How many earlier lines its prompt is given."""
+        has_a_place = (self.api or self.huggingface) and "{context}" in (self.prompt or "")
+        return _USUAL_CONTEXT * bool(has_a_place) if self.context is None else self.context
+
+    @property
+    def kind(self) -> str:
+        return next(
+            (key for key in ("command", "huggingface", "api") if getattr(self, key)), "file"
+        )
+
     @property
     def origin(self) -> str | None:
-        return self.command or self.huggingface or self._found_as
+        at_endpoint = self.api and f"{self.model} at {self.api}"
+        return self.command or self.huggingface or at_endpoint or self._found_as
 
     def each_output(self) -> Iterator[tuple[str, str, Path]]:
         for language, files in (self.outputs or {}).items():

@@ -17,6 +17,7 @@ from pydantic import (
 from nsmt_assets.backends.registry import architectures
 from nsmt_assets.corpus.segmentation.base import METHODS
 from nsmt_assets.errors import unknown
+from nsmt_assets.text.endpoint import check_address
 from nsmt_assets.text.languages import language_code
 
 
@@ -42,6 +43,13 @@ def _beside_study(path: Path, info: ValidationInfo) -> Path:
     return (info.context or {}).get("folder", Path()) / path.expanduser()
 
 
+def _variable(name: str) -> str:
+    """The error does not repeat the value, which may be the key itself."""
+    if not name.isidentifier():
+        raise ValueError("give the name of an environment variable, and not the key itself.")
+    return name
+
+
 def listed(value: Any) -> Any:
     """One value stands for a list of it, and a repeated value counts once."""
     values = value if isinstance(value, list) else [value]
@@ -55,6 +63,8 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 File = Annotated[Path, AfterValidator(_beside_study)]
 # YAML reads a bare 2026-05-01 or 42 as a date or a number.
 Note = Annotated[str, BeforeValidator(lambda value: value if value is None else str(value))]
+Address = Annotated[str, AfterValidator(check_address)]
+Variable = Annotated[str, AfterValidator(_variable)]
 Name = Annotated[
     str, matching("[A-Za-z][A-Za-z0-9_]*", "a name of letters, digits and underscores")
 ]

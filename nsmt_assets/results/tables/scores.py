@@ -7,7 +7,7 @@ from nsmt_assets.text.rows import Row
 
 
 class Evaluation(Row):
-    """Every row that scores has ever held. Rows are only added."""
+    """One row per evaluation, system, test set and metric: all that scores has ever held."""
 
     language: shared.Language
     direction: shared.Direction
@@ -32,6 +32,8 @@ class Evaluation(Row):
     test_data: shared.TestData
     outputs: shared.Outputs
     scorer: shared.Scorer
+    system_version: Annotated[str | None, "An outside system's `version` at the time."] = None
+    system_prompt: Annotated[str | None, "An outside system's `prompt` at the time."] = None
 
 
 class Score(Evaluation):
@@ -41,7 +43,7 @@ class Score(Evaluation):
 
 
 class ScoreDetail(Row):
-    """Scores by slice, and by seed where there are several."""
+    """One row per system, test set, metric and slice; and per seed, where there are several."""
 
     language: shared.Language
     direction: shared.Direction
@@ -81,6 +83,16 @@ class Comparison(Row):
     in_training: Annotated[
         int | None, "Test sentences that the test leaves out, since either was trained on them."
     ] = None
+
+
+class MetricDefinition(Row):
+    """One row per metric that scores or score_details can hold."""
+
+    metric: shared.Metric
+    definition: Annotated[str, "What it measures."]
+    unit: Annotated[str, "share (0 to 1), points (0 to 100), count, or other."]
+    better: Annotated[str, "higher, lower, neither or unknown."]
+    n_counts: Annotated[str, "What its column n counts."]
 
 
 class ScorerAgreement(Row):

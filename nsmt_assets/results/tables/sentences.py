@@ -40,6 +40,9 @@ class Sentence(Row):
         float | None, "log P(reference with she) minus log P(reference with he)."
     ] = None
     domain: shared.Domain = None
+    reply: Annotated[
+        str | None, "Of an endpoint's reply, if unusual: refused, cut_off, empty or reasoned."
+    ] = None
 
 
 class _Output(Row):
@@ -60,6 +63,16 @@ class Verdict(scored.SiteVerdict, _Output):
     """One row per system, seed and site, except in sentences that it was trained on."""
 
 
+class LineHistory(_Output):
+    """One row per evaluation, system, seed and test sentence with a site. Rows are only added."""
+
+    evaluated_at: shared.EvaluatedAt
+    sites: scored.SiteCount
+    errors: Annotated[int, "How many of them are wrong or missing."]
+    reasons: Annotated[str | None, "Each error's verb, and its reason in words."] = None
+    signature: Annotated[str | None, "The judge that gave the verdicts."] = None
+
+
 class TestSentence(Row):
     """One row per test sentence that is scored."""
 
@@ -77,6 +90,8 @@ class TestSentence(Row):
     context: Annotated[
         str | None, "Up to three source sentences before it in its document, one a line."
     ] = None
+    speaker: Annotated[str | None, "Who says it, where known."] = None
+    row_id: Annotated[str | None, "Your own name for it, from your table's column `id`."] = None
 
 
 class PersonMix(Row):

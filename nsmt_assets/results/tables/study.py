@@ -10,9 +10,9 @@ class System(Row):
     """One row per outside system, with the user's notes."""
 
     system: Annotated[str, "Its name; the experiment in other tables."]
-    kind: Annotated[str, "file, command or huggingface."]
+    kind: Annotated[str, "file, command, huggingface or api."]
     origin: Annotated[
-        str | None, "The command, the model's name, or the name that a WMT file or a glob gave it."
+        str | None, "The command, the model and its address, or its name in a WMT file or a glob."
     ] = None
     version: Annotated[str | None, "As the user noted it."] = None
     date: Annotated[str | None, "As the user noted it."] = None
@@ -36,7 +36,7 @@ class Partition(Row):
 
 
 class Published(Row):
-    """Figures from the literature, as printed. None was measured here."""
+    """One row per figure from the literature, as printed. None was measured here."""
 
     credit: Annotated[str, "Who measured it."]
     source_table: Annotated[

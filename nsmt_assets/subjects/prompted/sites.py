@@ -12,7 +12,8 @@ from nsmt_assets.subjects.findings import Prompted
 from nsmt_assets.subjects.gold import GoldSite
 from nsmt_assets.subjects.prompted.quotes import Answer, Quote, located, quoted_subject
 from nsmt_assets.subjects.sites import ADMITS, AGREEMENT_OF, SourceClause
-from nsmt_assets.text.endpoint import Endpoint, Request
+from nsmt_assets.text.endpoint import Endpoint
+from nsmt_assets.text.structured import StructuredRequest, results_of
 
 _LINES_BACK = 3
 
@@ -117,14 +118,16 @@ def prompted_sites(
         }
         lines.append(Prompted(scene=json.dumps(scene, ensure_ascii=False), sites=[]))
         if any(map(str.isalpha, source)):
-            requests[row] = Request(
+            requests[row] = StructuredRequest(
                 about=f"the sites of line {row + 1:,}",
                 instructions=instructions("sites"),
                 data=lines[row].scene,
                 schema=Sites,
                 read=partial(_read, source, own),
             )
-    for row, sites in zip(requests, endpoint.ask([*requests.values()], "for sites"), strict=True):
+    for row, sites in zip(
+        requests, results_of([*requests.values()], endpoint, "for sites"), strict=True
+    ):
         lines[row].sites = sites
     for line, source, given in zip(lines, sources, gold, strict=False):
         if given is not None:

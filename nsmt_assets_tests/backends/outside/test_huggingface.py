@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from nsmt_assets.backends import registry
-from nsmt_assets.backends.backend import Search, Source
+from nsmt_assets.backends.backend import Search, Source, Turn
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.replies import without_run_on
 from nsmt_assets.errors import NsmtError
@@ -70,6 +70,15 @@ def test_a_line_longer_than_the_model_can_read_is_translated_in_parts(tmp_path):
     assert [text.count("ciao") for text in read] == [0, 4, 4]
     with pytest.raises(NsmtError, match="prompt leaves no room"):
         translator(tmp_path, prompt="ciao " * 8).translate([Source("tu")], Search())
+
+
+def test_earlier_lines_that_do_not_fit_are_left_out_before_the_line_is_cut(tmp_path):
+    save_model(tmp_path / "model", "Marian", max_position_embeddings=24)
+    own = translator(tmp_path, prompt="{context} {speaker} {source}", context=2)
+    calls = recording(own)
+    own.translate([Source("ciao", speaker="tu", before=[Turn("tu " * 30), Turn("ciao")])], Search())
+    read = [own.tokenizer.decode(ids[0], skip_special_tokens=True) for ids, _ in calls]
+    assert [text.split() for text in read] == [["ciao", "tu", "ciao"]]
 
 
 def test_a_language_that_the_model_lacks_is_refused(tmp_path):
