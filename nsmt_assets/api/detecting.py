@@ -45,9 +45,7 @@ def detect(
         if progress:
             progress("Finding the clauses", rows.start, len(lines))
         segments = segments_of(lines[rows], chosen, documents[rows], trees=trees and trees[rows])
-        found = detector_for(chosen.language).clauses(
-            [segment.source for segment in segments], [segment.document for segment in segments]
-        )
+        found = detector_for(chosen.language).clauses([segment.source for segment in segments])
         decide_from_source(segments, found, chosen.language)
         for segment, own in zip(segments, found, strict=True):
             clauses[rows.start + segment.row] += [_described(c, segment.start) for c in own]

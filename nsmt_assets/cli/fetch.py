@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("study", required=False)
-@click.option("--no-corpora", is_flag=True, help="Only the encoders, parsers, fairseq and models.")
+@click.option("--no-corpora", is_flag=True, help="Only the encoder, parsers, fairseq and models.")
 @click.option("--language", "--lang", "more", multiple=True, help="This language's parser too.")
 def fetch(study: str | None, no_corpora: bool, more: tuple[str, ...]) -> None:
     """Download what STUDY needs, so that it can then run with no network.
@@ -22,14 +22,13 @@ def fetch(study: str | None, no_corpora: bool, more: tuple[str, ...]) -> None:
     """
     from nsmt_assets import locations
     from nsmt_assets.parsing import unspaced
-    from nsmt_assets.parsing.encoder import ENCODER, JUDGE_ENCODER
+    from nsmt_assets.parsing.encoder import ENCODER
     from nsmt_assets.parsing.parsers import Parser, load_pipeline
     from nsmt_assets.pipeline.study.load import load_study
 
     plan = load_study(study) if study else None
-    for encoder in (ENCODER, JUDGE_ENCODER):
-        encoder.fetch()
-        click.echo(f"encoder {encoder.identity}")
+    ENCODER.fetch()
+    click.echo(f"encoder {ENCODER.identity}")
     for language in dict.fromkeys([*(plan.languages if plan else ()), *map(as_code, more), "en"]):
         unspaced.require_packages(language)
         parser = plan.parsers(language).source if plan else Parser(language)

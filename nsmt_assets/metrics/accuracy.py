@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nsmt_assets.locations import BUNDLED
 
 LEAST_AGREEMENT = 0.4
-"""Where it may lie below this, `restored` could say more of the judge than of a system."""
+"""Below this, `restored` could say more of the judge than of a system."""
 _FEWEST_ERRORS = 15
 """Labelled ones, for a measurement to say anything."""
 
@@ -44,10 +44,10 @@ def measured(language: str, has_reference: bool) -> tuple[str, dict[str, Measure
 def why_withheld(language: str, has_reference: bool) -> str | None:
     """Why no `restored` and no rank are given, if they are not."""
     agreement = measured(language, has_reference)[1].get("agreement")
-    if has_reference or not agreement or agreement.low >= LEAST_AGREEMENT:
+    if has_reference or not agreement or agreement.value >= LEAST_AGREEMENT:
         return None
     return (
         "There is no `restored` and no rank: without a reference, the judge agrees too little with "
-        f"labels in this language ({agreement.low:.2f} to {agreement.high:.2f}, where at least "
+        f"labels in this language ({agreement.value:.2f}, where at least "
         f"{LEAST_AGREEMENT} is needed). Give a reference, or let a language model judge."
     )

@@ -61,7 +61,7 @@ _REFUSAL = re.compile(
     r"|\b(?:content|text|request) (?:cannot|can['’]t) be translated\b",
     re.IGNORECASE,
 )
-_LEAST_COSINE = 0.55
+_LEAST_COSINE = 0.35
 """Between a sentence and its translation. A refusal and the sentence refused have about 0.1."""
 
 

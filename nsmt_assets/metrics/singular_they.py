@@ -55,5 +55,5 @@ def _is_anyone(word: Word, sentence: Sentence) -> bool:
     )
     if not (determiners & _INDEFINITE or is_a_rule):
         return False
-    noun = nouns([word.lower])[word.lower]
+    noun = nouns([word.lower], "en")[word.lower]
     return noun.is_person and not noun.gender

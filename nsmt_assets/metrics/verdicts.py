@@ -72,7 +72,7 @@ def _bound(
     restored, paraphrased, wrong, bare, command, omitted = outcomes
     if subject and _is_ruled_out(subject, site):
         restored, wrong = 0.0, wrong + restored
-    elif subject and subject.label in ("he", "she", "he/she") and site.gender_is_open:
+    elif subject and _is_left_open(subject, site):
         restored, wrong = restored + wrong, 0.0
     # In "I hope to win" and in "thank you", English needs no subject for the speaker.
     is_controlled = clause and clause.source_of_subject == "control" and clause.label in site.who
@@ -87,6 +87,13 @@ def _is_plainly_shared(clause: EnglishClause) -> bool:
     """As in "I came, but will not stay", where no other subject could be the one that is shared."""
     is_joined = clause.source_of_subject == "coordination" and clause.link in ("and", "but", "or")
     return is_joined and all(other.label == clause.label for other in clause.other_subjects)
+
+
+def _is_left_open(subject: Subject, site: SourceClause) -> bool:
+    """A gender that nothing shows, or one of the few whom a polite form may mean."""
+    if site.politeness and not site.expected and subject.label in site.who:
+        return True
+    return subject.label in ("he", "she", "he/she") and site.gender_is_open
 
 
 def _is_ruled_out(subject: Subject, site: SourceClause) -> bool:

@@ -5,11 +5,12 @@ Nothing here imports torch until the weights are loaded.
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from filelock import FileLock
 
@@ -20,18 +21,24 @@ from nsmt_assets.parsing.subwords import Tokeniser
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from torch import Tensor
 
-    from nsmt_assets.parsing.transformer import Transformer
+    from nsmt_assets.parsing.transformer import Layer, Transformer
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
-_BATCH_SUBWORDS = 1024
+WIDTH, LOWER_LAYERS = 768, 4
+_BATCH_SUBWORDS, _MOST_ROWS_KEPT = 1024, 1000
+
+Row = tuple[int, ...]
+"""Subwords, between the marks that open and close a text."""
+_lower: OrderedDict[Row, "Tensor"] = OrderedDict()
 
 
 class Encoded(NamedTuple):
     offsets: list[tuple[int, int]]
     """Where each subword starts and ends in its text, in code points."""
     states: "NDArray[np.float32]"
-    """[layers asked for, subwords, width]"""
+    """[subwords, width]"""
 
 
 @dataclass(frozen=True)
@@ -41,8 +48,10 @@ class Encoder:
     megabytes: int
     variable: str
     """The environment variable that may name its folder."""
-    window: int
+    window: int = 254
     """The subwords that it reads at once."""
+    depth: int = 8
+    """The layers used. Here a word is nearest to its translation (Jalili Sabet et al. 2020)."""
 
     @property
     def identity(self) -> str:
@@ -91,55 +100,67 @@ class Encoder:
     def tokeniser(self) -> Tokeniser:
         return _tokeniser(self.fetch())
 
-    def load(self, depth: int | None = None) -> "Transformer":
-        """A new copy of its first layers, which the caller may adapt."""
-        return _transformer(self.fetch(), depth)
+    def load(self) -> "Transformer":
+        """A new copy of its layers, which the caller may adapt."""
+        return _transformer(self.fetch(), self.depth)
 
-    def read(self, texts: Sequence[str], layers: Sequence[int]) -> list[Encoded]:
-        """Each text's subwords and their states, unadapted. Layer 0 is the embeddings.
+    def lower_states(self, rows: Sequence[Row]) -> list["Tensor"]:
+        """For each row, [subwords, width] after the layers that nothing adapts.
 
-        A long text is read in windows. No layer above the highest one asked for is computed.
+        They are kept a while, since a source is read next by the unadapted upper layers.
         """
-        import numpy as np
+        found = self._through(rows, range(LOWER_LAYERS), {})
+        _lower.update(zip(rows, found, strict=True))
+        while len(_lower) > _MOST_ROWS_KEPT:
+            _lower.popitem(last=False)
+        return found
+
+    def _through(
+        self, rows: Sequence[Row], layers: range, begun: Mapping[Row, "Tensor"]
+    ) -> list["Tensor"]:
+        """Unless the layers start at the first, `begun` has each row's states below them."""
         import torch
+
+        model, found = _unadapted(self.fetch(), self.depth), dict[int, torch.Tensor]()
+        for batch in equal_lengths(list(map(len, rows))):
+            if layers.start:
+                states = torch.stack([begun[rows[at]] for at in batch])
+            else:
+                states = model.embedded(torch.tensor([rows[at] for at in batch]))
+            found.update(zip(batch, model(states, layers), strict=True))
+        return [found[at] for at in range(len(rows))]
+
+    def read(self, texts: Sequence[str]) -> list[Encoded]:
+        """Each text's subwords and their states, unadapted. A long text is read in windows."""
+        import numpy as np
 
         if not texts:
             return []
-        tokeniser, model = self.tokeniser(), _unadapted(self.fetch(), max(layers))
-        opening, closing = tokeniser.opening, tokeniser.closing
-        found: dict[str, Encoded] = {}
-        windows = []
-        for text in dict.fromkeys(texts):
-            ids, offsets = tokeniser.cut(text)
-            states = np.empty((len(layers), len(ids), model.width), np.float32)
-            found[text] = Encoded(offsets, states)
-            windows += [
-                ([opening, *ids[at : at + self.window], closing], states[:, at : at + self.window])
-                for at in range(0, len(ids), self.window)
-            ]
-        with torch.inference_mode():
-            for batch in equal_lengths([len(ids) for ids, _ in windows]):
-                subwords = torch.tensor([windows[at][0] for at in batch])
-                computed = model(subwords, subwords >= 0)
-                chosen = torch.stack([computed[layer] for layer in layers], 1).numpy()
-                for at, own in zip(batch, chosen, strict=True):
-                    windows[at][1][:] = own[:, 1:-1]
-        return [found[text] for text in texts]
+        tokeniser = self.tokeniser()
+        cut = {text: tokeniser.cut(text) for text in dict.fromkeys(texts)}
+        windows = [
+            (text, (tokeniser.opening, *ids[at : at + self.window], tokeniser.closing))
+            for text, (ids, _) in cut.items()
+            for at in range(0, len(ids), self.window)
+        ]
+        parts = {text: [np.empty((0, WIDTH), np.float32)] for text in cut}
+        new = [row for _, row in windows if row not in _lower]
+        begun = [row for _, row in windows if row in _lower]
+        states = [
+            *self._through(new, range(self.depth), {}),
+            *self._through(begun, range(LOWER_LAYERS, self.depth), _lower),
+        ]
+        by_row = dict(zip([*new, *begun], states, strict=True))
+        for text, row in windows:
+            parts[text].append(by_row[row][1:-1].numpy())
+        return [Encoded(cut[text].offsets, np.concatenate(parts[text])) for text in texts]
 
 
 ENCODER = Encoder(
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    megabytes=480,
-    variable="NSMT_ENCODER",
-    window=126,
-)
-JUDGE_ENCODER = Encoder(
     "FacebookAI/xlm-roberta-base",
     "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     megabytes=1125,
-    variable="NSMT_JUDGE_ENCODER",
-    window=254,
+    variable="NSMT_ENCODER",
 )
 
 
@@ -156,7 +177,7 @@ def equal_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
 def _damaged(folder: Path, error: Exception) -> NsmtError:
     return NsmtError(
         f"The encoder in {folder} does not load ({error}). Delete that folder, unset "
-        "NSMT_ENCODER and NSMT_JUDGE_ENCODER if they are set, and run `nsmt fetch`."
+        "NSMT_ENCODER if it is set, and run `nsmt fetch`."
     )
 
 
@@ -168,19 +189,23 @@ def _tokeniser(folder: Path) -> Tokeniser:
         raise _damaged(folder, error) from None
 
 
-def _transformer(folder: Path, depth: int | None) -> "Transformer":
+def _transformer(folder: Path, depth: int) -> "Transformer":
     from safetensors import SafetensorError
 
     from nsmt_assets.parsing.transformer import Transformer
 
     try:
-        return Transformer(folder, depth)
+        model = Transformer(folder, depth)
     except (SafetensorError, KeyError, ValueError, RuntimeError) as error:
         raise _damaged(folder, error) from None
+    if model.width != WIDTH:
+        raise _damaged(folder, ValueError(f"it is not {ENCODER.name}"))
+    return model
 
 
 @cache
 def _unadapted(folder: Path, depth: int) -> "Transformer":
     model = _transformer(folder, depth)
-    model.quantise()
+    for layer in model.layers:
+        cast("Layer", layer).quantise()
     return model

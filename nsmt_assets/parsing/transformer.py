@@ -44,17 +44,22 @@ class Layer(nn.Module):
         states = self.attention_norm(states + self.attended(mixed.transpose(1, 2).flatten(2)))
         return self.output_norm(states + self.down(functional.gelu(self.up(states))))
 
+    def quantise(self) -> None:
+        """Multiply in integers from now on. Eight such layers keep a state's cosine near 0.99."""
+        for name in LINEAR:
+            linear = getattr(self, name)
+            setattr(self, name, Int8Linear(linear.weight, linear.bias))
+
 
 class Transformer(nn.Module):
     """The first `depth` layers of the encoder in a folder, frozen."""
 
-    def __init__(self, folder: Path, depth: int | None = None) -> None:
+    def __init__(self, folder: Path, depth: int) -> None:
         super().__init__()
         config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         self.width: int = config["hidden_size"]
         epsilon = config["layer_norm_eps"]
         shape = self.width, config["intermediate_size"], config["num_attention_heads"], epsilon
-        depth = config["num_hidden_layers"] if depth is None else depth
         self.layers = nn.ModuleList(Layer(*shape) for _ in range(depth))
         self.norm = nn.LayerNorm(self.width, epsilon)
         with safe_open(folder / "model.safetensors", "pt") as file:
@@ -65,7 +70,7 @@ class Transformer(nn.Module):
 
             self.subwords = read("embeddings.word_embeddings.weight")
             # RoBERTa numbers its positions from after the padding symbol's.
-            first = config["pad_token_id"] + 1 if "roberta" in config["model_type"] else 0
+            first = config["pad_token_id"] + 1
             self.positions = (
                 read("embeddings.position_embeddings.weight")[first:]
                 + read("embeddings.token_type_embeddings.weight")[0]
@@ -86,18 +91,12 @@ class Transformer(nn.Module):
         self.load_state_dict(weights, assign=True)
         self.requires_grad_(False)
 
-    def quantise(self) -> None:
-        """Multiply in integers from now on. A state then has a cosine of 0.999 with its old one."""
-        for layer in self.layers:
-            for name in LINEAR:
-                linear = getattr(layer, name)
-                setattr(layer, name, Int8Linear(linear.weight, linear.bias))
+    def embedded(self, ids: Tensor) -> Tensor:
+        """The first layer's input, for rows of subwords that have no padding."""
+        states: Tensor = self.norm(self.subwords[ids] + self.positions[: ids.shape[1]])
+        return states
 
-    def forward(self, ids: Tensor, mask: Tensor, added: Tensor | None = None) -> list[Tensor]:
-        """The embeddings and each layer's states. `added` joins the embeddings."""
-        states = self.norm(self.subwords[ids] + self.positions[: ids.shape[1]])
-        found = [states if added is None else states + added]
-        padding = None if mask.all() else mask[:, None, None]
-        for layer in self.layers:
-            found.append(layer(found[-1], padding))
-        return found
+    def forward(self, states: Tensor, layers: range) -> Tensor:
+        for at in layers:
+            states = self.layers[at](states, None)
+        return states

@@ -12,7 +12,7 @@ from nsmt_assets.subjects.english.words import PRONOUNS
 from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.subjects.matching.vectors import meaning_vectors
 
-VERSION = 3
+VERSION = 4
 """Raise it when a change here changes which translation is chosen."""
 
 _MEANING, _SUBJECTS = 8.0, 0.3

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.parsing.subtrees import subtrees
-from nsmt_assets.subjects.context.antecedents import Line, mark_open_genders, rule_out
+from nsmt_assets.subjects.context.antecedents import Line, read_in_context
 from nsmt_assets.subjects.describing import described
 from nsmt_assets.subjects.detection.detector import Documents, detector_for, stretches
 from nsmt_assets.subjects.english.clauses import english_clauses
@@ -64,7 +64,7 @@ class Parsers:
         for rows in stretches(own_documents, _SENTENCES_AT_ONCE):
             own = segments[rows]
             parsed = [segment.source for segment in own]
-            found = detector_for(language).clauses(parsed, own_documents[rows])
+            found = detector_for(language).clauses(parsed)
             marked = _gold_of(own, gold)
             for at, sites in marked.items():
                 found[at] = impose(sites, found[at], parsed[at])
@@ -77,8 +77,7 @@ class Parsers:
             if progress:
                 progress(own[-1].row + 1 - lines_done)
             lines_done = own[-1].row + 1
-        rule_out(read, own_documents, rules)
-        mark_open_genders(read, own_documents, rules)
+        read_in_context(read, own_documents, language)
         for part, (before, document) in zip(parts[1:], pairwise(own_documents), strict=True):
             part.continues = document is not None and document == before
         by_line = groupby(zip(segments, parts, read, strict=True), key=lambda own: own[0].row)

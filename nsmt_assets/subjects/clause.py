@@ -42,8 +42,12 @@ class Clause:
     They sum to the probability that the verb heads a clause at all.
     """
 
+    site_chance: float | None = None
+    """The tagger's probability that it is a site."""
+    who_chances: tuple[float, ...] = field(default=(), repr=False)
+    """The tagger's probability that each of `PERSONS` may be meant."""
     site_probability: float = 1.0
-    """The judge's, where it was asked."""
+    """With the judge's word too, where it was asked."""
     agreement_chances: dict[Agreement, float] = field(default_factory=dict, repr=False)
     """The tagger's probability of each person and number. In zh, ja and ko, only a guess."""
 
@@ -77,11 +81,17 @@ class Clause:
     def number(self) -> str | None:
         return min(self.numbers) if len(self.numbers) == 1 else self.likely_number
 
-    def shift(self, kind: str, to: str, share: float = 1.0) -> None:
+    def shift(self, kind: str, to: str, share: float) -> None:
         """Give that share of one kind's chance to another."""
         moved = self.chances[kind] * share
         self.chances[kind] -= moved
         self.chances[to] += moved
+
+    def rule_out(self, kind: str, instead: str) -> None:
+        """What the grammar is sure of binds the chance of a site too."""
+        if self.site_chance is not None and "null" in (kind, instead):
+            self.site_chance = max(self.site_chance, self.chances[kind]) * (instead == "null")
+        self.shift(kind, instead, 1.0)
 
     def narrow(self, allowed: set[Agreement] | frozenset[Agreement]) -> None:
         """Keep the readings that other evidence allows, if there are any."""

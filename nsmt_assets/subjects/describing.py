@@ -23,6 +23,7 @@ from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.objects import dropped_objects
 from nsmt_assets.subjects.segments import Segment
 from nsmt_assets.subjects.sites import describe
+from nsmt_assets.subjects.statements import is_a_statement
 
 _Reference = tuple[int, Translation]
 """With its offset in its line."""
@@ -96,6 +97,19 @@ def _expected(belief: Belief, start: int, reference: Translation) -> list[Subjec
     return [replace(subject, start=subject.start + start, end=subject.end + start)]
 
 
+def _settled(
+    clause: Clause, belief: Belief, references: Sequence[_Reference], rules: Rules
+) -> Belief:
+    """What looks like a command is a site if the first reference makes a statement of it."""
+    if clause.kind == "imperative" and belief.reference:
+        first = references[0][1]
+        at = first.clause_at(belief.reference)
+        if at is not None and is_a_statement(clause, first.clauses[at], rules):
+            chance = clause.chances.get("null", 0) + clause.chances.get("imperative", 1)
+            return belief._replace(is_site=max(belief.is_site, min(chance, 1.0)))
+    return belief
+
+
 def _analysis(
     clauses: list[Clause],
     scene: Scene,
@@ -107,7 +121,7 @@ def _analysis(
     """`beliefs` has a list for each reference, or one where there is none, or none at all."""
     for clause, belief in zip(clauses, beliefs[0] if beliefs else (), strict=False):
         if is_open(clause, scene.language):
-            decide(clause, belief, scene.language)
+            decide(clause, _settled(clause, belief, references, rules))
     if gold is not None:
         enforce(gold, clauses)
     analysis = Analysis([], bool(clauses) and clauses[-1].question)

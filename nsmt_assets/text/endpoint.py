@@ -223,7 +223,7 @@ class Endpoint:
         )
 
     def _explained(self, status: int, said: str) -> NsmtError:
-        key = "Check the key in the environment." if self._key else "It needs a key (key_env)."
+        key = f"Check the key in {self._variable}." if self._variable else "It needs a key_env."
         fixes = {
             400: "Check the model's name and the request's options.",
             401: key,

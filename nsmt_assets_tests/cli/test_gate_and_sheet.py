@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -52,7 +53,7 @@ def restored(result):
 
 
 def sheet(path):
-    with open(path, encoding="utf-8-sig", newline="") as file:
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 

@@ -84,8 +84,11 @@ def test_a_slice_of_a_table_is_read_in_its_order():
         labels = {"documents": own["doc"], "domains": own["domain"]}
         assert score(own["src"], own["ref"], {"mt": own["mt"]}, "it", **labels) == plain
         assert score(own["src"], own[["ref"]], own[["mt"]], "it", **labels) == plain
+    with pytest.warns(UserWarning, match="empty in line 2"):
+        (gapped,) = score(SOURCES, None, pd.Series(["We sold it.", None]), "it")
+    assert gapped["missing"] == 0.5
     with pytest.raises(NsmtError, match="number 2 is nan"):
-        score(SOURCES, None, pd.Series(["We sold it.", None]), "it")
+        score(SOURCES, None, ["We sold it.", float("nan")], "it")
 
 
 def test_two_lines_do_not_make_a_certainty():

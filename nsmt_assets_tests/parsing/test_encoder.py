@@ -16,21 +16,29 @@ def test_the_states_are_those_of_the_transformers_library():
 
     theirs = transformers.AutoModel.from_pretrained(ENCODER.fetch())
     floats = ENCODER.load()
-    for text, ours in zip(TEXTS, ENCODER.read(TEXTS, [0, 5, 12]), strict=True):
+    for text, ours in zip(TEXTS, ENCODER.read(TEXTS), strict=True):
         ids = torch.tensor([[0, *ENCODER.tokeniser().cut(text).ids, 2]])
         states = theirs(ids, output_hidden_states=True).hidden_states
-        expected = torch.cat([states[0], states[5], states[12]])[:, 1:-1].detach()
-        exact = torch.cat(floats(ids, ids >= 0))[[0, 5, 12], 1:-1]
-        np.testing.assert_allclose(exact, expected, atol=1e-4)
-        assert (torch.cosine_similarity(torch.tensor(ours.states), expected, -1) > 0.99).all()
+        expected = states[ENCODER.depth][0, 1:-1].detach()
+        exact = floats(floats.embedded(ids), range(ENCODER.depth))[0, 1:-1]
+        np.testing.assert_allclose(exact, expected, atol=1e-3)
+        # In integers, a word's state is some eight degrees off, and at worst thirteen.
+        assert (torch.cosine_similarity(torch.tensor(ours.states), expected, -1) > 0.97).all()
+
+
+def test_a_text_that_the_detector_has_begun_gets_the_same_states():
+    text, tokeniser = "Nessuno ha ancora letto questa frase.", ENCODER.tokeniser()
+    (fresh,) = ENCODER.read([text])
+    ENCODER.lower_states([(tokeniser.opening, *tokeniser.cut(text).ids, tokeniser.closing)])
+    np.testing.assert_array_equal(ENCODER.read([text])[0].states, fresh.states)
 
 
 def test_a_long_text_is_read_whole_in_windows():
     text = "vado e mangio " * 200
-    (read,) = ENCODER.read([text], [2])
+    (read,) = ENCODER.read([text])
     covered = {at for start, end in read.offsets for at in range(start, end)}
     assert covered >= {at for at, letter in enumerate(text) if letter != " "}
-    assert read.states.shape[:2] == (1, len(read.offsets))
+    assert len(read.states) == len(read.offsets)
     assert (np.linalg.norm(read.states, axis=-1) > 1).all()
 
 

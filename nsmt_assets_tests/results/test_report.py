@@ -70,8 +70,9 @@ def test_gender_needs_enough_sentences_and_each_n_is_its_own_denominator(changed
     changed(
         counts.format(100)
         + """DELETE FROM scores WHERE metric = 'she_of_gendered';
-        INSERT INTO scores SELECT * REPLACE ('she_of_gendered' AS metric, 0.375 AS value,
-            if(experiment = 'swapped', 8, 40) AS n) FROM scores WHERE metric = 'gendered';"""
+        INSERT INTO scores SELECT * EXCLUDE (system_id) REPLACE ('she_of_gendered' AS metric,
+            0.375 AS value, if(experiment = 'swapped', 8, 40) AS n)
+        FROM scores WHERE metric = 'gendered';"""
     )
     row = page.locator("#gender tr", has_text="swapped").first
     assert row.locator("td", has_text="37.5%").last.inner_text().endswith("n = 8")

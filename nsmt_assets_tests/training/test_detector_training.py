@@ -10,15 +10,17 @@ import torch
 
 from nsmt_assets.parsing.encoder import ENCODER
 from nsmt_assets.parsing.parsers import Parser
-from nsmt_assets.subjects.detection.features import LABELS
 from nsmt_assets.subjects.detection.network import Network, Shape
 from nsmt_assets.subjects.detection.sources import parse_source
+from nsmt_assets.subjects.detection.tagging import tagged
+from nsmt_assets.subjects.detection.weights import save_weights
 from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets_tests.studies import SHARED, needs_shared
 from training.detector.augmenting import varied
 from training.detector.evaluate import figures, measure
-from training.detector.examples import Example, Mark, one_of
-from training.detector.fitting import fit, lesson, partial_loss
+from training.detector.examples import ANYTHING, Example, Mark, one_of
+from training.detector.fitting import fit, partial_loss
+from training.detector.instances import instances
 from training.detector.measures import Outcome
 from training.detector.sources.agreeing_pairs import project
 from training.detector.sources.english import english_subjects
@@ -48,7 +50,7 @@ def test_keyaki_s_empty_subjects_become_kinds(tmp_path):
         archive.addfile(member, io.BytesIO(trees))
     first, second = read_keyaki(tmp_path / "trees.tar")
     assert labelled(first) == {"降る": "overt", "走っ": "shared", "帰る": "null"}
-    assert (labelled(second), second.before) == ({"座れ": "imperative"}, "雨が降るから走って帰る。")
+    assert labelled(second) == {"座れ": "imperative"}
 
 
 @pytest.mark.parametrize(
@@ -81,22 +83,25 @@ def test_cutting_a_subject_makes_its_clause_null():
     assert (cut.text, labelled(cut)) == ("买了书", {"买": "null"})
 
 
-def test_the_network_learns_its_lessons():
+def test_the_network_learns_kinds_from_trees_and_sites_from_our_labels(tmp_path):
     examples = [
         Example("Canto bien.", [Mark((0, 5), one_of("null"))]),
         Example("Ana canta.", [Mark((4, 9), one_of("overt"))]),
+        Example("Bailamos hoy.", [Mark((0, 8), ANYTHING, who=("we",))]),
     ]
     sentences = parse_source([example.text for example in examples], Parser("es"))
-    pairs = zip(examples, sentences, strict=True)
-    lessons = [lesson(*pair, [], "es", ENCODER.tokeniser()) for pair in pairs]
+    batch = instances(examples[:2], sentences[:2], "es")
+    batch += instances(examples[2:], sentences[2:], "es", marks_sites=True)
     torch.manual_seed(0)
-    network = Network(ENCODER.load(1), Shape(depth=1))
-    fit(network, [lessons] * 25, random.Random(0), lambda: None)
-    found = network([one.passage for one in lessons]).labels.argmax(-1).tolist()
-    assert [[LABELS[at] for at in row] for row in found] == [
-        ["null", "none", "none"],
-        ["none", "overt", "none"],
-    ]
+    network = Network(ENCODER.load(), Shape())
+    fit(network, [batch] * 50, tmp_path / "checkpoint")
+    save_weights(network, tmp_path / "weights")
+    found = tagged([sentence.words for sentence in sentences], "es", tmp_path / "weights")
+    first, second, third = (max(tags, key=lambda tag: tag.chance) for tags in found)
+    assert (first.word.text, first.kinds["null"] > 0.5) == ("Canto", True)
+    assert (second.word.text, second.kinds["overt"] > 0.5) == ("canta", True)
+    assert (third.word.lower, third.site > 0.5) == ("bailamos", True)
+    assert [chance > 0.5 for chance in third.who] == [False, True, *[False] * 5]
 
 
 def test_figures_of_worked_counts():

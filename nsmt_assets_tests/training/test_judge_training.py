@@ -7,13 +7,14 @@ import pytest
 import torch
 from scipy.stats import pearsonr
 
+from nsmt_assets.subjects.detection.learned import WEIGHTS
 from nsmt_assets.subjects.judge.answers import Question
 from nsmt_assets.subjects.judge.network import Shape
 from nsmt_assets.subjects.judge.predicting import predict
 from nsmt_assets.subjects.judge.vectors import word_vectors
 from nsmt_assets.subjects.judge.weights import load_networks, save_networks
 from training.judge import planting
-from training.judge.agreement import Compared, Site, figures
+from training.judge.agreement import Compared, Site, calibration, figures
 from training.judge.examples import examples
 from training.judge.fitting import Recipe, fit
 from training.labels.answers import read_answers
@@ -103,11 +104,27 @@ def test_agreement_is_the_correlation_of_the_two_labellings():
     assert found["sites"].value == pytest.approx(2 / 3)
 
 
+def test_calibration_counts_each_output_once_by_its_likeliest_error():
+    rows = [(True, [0.95, 0.2]), (False, [0.9]), (True, [1.0]), (False, [0.05]), (True, [])]
+    found = calibration(
+        Compared(
+            line=replace(LINE, document=str(at)),
+            outputs=1,
+            labelled=[Site((0, 4), (is_faulty,))],
+            found=[Site((0, 4), (own > 0.5,), (own,)) for own in probabilities],
+        )
+        for at, (is_faulty, probabilities) in enumerate(rows)
+    )
+    assert {name: (own.value, own.n) for name, own in found.items()} == {
+        "real from 0.0": (0, 1),
+        "real from 0.7": (2 / 3, 3),
+    }
+
+
 def test_a_network_learns_its_lines_and_a_stopped_run_ends_as_a_whole_one(tmp_path):
     labelled = read_labels(STORED / "it-short.01.jsonl")[:12]
-    found = [
-        own.as_asked() for own in examples("it-short", read_corpus("it-short", STORED), labelled)
-    ]
+    lines = read_corpus("it-short", STORED)
+    found = [own.as_asked() for own in examples("it-short", lines, labelled, WEIGHTS)]
     vectors = word_vectors(text for own in found for text in own.texts)
     recipe = Recipe(epochs=40, rate=0.01, average=0.5, shape=Shape(width=32, dropout=0.05))
     whole, epochs = fit(found, vectors, recipe, tmp_path / "whole"), iter(range(37))

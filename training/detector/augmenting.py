@@ -29,7 +29,7 @@ def varied(example: Example, other: Example, language: str, draw: random.Random)
         [example.text, example.text.lower(), example.text.upper()], [0.88, 0.1, 0.02]
     )[0]
     text = cased if len(cased) == len(example.text) else example.text
-    return Example(text, example.marks, example.before if draw.random() < 0.15 else "")
+    return Example(text, example.marks)
 
 
 def _with_vos(example: Example) -> Example:

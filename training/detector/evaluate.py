@@ -54,7 +54,7 @@ def _detect(
 ) -> list[list[Clause]]:
     """As `nsmt detect` does, with the judge deciding the sites."""
     sentences = parse_source(lines, Parser(detector.language))
-    clauses = detector.clauses(sentences, documents)
+    clauses = detector.clauses(sentences)
     names = documents or [None] * len(lines)
     segments = [
         Segment(row=at, start=0, source=own, references=[], document=names[at])

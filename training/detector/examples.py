@@ -21,6 +21,8 @@ class Mark:
     person: int | None = None
     number: str | None = None
     subject: Span | None = None
+    who: tuple[str, ...] = ()
+    """Of a site in this project's own labels."""
 
     @property
     def agreements(self) -> list[bool]:
@@ -33,8 +35,6 @@ class Example:
 
     text: str
     marks: list[Mark] = field(default_factory=list)
-    before: str = ""
-    """The sentence before it in its document."""
 
     def edited(self, edits: Iterable[tuple[int, int, str]]) -> "Example":
         """With each span replaced by a string, and the marks moved to match."""
@@ -53,7 +53,7 @@ class Example:
             replace(mark, span=moved(mark.span), subject=mark.subject and moved(mark.subject))
             for mark in self.marks
         ]
-        return Example(text, marks, self.before)
+        return Example(text, marks)
 
     def without_subject(
         self, head: Span, phrase: Span, person: int | None = None, number: str | None = None

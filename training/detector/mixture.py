@@ -1,17 +1,13 @@
-"""What the tagger learns from, and how much of each."""
+"""The public data that the tagger learns from, and how much of each."""
 
 import random
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from nsmt_assets.parsing.encoder import ENCODER
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.detection.sources import parse_source
-from training.detector.augmenting import varied
 from training.detector.examples import Example
-from training.detector.fitting import Lesson, lesson
 from training.detector.sources.ancora import read_ancora
 from training.detector.sources.keyaki import read_keyaki
 from training.detector.sources.pairs import read_pairs
@@ -19,7 +15,7 @@ from training.detector.sources.treebanks import read_treebank
 
 MIXTURE = {
     "es": {
-        "zeros/es-train.jsonl.gz": 7000,
+        "zeros/es-train.jsonl.gz": 8000,
         "treebanks/es.conllu.gz": 800,
         "ud-train/es-coser-*": 650,
         "tatoeba/es-en.tsv.gz": 5600,
@@ -27,7 +23,7 @@ MIXTURE = {
     },
     "it": {
         "treebanks/it.conllu.gz": 800,
-        "ud-train/it-*": 5400,
+        "ud-train/it-*": 4500,
         "tatoeba/it-en.tsv.gz": 5600,
         "europarl/it-en.tsv.gz": 1750,
     },
@@ -39,11 +35,11 @@ MIXTURE = {
     },
     "fi": {
         "treebanks/fi.conllu.gz": 2250,
-        "ud-train/fi-*": 6750,
+        "ud-train/fi-*": 5500,
         "tatoeba/fi-en.tsv.gz": 3750,
         "europarl/fi-en.tsv.gz": 900,
     },
-    "ja": {"zeros/ja-train-trees.tar.xz": 12500, "tatoeba/ja-en.tsv.gz": 3750},
+    "ja": {"zeros/ja-train-trees.tar.xz": 9000, "tatoeba/ja-en.tsv.gz": 3750},
     "zh": {
         "treebanks/zh.conllu.gz": 400,
         "ud-train/zh-[gp]*": 1900,
@@ -58,12 +54,12 @@ MIXTURE = {
 }
 """Sentences drawn from each source. A small treebank is gone through again, varied anew; of the
 pairs drawn, only those that can be labelled are kept."""
-_MOST_SUBWORDS = 100
 
 Parse = Callable[[Sequence[str]], list[Sentence]]
 
 
-def _parsing_once(language: str) -> Parse:
+def parsing_once(language: str) -> Parse:
+    """A parser that remembers its lines."""
     parsed: dict[str, Sentence] = {}
 
     def parse(lines: Sequence[str]) -> list[Sentence]:
@@ -98,25 +94,3 @@ def examples(
 
 def _lacks_a_subject(example: Example) -> bool:
     return any("overt" not in mark.labels and "shared" not in mark.labels for mark in example.marks)
-
-
-def lessons(data: Path, language: str, seed: int, share: float = 1.0) -> list[Lesson]:
-    """`share` scales the mixture, for a trial."""
-    parse, tokeniser = _parsing_once(language), ENCODER.tokeniser()
-    found = []
-    for pattern, count in MIXTURE[language].items():
-        paths = sorted(data.glob(pattern))
-        draw = random.Random(f"{seed} {pattern}")
-        plain = examples(paths, language, round(count * share), parse, draw)
-        drawn = [varied(example, draw.choice(plain), language, draw) for example in plain]
-        sentences, earlier = parse([e.text for e in drawn]), parse([e.before for e in drawn])
-        own = [
-            lesson(example, sentence, before.words, language, tokeniser)
-            for example, sentence, before in zip(drawn, sentences, earlier, strict=True)
-            if sentence.words
-        ]
-        own = [one for one in own if len(one.passage.subwords) <= _MOST_SUBWORDS]
-        size = sum(len(one.passage.subwords) for one in own)
-        print(f"{pattern}: {len(own):,} sentences, {size:,} subwords", file=sys.stderr)
-        found += own
-    return found

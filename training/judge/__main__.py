@@ -1,11 +1,9 @@
 """Train the judge. data/judge/README.md shows the steps."""
 
-import logging
 import random
 from pathlib import Path
 
 import click
-import torch
 
 from nsmt_assets.subjects.judge.learned import WEIGHTS
 from nsmt_assets.subjects.judge.network import Shape
@@ -15,6 +13,7 @@ from training.judge.fitting import Recipe, fit
 from training.judge.variants import with_variants
 from training.labels.lines import Part
 from training.labels.store import STORED
+from training.process import set_up_process
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -22,19 +21,21 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.group()
 def main() -> None:
     """Each command uses one core, and goes on from where it was stopped. Run several at once."""
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
+    set_up_process()
 
 
 @main.command()
 @click.argument("data", type=_FOLDER)
+@click.argument("detector", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("work", type=_FOLDER)
-def prepare(data: Path, work: Path) -> None:
-    """Parse and encode the labelled lines of DATA into WORK."""
+def prepare(data: Path, detector: Path, work: Path) -> None:
+    """Parse and encode the labelled lines of DATA into WORK.
+
+    DETECTOR is the detector's `public.safetensors`, which has not learnt from those lines.
+    """
     work.mkdir(parents=True, exist_ok=True)
     for labels in sorted(STORED.glob("*.jsonl")):
-        preparing.prepare(labels, data, work)
+        preparing.prepare(labels, data, detector, work)
 
 
 @main.command()

@@ -1,8 +1,9 @@
 """How far one labelling of some lines agrees with another: a judge's, or a second labeller's."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,13 +12,18 @@ import numpy as np
 from training.labels.lines import Labels, Line, Span
 
 _RESAMPLES = 2000
+_BANDS = (0.0, 0.1, 0.3, 0.5, 0.7)
+"""The lowest probability in each."""
 _PAUSE = re.compile(r"[，。、；？！,.;?!]")
+_Measures = dict[str, tuple[np.ndarray, np.ndarray]]
 
 
 class Site(NamedTuple):
     span: Span
     faults: tuple[bool, ...]
     """For each output, whether it is wrong or missing here."""
+    probabilities: tuple[float, ...] = ()
+    """Of that, by a judge that gives them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +80,7 @@ def _counts(own: Compared) -> list[int]:
     ]
 
 
-def _measures(sums: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+def _measures(sums: np.ndarray) -> _Measures:
     """Each measure, with the count that it rests on."""
     shared, labelled, found, both, missed, false, neither, faults, reported, judged, ours = sums.T
     scale = np.sqrt((both + missed) * (both + false) * (neither + missed) * (neither + false))
@@ -87,18 +93,45 @@ def _measures(sums: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     }
 
 
-def figures(compared: Iterable[Compared]) -> dict[str, Figure]:
-    """With 95% intervals from resampling documents. docs/metrics.md defines each measure."""
+def _counts_by_band(own: Compared) -> list[int]:
+    """For each band, the outputs with a labelled error, and then all the outputs."""
+    counts = np.zeros((len(_BANDS), 2), int)
+    for at in range(own.outputs if own.found else 0):
+        band = bisect(_BANDS, max(site.probabilities[at] for site in own.found)) - 1
+        counts[band] += any(site.faults[at] for site in own.labelled), 1
+    return list(counts.flat)
+
+
+def _shares_by_band(sums: np.ndarray) -> _Measures:
+    rows = zip(_BANDS, sums.T[::2], sums.T[1::2], strict=True)
+    return {f"real from {least}": (real / count, count) for least, real, count in rows}
+
+
+def _resampled(
+    compared: Iterable[Compared],
+    count: Callable[[Compared], list[int]],
+    measure: Callable[[np.ndarray], _Measures],
+) -> dict[str, Figure]:
     documents = defaultdict[str, list[list[int]]](list)
     for own in compared:
-        documents[own.line.document].append(_counts(own))
+        documents[own.line.document].append(count(own))
     counts = np.array([np.sum(rows, axis=0) for rows in documents.values()], float)
     draws = np.random.default_rng(0).integers(len(counts), size=(_RESAMPLES, len(counts)))
     with np.errstate(invalid="ignore", divide="ignore"):
-        whole, resampled = _measures(counts.sum(0)), _measures(counts[draws].sum(1))
+        whole, resampled = measure(counts.sum(0)), measure(counts[draws].sum(1))
     found = {}
     for name, (value, n) in whole.items():
         if not np.isnan(value):
             low, high = np.nanpercentile(resampled[name][0], [2.5, 97.5])
             found[name] = Figure(float(value), float(low), float(high), int(n))
     return found
+
+
+def figures(compared: Iterable[Compared]) -> dict[str, Figure]:
+    """With 95% intervals from resampling documents. docs/metrics.md defines each measure."""
+    return _resampled(compared, _counts, _measures)
+
+
+def calibration(compared: Iterable[Compared]) -> dict[str, Figure]:
+    """By an output's highest probability of an error, the share that has a labelled one."""
+    return _resampled(compared, _counts_by_band, _shares_by_band)

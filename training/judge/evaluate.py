@@ -11,7 +11,7 @@ import click
 
 from nsmt_assets import score
 from nsmt_assets.subjects.judge.scene import LEARNED
-from training.judge.agreement import Compared, Site, figures, sites_of
+from training.judge.agreement import Compared, Figure, Site, calibration, figures, sites_of
 from training.labels.corpora import read_corpus, with_context
 from training.labels.lines import Labels, Line, Part
 from training.labels.store import STORED, read_labels
@@ -62,7 +62,8 @@ def judged(
     for rows in zip(*(result["site_verdicts"] for result in results), strict=True):
         at, faults = rows[0]["line"] - 1, [row["verdict"] in ("wrong", "missing") for row in rows]
         span = rows[0]["verb_start"], rows[0]["verb_end"]
-        found[at].append(Site(span, tuple(faults[: len(texts[at])])))
+        probabilities = tuple(row["error_probability"] for row in rows)
+        found[at].append(Site(span, tuple(faults[: len(texts[at])]), probabilities))
     return [
         Compared(
             line=line, outputs=len(own), labelled=sites_of(labels[line.number]), found=found[at]
@@ -96,8 +97,8 @@ def _kind(corpus: str) -> str:
     )
 
 
-def _print(language: str, judge: str, outputs: str, compared: Sequence[Compared]) -> None:
-    for name, own in figures(compared).items():
+def _print(language: str, judge: str, outputs: str, found: dict[str, Figure]) -> None:
+    for name, own in found.items():
         cells = (f"{number:.3f}" for number in own[:3])
         click.echo(",".join([language, judge, outputs, name, *cells, str(own.n)]))
 
@@ -123,8 +124,10 @@ def main(
             for corpus, lines, labels in corpora:
                 by_kind[_kind(corpus)] += judged(language, lines, labels, reference, **judge)
             for kind, compared in by_kind.items():
-                _print(language, mode, kind, compared)
-        _print(language, "second labeller", "all", list(labelled_twice(data, language)))
+                _print(language, mode, kind, figures(compared))
+            if mode == "reference" and "real" in by_kind:
+                _print(language, mode, "real", calibration(by_kind["real"]))
+        _print(language, "second labeller", "all", figures(labelled_twice(data, language)))
 
 
 if __name__ == "__main__":

@@ -3,25 +3,25 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.detection.detector import detector_for
+from nsmt_assets.subjects.detection.learned import LearnedDetector
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.english.canonical import parse_both_ways
 from nsmt_assets.subjects.english.clauses import english_clauses
 from nsmt_assets.subjects.judge.facts import (
     candidate,
     english_text,
-    is_in_doubt,
     may_be_site,
     source_text,
 )
 from nsmt_assets.subjects.judge.scene import Earlier, English, Scene, Text
 from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.text.markup import without_markup
-from training.detector.fitting import word_at
+from training.detector.instances import word_at
 from training.judge.planting import Mark, Marked, planted
 from training.labels.corpora import with_context
 from training.labels.lines import Labels, Letter, Line, Part, Span
@@ -51,7 +51,7 @@ class Example:
     part: Part
     scene: Scene
     is_site: tuple[bool | None, ...]
-    """For each candidate. None for a site that the tagger did not offer."""
+    """For each candidate. None where the tagger rules it out, or has not found the clause."""
     who: dict[int, tuple[str, ...]]
     translations: tuple[Translation, ...]
     """The reference comes first."""
@@ -63,11 +63,7 @@ class Example:
 
     def as_asked(self) -> "Example":
         """Without the clauses that the tagger rules out, unless they are sites after all."""
-        candidates = self.scene.candidates
-        labels = [
-            label if is_in_doubt(own) else None
-            for own, label in zip(candidates, self.is_site, strict=True)
-        ]
+        candidates, labels = self.scene.candidates, self.is_site
         kept = [at for at, label in enumerate(labels) if label is not None or at in self.who]
         return replace(
             self,
@@ -137,12 +133,18 @@ def _target(mark: Mark, sentence: Sentence) -> Target:
     return Target(letters=mark.letters, predicate=word(mark.predicate), subject=word(mark.subject))
 
 
-def examples(corpus: str, lines: Sequence[Line], labelled: Sequence[Labels]) -> list[Example]:
-    """One for each labelled line in which the judge would look for a site."""
+def examples(
+    corpus: str, lines: Sequence[Line], labelled: Sequence[Labels], detector: Path
+) -> list[Example]:
+    """One for each labelled line in which the judge would look for a site.
+
+    The weights in `detector` must not have learnt from these lines, or the judge would learn to
+    trust the detector further than it may on new text.
+    """
     language, rules = corpus[:2], rules_for(corpus[:2])
     lines = with_context(lines, {own.number for own in labelled})
     sentences = parse_source([without_markup(o.source, language) for o in lines], Parser(language))
-    clauses = detector_for(language).clauses(sentences, [line.document for line in lines])
+    clauses = LearnedDetector(language, detector).clauses(sentences)
     texts = [source_text(*pair, language, rules) for pair in zip(sentences, clauses, strict=True)]
     places = {line.number: at for at, line in enumerate(lines)}
     rows = [(places[own.number], own) for own in labelled]
@@ -159,6 +161,7 @@ def examples(corpus: str, lines: Sequence[Line], labelled: Sequence[Labels]) -> 
         line, english = lines[at], [next(parsed) for _ in versions]
         sites = _site_clauses([site.span for site in labels.sites], sentences[at], clauses[at])
         offered = [*clauses[at], *(site for site in sites if site not in clauses[at])]
+        asked = list(filter(may_be_site, clauses[at]))
         numbers = [offered.index(site) for site in sites]
         earlier = [
             Earlier(text=text, same_speaker=o.speaker == line.speaker if line.speaker else None)
@@ -186,7 +189,7 @@ def examples(corpus: str, lines: Sequence[Line], labelled: Sequence[Labels]) -> 
                     corpus=corpus,
                     part=line.part,
                     scene=scene,
-                    is_site=tuple(c in sites if c in clauses[at] else None for c in offered),
+                    is_site=tuple(c in sites if c in asked else None for c in offered),
                     who={n: site.who for n, site in zip(numbers, labels.sites, strict=True)},
                     translations=tuple(translations),
                 )

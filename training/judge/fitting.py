@@ -29,7 +29,7 @@ Batch = list[tuple[Example, float]]
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     seed: int = 1
-    epochs: int = 7
+    epochs: int = 5
     rate: float = 2e-3
     weight_decay: float = 0.1
     average: float = 0.995

@@ -2,14 +2,11 @@
 
 import hashlib
 import logging
-import pickle
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from nsmt_assets.files import written_aside
 from nsmt_assets.subjects.judge.vectors import Vectors, word_vectors
+from training.caching import made_in, make_once
 from training.judge.examples import Example, examples
 from training.labels.corpora import read_corpus
 from training.labels.lines import Part
@@ -24,29 +21,26 @@ def _place(labels: Path, folder: Path) -> Path:
     return folder / f"{labels.stem}-{hashlib.sha256(labels.read_bytes()).hexdigest()[:8]}.pickle"
 
 
-def prepare(labels: Path, data: Path, folder: Path) -> None:
+def _examples(labels: Path, data: Path, detector: Path) -> Prepared:
+    corpus = labels.name.split(".")[0]
+    lines = _corpus(corpus, data)
+    unread = {line.number for line in lines if line.part is Part.TEST}
+    labelled = [own for own in read_labels(labels) if own.number not in unread]
+    found = examples(corpus, lines, labelled, detector)
+    vectors = word_vectors(text for example in found for text in example.texts)
+    _log.info("%s: %d words", labels.name, sum(map(len, vectors.values())))
+    return found, vectors
+
+
+def prepare(labels: Path, data: Path, detector: Path, folder: Path) -> None:
     """Unless it is done, or another process is at it. Empty the folder if the inputs change."""
-    place, corpus = _place(labels, folder), labels.name.split(".")[0]
-    try:
-        with FileLock(place.with_suffix(".lock"), timeout=0):
-            if not place.exists():
-                lines = _corpus(corpus, data)
-                unread = {line.number for line in lines if line.part is Part.TEST}
-                labelled = [own for own in read_labels(labels) if own.number not in unread]
-                found = examples(corpus, lines, labelled)
-                vectors = word_vectors(text for example in found for text in example.texts)
-                with written_aside(place) as aside:
-                    aside.write_bytes(pickle.dumps((found, vectors)))
-                _log.info("%s: %d words", labels.name, sum(map(len, vectors.values())))
-    except Timeout:
-        _log.info("%s is being prepared by another process", labels.name)
+    make_once(_place(labels, folder), partial(_examples, labels, data, detector))
 
 
 def prepared(folder: Path, part: Part) -> Prepared:
     """The examples of one part, each with just the candidates that the judge would be asked."""
     found, vectors = list[Example](), Vectors()
-    for path in sorted(folder.glob("*.pickle")):
-        own, more = pickle.loads(path.read_bytes())
+    for own, more in made_in(folder).values():
         found += [example.as_asked() for example in own if example.part is part]
         vectors |= more
     return [example for example in found if example.is_site], vectors

@@ -9,7 +9,7 @@ from nsmt_assets.recovery.pairing.passage import Outline, Passage
 from nsmt_assets.recovery.pairing.vectors import word_vectors
 from nsmt_assets.subjects.matching.pairing import best_pairs
 
-_LEAST_LIKENESS = 0.33
+_LEAST_LIKENESS = 0.3
 _PAIRS_AT_ONCE = 500
 
 

@@ -12,9 +12,9 @@ from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.words import PERSONAL
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.sites import admitted
+from nsmt_assets.subjects.statements import is_a_statement
 
 _LEAST_DOUBT = 0.03
-_URGING = (["must"], ["should"], ["shall"])
 
 
 def may_be_null(clause: Clause) -> bool:
@@ -30,7 +30,7 @@ def settle(
     for clause, english in zip(clauses, matched, strict=True):
         if not clause.chances:
             continue
-        if (clause.kind == "imperative" and _is_a_statement(clause, english, rules)) or (
+        if (clause.kind == "imperative" and is_a_statement(clause, english, rules)) or (
             english and _has_a_false_subject(clause, english, rules)
         ):
             _decide(clause, "null")
@@ -43,16 +43,6 @@ def _decide(clause: Clause, kind: str) -> None:
         clause.subject, clause.readings = None, clause.unbound or clause.readings
     if "null" in (kind, clause.kind):
         clause.kind = kind
-
-
-def _is_a_statement(clause: Clause, english: EnglishClause | None, rules: Rules) -> bool:
-    """ "Parliamo" is "let us speak" or "we speak", and no tagger can be sure which."""
-    stated = frozenset((r.person, r.number) for r in clause.unbound if r.mood == "indicative")
-    if not (stated and english and english.own_subject) or english.helpers[:1] in _URGING:
-        return False
-    return english.label in PERSONAL & admitted(stated, rules) - {"you"} or (
-        english.label == "you" and 2 in dict(stated)
-    )
 
 
 def _has_a_false_subject(clause: Clause, english: EnglishClause, rules: Rules) -> bool:

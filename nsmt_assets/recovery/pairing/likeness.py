@@ -21,7 +21,7 @@ class Comparison:
         return float(best @ weights / weights.sum())
 
     def of_clauses(self, ours: Outline, theirs: Outline) -> float:
-        """About 0.2 for unrelated clauses, and 0.7 for a translation."""
+        """About 0.1 for unrelated clauses, and 0.6 for a translation."""
         cosines = self._cosines(ours.words, theirs.words)
         rows = [ours.words.index(word) for word in ours.key]
         columns = [theirs.words.index(word) for word in theirs.key]

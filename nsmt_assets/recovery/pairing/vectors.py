@@ -7,10 +7,9 @@ from itertools import accumulate
 import numpy as np
 
 from nsmt_assets.parsing.encoder import ENCODER
+from nsmt_assets.parsing.probes import probe
 from nsmt_assets.recovery.pairing.passage import Passage
 
-LAYER = 7
-"""Lower layers tell translations apart less well; higher ones blur the words of a sentence."""
 _MOST_WORDS_KEPT = 250_000
 
 _kept: OrderedDict[tuple[tuple[str, ...], bool], np.ndarray] = OrderedDict()
@@ -21,11 +20,12 @@ def word_vectors(passages: Iterable[Passage]) -> dict[Passage, np.ndarray]:
     keys = {passage: (passage.words, passage.spaced) for passage in passages}
     new = [key for key in dict.fromkeys(keys.values()) if key not in _kept]
     texts = [(" " * spaced).join(words) for words, spaced in new]
-    for (words, spaced), read in zip(new, ENCODER.read(texts, [LAYER]), strict=True):
+    for (words, spaced), read in zip(new, ENCODER.read(texts), strict=True):
         ends = np.fromiter(accumulate(len(word) + spaced for word in words), int)
         starts = ends - [len(word) + spaced for word in words]
-        vectors = np.zeros((len(words), read.states.shape[-1]), np.float32)
-        for (start, end), state in zip(read.offsets, read.states[0], strict=True):
+        meanings = probe("meaning", read.states)
+        vectors = np.zeros((len(words), meanings.shape[-1]), np.float32)
+        for (start, end), state in zip(read.offsets, meanings, strict=True):
             # Where there are no spaces, one subword may span several words.
             first = np.searchsorted(ends - spaced, start, side="right")
             vectors[first : np.searchsorted(starts, end)] += state

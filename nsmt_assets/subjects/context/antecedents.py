@@ -14,6 +14,7 @@ from nsmt_assets.subjects.context.nouns import Noun, nouns
 from nsmt_assets.subjects.cues import sentence_cues
 from nsmt_assets.subjects.detection.detector import Documents
 from nsmt_assets.subjects.languages.generic import Rules
+from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.pronouns import other
 from nsmt_assets.subjects.sites import SourceClause
 
@@ -40,19 +41,38 @@ class Line(NamedTuple):
     described: Sequence[SourceClause]
 
 
-def rule_out(lines: Sequence[Line], documents: Documents, rules: Rules) -> None:
-    """Sets `antecedent` and `ruled_out` on the sites."""
-    open_rows = [row for row, line in enumerate(lines) if any(map(_is_open, line.described))]
-    read = {
+Mentions = dict[int, list[tuple[int, Mention]]]
+"""By row, each with its offset."""
+
+
+def read_in_context(lines: Sequence[Line], documents: Documents, language: str) -> None:
+    """Sets `antecedent`, `ruled_out` and `gender_is_open` on the sites."""
+    rules = rules_for(language)
+    linked = {
         earlier
-        for row in open_rows
-        if (before := _rows_before(row, documents))
+        for row, line in enumerate(lines)
+        if any(map(_is_open, line.described)) and (before := _rows_before(row, documents))
         for earlier in (*before, row)
     }
+    near = {
+        row: [*_rows_before(row, documents, _GENDER_LASTS), row]
+        for row, line in enumerate(lines)
+        if any(map(_genders_meant, line.described))
+    }
+    read = linked.union(*near.values())
     words = {word.text for row in read for word in _nominals(lines[row].sentence)}
-    known = nouns(sorted(words))
+    known = nouns(sorted(words), language)
     mentions = {row: list(_mentions(lines[row], known, rules)) for row in read}
-    for row in sorted(read):
+    shown = {row: set(_genders_shown(lines[row], mentions[row])) for row in read}
+    for row, rows in near.items():
+        _mark_open_genders(lines[row], {own for at in rows for own in shown[at]}, rules)
+    _rule_out(lines, documents, {row: mentions[row] for row in sorted(linked)}, rules)
+
+
+def _rule_out(
+    lines: Sequence[Line], documents: Documents, mentions: Mentions, rules: Rules
+) -> None:
+    for row in mentions:
         earlier = [m for at in _rows_before(row, documents) for _, m in mentions.get(at, ())]
         for site in (clause for clause in lines[row].described if clause.kind == "null"):
             own = [mention for start, mention in mentions[row] if start < site.start]
@@ -60,27 +80,22 @@ def rule_out(lines: Sequence[Line], documents: Documents, rules: Rules) -> None:
             mentions[row].append((site.start, found or _unexplained(site, rules)))
 
 
-def mark_open_genders(lines: Sequence[Line], documents: Documents, rules: Rules) -> None:
-    """Sets `gender_is_open` on the sites. A reference's "she" may be only a guess."""
-    wanted = [
-        (row, clause, site, genders)
-        for row, line in enumerate(lines)
-        for clause, site in zip(line.clauses, line.described, strict=True)
-        if site.kind == "null"
-        and (genders := _GENDERS & {*site.who, *(own.label for own in site.expected)})
-    ]
-    near = {row: [*_rows_before(row, documents, _GENDER_LASTS), row] for row, *_ in wanted}
-    read = {at for rows in near.values() for at in rows}
-    known = nouns(sorted({word.text for at in read for word in _nominals(lines[at].sentence)}))
-    shown = {at: set(_genders_shown(lines[at], known, rules)) for at in read}
-    for row, clause, site, genders in wanted:
-        is_cued = any(sentence_cues(clause, list(lines[row].clauses), rules))
-        site.gender_is_open = not (is_cued or any(genders & shown[at] for at in near[row]))
+def _genders_meant(site: SourceClause) -> frozenset[str]:
+    labels = {*site.who, *(own.label for own in site.expected)}
+    return _GENDERS & labels if site.kind == "null" else frozenset()
 
 
-def _genders_shown(line: Line, known: dict[str, Noun], rules: Rules) -> Iterator[str]:
+def _mark_open_genders(line: Line, shown: set[str], rules: Rules) -> None:
+    """A reference's "she" may be only a guess."""
+    for clause, site in zip(line.clauses, line.described, strict=True):
+        if genders := _genders_meant(site):
+            is_cued = any(sentence_cues(clause, list(line.clauses), rules))
+            site.gender_is_open = not (is_cued or genders & shown)
+
+
+def _genders_shown(line: Line, mentions: Sequence[tuple[int, Mention]]) -> Iterator[str]:
     yield from (site.gender for site in line.described if site.gender)
-    for _, mention in _mentions(line, known, rules):
+    for _, mention in mentions:
         genders = mention.labels & _GENDERS
         yield from genders if mention.is_name or len(genders) == 1 else ()
 

@@ -25,6 +25,10 @@ class Tag(NamedTuple):
     subject: Word
     """The likeliest head of its subject, if it has one."""
     subject_chance: float
+    site: float
+    """The chance that it is a site's verb, by the definition in the judge's labels."""
+    who: tuple[float, ...]
+    """For each of `PERSONS`, the chance that it may be meant there."""
 
     @property
     def chance(self) -> float:
@@ -32,11 +36,12 @@ class Tag(NamedTuple):
 
 
 def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Clause]:
-    verbs = _with_joined(_verbs(tags), sentence, rules)
+    verbs = _with_joined(_verbs(tags), tags, sentence, rules)
     clauses = rules.outline(sentence, [tag.word for tag in verbs])
     seen: set[Agreement] = set()
     for previous, clause, tag in zip([None, *clauses], clauses, verbs, strict=False):
         clause.chances = dict(tag.kinds)
+        clause.site_chance, clause.who_chances = tag.site, tag.who
         _rule_out_kinds(clause, seen, rules)
         rules.reweigh(clause, previous)
         clause.agreement_chances = tag.agreements
@@ -59,15 +64,18 @@ def _verbs(tags: Sequence[Tag]) -> list[Tag]:
         rivals = [t for t in (before, after) if t and abs(t.word.index - tag.word.index) == 1]
         is_best = all((t.chance, t is before) < (tag.chance, True) for t in rivals)
         if tag.chance + is_best * sum(rival.chance for rival in rivals) >= 0.5:
-            found.append(tag)
+            beside = is_best * sum(rival.site for rival in rivals if rival.chance < 0.5)
+            found.append(tag._replace(site=min(tag.site + beside, 1)))
     # In "Insegna matematica" both words could be nouns, but most sentences have a verb.
     possible = [tag for tag in tags if tag.chance >= _ONLY_VERB]
     return found or sorted(possible, key=lambda tag: tag.chance)[-1:]
 
 
-def _with_joined(verbs: list[Tag], sentence: Sentence, rules: Rules) -> list[Tag]:
+def _with_joined(
+    verbs: list[Tag], tags: Sequence[Tag], sentence: Sentence, rules: Rules
+) -> list[Tag]:
     """In "canto y bailo", what follows a verb and its "and", and agrees with it, is no noun."""
-    found = {tag.word.index: tag for tag in verbs}
+    found, doubted = ({tag.word.index: tag for tag in own} for own in (verbs, tags))
     for tag in verbs:
         link, word = (sentence.beside(tag.word, step) for step in (1, 2))
         if link and word and link.pos == "CCONJ" and word.index not in found:
@@ -77,6 +85,8 @@ def _with_joined(verbs: list[Tag], sentence: Sentence, rules: Rules) -> list[Tag
             )
             if first & second and tag.kinds["null"] > tag.chance / 2:
                 found[word.index] = tag._replace(word=word)
+            elif first & second and word.index in doubted:
+                found[word.index] = doubted[word.index]
     return [found[index] for index in sorted(found)]
 
 
@@ -84,9 +94,10 @@ def _rule_out_kinds(clause: Clause, seen: set[Agreement], rules: Rules) -> None:
     """A first or second person is never impersonal, and shares only with an earlier one."""
     if clause.readings and all(reading.person != 3 for reading in clause.readings):
         for kind in ("impersonal",) if clause.agreements & seen else ("impersonal", "shared"):
-            clause.shift(kind, "null")
+            clause.rule_out(kind, "null")
     if rules.tells_time_or_weather(clause):
-        clause.shift("null", "impersonal")
+        for kind in ("null", "imperative"):
+            clause.rule_out(kind, "impersonal")
 
 
 def _likeliest(chances: dict[str, float]) -> str:

@@ -18,9 +18,7 @@ class Detector(Protocol):
     def identity(self) -> str:
         """Changes whenever what it finds does. It loads and fetches nothing."""
 
-    def clauses(
-        self, sentences: Sequence[Sentence], documents: Documents | None = None
-    ) -> list[list[Clause]]:
+    def clauses(self, sentences: Sequence[Sentence]) -> list[list[Clause]]:
         """Each sentence's finite clauses, in order."""
 
 
@@ -31,9 +29,7 @@ class RuleDetector:
     language: str
     identity = "rules-3"
 
-    def clauses(
-        self, sentences: Sequence[Sentence], documents: Documents | None = None
-    ) -> list[list[Clause]]:
+    def clauses(self, sentences: Sequence[Sentence]) -> list[list[Clause]]:
         return list(map(rules_for(self.language).clauses, sentences))
 
 

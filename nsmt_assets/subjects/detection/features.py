@@ -20,7 +20,6 @@ BUCKETS = 40_000
 FORM_FACTS = 6
 """How many of a word's facts come from its form alone. The others come from the parser."""
 
-_CONTEXT_SUBWORDS = 24
 _SUBWORDS_A_WORD = 8
 _CLOSING = re.compile(r"[.,;:!?)\]»”…·]")
 _SUBJECTS = ("nsubj", "nsubjpass", "csubj")
@@ -30,7 +29,7 @@ _SUBJECTS = ("nsubj", "nsubjpass", "csubj")
 class Passage:
     subwords: list[int]
     owners: list[int]
-    """Each subword's word; -1 for those of the sentence before, and for the marks around."""
+    """Each subword's word; -1 for the marks around them."""
     edges: list[tuple[int, int]]
     """Each word's first and last subword."""
     features: list[list[int]]
@@ -81,18 +80,12 @@ def spelt(words: Sequence[Word]) -> tuple[str, list[tuple[int, int]]]:
 
 def passage(
     words: Sequence[Word],
-    earlier: Sequence[Word],
     language: str,
     readings: Callable[[str], Iterable[Reading]],
     tokeniser: Tokeniser,
 ) -> Passage:
-    """`earlier` are the words of the document before these, of which the last few are read."""
-    opening, closing = tokeniser.opening, tokeniser.closing
-    subwords = [opening]
-    if earlier:
-        before = tokeniser.cut(spelt(earlier[-_CONTEXT_SUBWORDS:])[0])
-        subwords += [*before.ids[-_CONTEXT_SUBWORDS:], closing]
-    owners = [-1] * len(subwords)
+    """The words as the tagger reads them."""
+    subwords, owners = [tokeniser.opening], [-1]
     text, spans = spelt(words)
     encoded = tokeniser.cut(text)
     word_ends, starts, ends = [end for _, end in spans], list[int](), list[int]()
@@ -105,11 +98,7 @@ def passage(
         owners.append(owner)
         starts.append(start)
         ends.append(end)
-    skipped = len(subwords) - len(starts)
-    edges = [
-        (skipped + bisect_right(ends, start), skipped + bisect_left(starts, end) - 1)
-        for start, end in spans
-    ]
+    edges = [(1 + bisect_right(ends, start), bisect_left(starts, end)) for start, end in spans]
     features = [
         [
             1 + zlib.crc32(f"{at} {fact}".encode(errors="replace")) % (BUCKETS - 1)
@@ -117,4 +106,4 @@ def passage(
         ]
         for word in words
     ]
-    return Passage([*subwords, closing], [*owners, -1], edges, features)
+    return Passage([*subwords, tokeniser.closing], [*owners, -1], edges, features)

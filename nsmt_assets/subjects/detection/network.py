@@ -1,25 +1,30 @@
-"""The tagger's network: a low-rank adapter (Hu et al. 2022) on the encoder, and heads over words.
+"""The tagger's network: a low-rank adapter (Hu et al. 2022) on the encoder's upper layers, and
+heads over words.
 
-What the parser and the verb endings say of each word joins its subwords at the encoder's input,
-and again above it, so that the adapter need only learn where they are wrong.
+What the parser and the verb endings say of each word joins its subwords below the adapted layers,
+and again above them, so that the adapter need only learn where they are wrong.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
+from torch.nn.utils.rnn import pad_sequence
 
-from nsmt_assets.parsing.transformer import LINEAR, Transformer
-from nsmt_assets.subjects.detection.features import AGREEMENTS, BUCKETS, LABELS, Passage
+from nsmt_assets.parsing.encoder import LOWER_LAYERS
+from nsmt_assets.parsing.transformer import LINEAR, Layer, Transformer
+from nsmt_assets.subjects.detection.features import AGREEMENTS, BUCKETS, KINDS, LABELS, Passage
+from nsmt_assets.subjects.judge.layers import NEVER, BothWays, perceptron
+from nsmt_assets.subjects.judge.scene import PERSONS
+
+_NULL = KINDS.index("null")
 
 
 @dataclass(frozen=True)
 class Shape:
-    depth: int = 8
-    rank: int = 24
+    rank: int = 16
     feature_width: int = 48
     word_width: int = 256
     pointer_width: int = 64
@@ -32,6 +37,10 @@ class Scores(NamedTuple):
     """[passages, words, persons and numbers]"""
     subjects: Tensor
     """[passages, verbs, words]: how likely each word is to head each verb's subject."""
+    sites: Tensor
+    """[passages, words]: the log probability that the word is a site's verb."""
+    who: Tensor
+    """[passages, words, persons]: the log odds that each may be meant there."""
 
 
 class LowRank(nn.Module):
@@ -55,8 +64,8 @@ class LowRank(nn.Module):
 class Network(nn.Module):
     def __init__(self, encoder: Transformer, shape: Shape) -> None:
         super().__init__()
-        self.encoder, self.shape = encoder, shape
-        for layer in encoder.layers:
+        self.layers, self.shape = encoder.layers[LOWER_LAYERS:], shape
+        for layer in self.layers:
             for name in LINEAR:
                 setattr(layer, name, LowRank(getattr(layer, name), shape.rank))
         self.features = nn.EmbeddingBag(BUCKETS, shape.feature_width, mode="sum", padding_idx=0)
@@ -64,47 +73,64 @@ class Network(nn.Module):
         self.to_encoder = nn.Linear(shape.feature_width, encoder.width, bias=False)
         nn.init.zeros_(self.to_encoder.weight)
         self.to_word = nn.Linear(3 * encoder.width + shape.feature_width, shape.word_width)
-        self.sequence = nn.LSTM(shape.word_width, shape.word_width // 2, bidirectional=True)
+        self.sequence = BothWays(shape.word_width)
         self.dropout = nn.Dropout(0.1)
         self.labels = nn.Linear(shape.word_width, len(LABELS))
         self.agreements = nn.Linear(shape.word_width, len(AGREEMENTS))
         self.as_verb = nn.Linear(shape.word_width, shape.pointer_width)
         self.as_subject = nn.Linear(shape.word_width, shape.pointer_width)
+        self.sites = perceptron(shape.word_width, shape.word_width, 1 + len(PERSONS), 0.1)
 
     def learnt(self) -> dict[str, nn.Parameter]:
         return {name: value for name, value in self.named_parameters() if value.requires_grad}
 
     def merge(self) -> None:
         """Fold the adapter into the encoder, after which it costs no time and cannot learn."""
-        for layer in self.encoder.layers:
+        for layer in self.layers:
             for name in LINEAR:
                 setattr(layer, name, getattr(layer, name).merged())
-        self.encoder.quantise()
+            cast(Layer, layer).quantise()
 
-    def forward(self, passages: Sequence[Passage]) -> Scores:
+    def forward(self, passages: Sequence[Passage], frozen: Sequence[Tensor]) -> Scores:
+        """`frozen` has each passage's states in the last layer that is not adapted."""
+
         def padded(rows: list[Sequence[object]], value: int = 0) -> Tensor:
             return pad_sequence([torch.tensor(row) for row in rows], True, value)
 
-        ids = padded([passage.subwords for passage in passages], -1)
-        owners = padded([passage.owners for passage in passages], -1)
+        owners = padded([passage.owners for passage in passages], -2)
         edges = padded([passage.edges for passage in passages])
         hashed = padded([passage.features for passage in passages])
-        counts = torch.tensor([len(passage.edges) for passage in passages])
+        is_word = hashed[..., 0] > 0
         rows = torch.arange(len(passages))[:, None]
 
         features = self.features(hashed.flatten(0, 1)).unflatten(0, hashed.shape[:2])
         # In float32 its last bits would depend on the batch, and the encoder's rounding grows them
         spread = (features.double() @ self.to_encoder.weight.double().T).float()
-        added = spread[rows, owners] * (owners >= 0)[..., None]
-        layers = self.encoder(ids.clamp(min=0), ids >= 0, added)
-        top, middle = layers[-1], layers[len(layers) // 2]
+        below = pad_sequence(list(frozen), True).float()
+        top = below + spread[rows, owners.clamp(min=0)] * (owners >= 0)[..., None]
+        mask = (owners > -2)[:, None, None]
+        for layer in self.layers:
+            top = layer(top, None if mask.all() else mask)
         first, last = edges.unbind(-1)
-        parts = [top[rows, first], top[rows, last], middle[rows, first], features]
+        parts = [top[rows, first], top[rows, last], below[rows, last], features]
         words = nn.functional.gelu(self.to_word(self.dropout(torch.cat(parts, -1))))
-        packed = pack_padded_sequence(words, counts, batch_first=True, enforce_sorted=False)
-        words = self.dropout(words + pad_packed_sequence(self.sequence(packed)[0], True)[0])
+        words = self.dropout(self.sequence(words, is_word))
 
         subjects = self.as_verb(words) @ self.as_subject(words).mT / self.shape.pointer_width**0.5
-        is_padding = torch.arange(words.shape[1]) >= counts[:, None]
-        subjects = subjects.masked_fill(is_padding[:, None], -1e4)
-        return Scores(self.labels(words), self.agreements(words), subjects)
+        labels, of_sites = self.labels(words).float(), self.sites(words).float()
+        return Scores(
+            labels=labels,
+            agreements=self.agreements(words),
+            subjects=subjects.masked_fill(~is_word[:, None], NEVER),
+            sites=_sites(labels, of_sites[..., 0]),
+            who=of_sites[..., 1:],
+        )
+
+
+def _sites(labels: Tensor, shift: Tensor) -> Tensor:
+    """Treebanks and the labelling guide draw the line around a dropped subject a little apart.
+
+    So a site is a clause whose kind is `null`, once the odds of that kind are shifted.
+    """
+    kinds = labels[..., 1:] + shift[..., None] * (torch.arange(len(KINDS)) == _NULL)
+    return labels.log_softmax(-1)[..., 1:].logsumexp(-1) + kinds.log_softmax(-1)[..., _NULL]

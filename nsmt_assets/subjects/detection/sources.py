@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.detection.detector import Documents, detector_for
+from nsmt_assets.subjects.detection.detector import detector_for
 from nsmt_assets.subjects.languages.registry import rules_for
 
 
@@ -13,7 +13,5 @@ def parse_source(lines: Sequence[str], parser: Parser) -> list[Sentence]:
     return parser.parse(lines, rules_for(parser.language).is_common_word)
 
 
-def find_clauses(
-    lines: Sequence[str], parser: Parser, documents: Documents | None = None
-) -> list[list[Clause]]:
-    return detector_for(parser.language).clauses(parse_source(lines, parser), documents)
+def find_clauses(lines: Sequence[str], parser: Parser) -> list[list[Clause]]:
+    return detector_for(parser.language).clauses(parse_source(lines, parser))

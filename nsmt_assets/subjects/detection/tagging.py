@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from nsmt_assets.parsing.encoder import ENCODER, equal_lengths
 from nsmt_assets.parsing.sentence import Word
@@ -23,16 +24,14 @@ _LEAST_CHANCE = 0.05
 _network = cache(load_network)
 
 
-def tagged(
-    stretches: Sequence[tuple[list[Word], list[Word]]], language: str, weights: Path
-) -> list[list[Tag]]:
-    """For each sentence's words and the words before them, the tags of its possible verbs."""
+def tagged(sentences: Sequence[list[Word]], language: str, weights: Path) -> list[list[Tag]]:
+    """For each sentence's words, the tags of its possible verbs."""
     windows = [
         (at, window, read)
-        for at, (words, earlier) in enumerate(stretches)
-        for window, read in _windows(words, earlier, language)
+        for at, words in enumerate(sentences)
+        for window, read in _windows(words, language)
     ]
-    found: list[list[Tag]] = [[] for _ in stretches]
+    found: list[list[Tag]] = [[] for _ in sentences]
     network = _network(weights)
     for batch in equal_lengths([len(read.subwords) for _, _, read in windows]):
         chosen = [windows[place] for place in batch]
@@ -41,18 +40,16 @@ def tagged(
     return [sorted(tags, key=lambda tag: tag.word.index) for tags in found]
 
 
-def _windows(
-    words: list[Word], earlier: list[Word], language: str
-) -> Iterator[tuple[list[Word], Passage]]:
+def _windows(words: list[Word], language: str) -> Iterator[tuple[list[Word], Passage]]:
     readings, tokeniser, start = rules_for(language).readings, ENCODER.tokeniser(), 0
     while start < len(words):
         window = words[start : start + _length(words[start : start + _MOST_WORDS + 1])]
-        read = passage(window, earlier, language, readings, tokeniser)
+        read = passage(window, language, readings, tokeniser)
         while len(read.subwords) > _MOST_SUBWORDS:
             window = window[: len(window) // 2]
-            read = passage(window, earlier, language, readings, tokeniser)
+            read = passage(window, language, readings, tokeniser)
         yield window, read
-        start, earlier = start + len(window), window
+        start += len(window)
 
 
 def _length(words: list[Word]) -> int:
@@ -69,19 +66,27 @@ def _length(words: list[Word]) -> int:
 
 @torch.inference_mode()
 def _tags(network: Network, windows: list[tuple[list[Word], Passage]]) -> Iterator[tuple[int, Tag]]:
-    scores = network([read for _, read in windows])
-    # Rounded, because the last bits of a product of matrices depend on the rows beside it.
-    kinds, agreements, subjects = (own.softmax(-1).double().round(decimals=3) for own in scores)
-    kinds = kinds[..., 1:]
+    passages = [read for _, read in windows]
+    frozen = ENCODER.lower_states([tuple(read.subwords) for read in passages])
+    scores = network(passages, frozen)
+    kinds, agreements, subjects = (_rounded(own.softmax(-1)) for own in scores[:3])
+    kinds, sites, who = kinds[..., 1:], _rounded(scores.sites.exp()), _rounded(scores.who.sigmoid())
     for row, at in (kinds.sum(-1) >= _LEAST_CHANCE).nonzero().tolist():
         words = windows[row][0]
         if at < len(words) and not words[at].is_punctuation:
             chance, subject = subjects[row, at].max(-1)
             tag = Tag(
-                words[at],
-                dict(zip(KINDS, kinds[row, at].tolist(), strict=True)),
-                dict(zip(AGREEMENTS, agreements[row, at].tolist(), strict=True)),
-                words[int(subject)],
-                float(chance),
+                word=words[at],
+                kinds=dict(zip(KINDS, kinds[row, at].tolist(), strict=True)),
+                agreements=dict(zip(AGREEMENTS, agreements[row, at].tolist(), strict=True)),
+                subject=words[int(subject)],
+                subject_chance=float(chance),
+                site=float(sites[row, at]),
+                who=tuple(who[row, at].tolist()),
             )
             yield row, tag
+
+
+def _rounded(probabilities: Tensor) -> Tensor:
+    """The last bits of a product of matrices depend on the rows beside it."""
+    return probabilities.double().round(decimals=3)

@@ -7,20 +7,23 @@ from nsmt_assets.parsing.encoder import ENCODER
 from nsmt_assets.parsing.weight_files import read_weights, write_weights
 from nsmt_assets.subjects.detection.network import Network, Shape
 
-FORMAT = 1
+FORMAT = 2
 
 
 def save_weights(network: Network, path: Path) -> None:
     write_weights(path, network.learnt(), FORMAT, ENCODER, shape=asdict(network.shape))
 
 
-def load_network(path: Path, merged: bool = True) -> Network:
-    """Ready to tag with, or unless `merged`, to be trained further."""
+def load_trainable(path: Path) -> Network:
     stamp, tensors = read_weights(path, "detector", FORMAT, ENCODER)
-    shape = Shape(**stamp["shape"])
-    network = Network(ENCODER.load(shape.depth), shape)
+    network = Network(ENCODER.load(), Shape(**stamp["shape"]))
     for name, weights in network.learnt().items():
         weights.data.copy_(tensors[name])
-    if merged:
-        network.merge()
+    return network
+
+
+def load_network(path: Path) -> Network:
+    """Ready to tag with."""
+    network = load_trainable(path)
+    network.merge()
     return network.eval()

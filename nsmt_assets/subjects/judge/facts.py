@@ -72,14 +72,9 @@ def names_nobody(source: Text, language: str) -> bool:
 
 
 def may_be_site(clause: Clause) -> bool:
-    """Whether the judge is asked about it. Of the labelled sites, the others hold 1 in 40."""
+    """Whether the judge is asked about it."""
     doubt = clause.chances.get("null", 0) + clause.chances.get("imperative", 0)
-    return clause.kind == "null" or doubt >= _LEAST_DOUBT
-
-
-def is_in_doubt(candidate: Candidate) -> bool:
-    """The same, of a clause that has been made a candidate."""
-    return sum(candidate.tagged[KINDS.index(k)] for k in ("null", "imperative")) >= _LEAST_DOUBT
+    return clause.kind == "null" or max(doubt, clause.site_chance or 0) >= _LEAST_DOUBT
 
 
 def as_site(clause: Clause) -> Clause:
@@ -110,6 +105,7 @@ def candidate(clause: Clause, clauses: Sequence[Clause], rules: Rules) -> Candid
             *(clause.agreement_chances.get(found, 0.0) for found in AGREEMENTS),
         ),
         admits=tuple(person in admits for person in PERSONS),
+        detected=() if clause.site_chance is None else (clause.site_chance, *clause.who_chances),
     )
 
 

@@ -6,7 +6,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from nsmt_assets.locations import BUNDLED
-from nsmt_assets.parsing.encoder import JUDGE_ENCODER
+from nsmt_assets.parsing import probes
+from nsmt_assets.parsing.encoder import ENCODER
 from nsmt_assets.subjects.judge.answers import Answer, Question
 from nsmt_assets.subjects.judge.vectors import word_vectors
 from nsmt_assets.subjects.judge.windows import joined, windows
@@ -21,8 +22,9 @@ _EDITION = 1
 
 @cache
 def identity() -> str:
-    """The weights name the encoder that they read, so their digest covers it."""
-    return f"learned-{_EDITION}-{hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:8]}"
+    """Of its weights and the probes', which name the encoder that they read."""
+    files = WEIGHTS.read_bytes() + probes.WEIGHTS.read_bytes()
+    return f"learned-{_EDITION}-{hashlib.sha256(files).hexdigest()[:8]}"
 
 
 @cache
@@ -37,7 +39,7 @@ def ask(questions: Sequence[Question]) -> list[Answer]:
     if not questions:
         return []
     # Before torch is imported, so that a missing encoder is reported at once.
-    JUDGE_ENCODER.fetch()
+    ENCODER.fetch()
     from nsmt_assets.subjects.judge.predicting import predict
 
     parts = [list(windows(question)) for question in questions]

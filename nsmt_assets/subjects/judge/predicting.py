@@ -12,6 +12,9 @@ from nsmt_assets.subjects.judge.network import Network, Parsed, Readings
 from nsmt_assets.subjects.judge.vectors import Vectors
 
 _WORDS_A_BATCH = 3000
+_DETECTOR_IN_SITE, _DETECTOR_IN_WHO = 0.3, 0.4
+"""Its shares in whether a clause is a site, and in who is meant. Chosen on the `dev` labels."""
+_LEAST_CHANCE = 0.001
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,16 @@ def _readings(members: Sequence[_Found]) -> Iterator[Reading]:
         yield Reading(tuple(own[:-1]), verb, None if subject == verb else subject, own[-1])
 
 
+def _with_detector(odds: Tensor, chances: Sequence[tuple[float, ...]], share: float) -> Tensor:
+    """The network's log odds, averaged with the detector's where it has any. Both learnt from the
+    same labels, so the network could not learn how far to trust the detector on new text."""
+    mixed, rows = odds.clone(), [at for at, own in enumerate(chances) if own]
+    if rows:
+        theirs = odds.new_tensor([chances[at] for at in rows]).logit(_LEAST_CHANCE)
+        mixed[rows] = odds[rows].lerp(theirs, share)
+    return mixed
+
+
 @torch.inference_mode()
 def _answers(
     questions: Sequence[Question], networks: Sequence[Network], vectors: Vectors
@@ -63,9 +76,12 @@ def _answers(
         first += count
     rows, columns = torch.tensor(pairs, dtype=torch.long).view(-1, 2).T
     translations = batch.translations(texts, vectors) if texts else None
+    detected = [own.detected for question in questions for own in question.scene.candidates]
+    of_site, of_who = [own[:1] for own in detected], [own[1:] for own in detected]
     beliefs, of_references, of_outputs = [], [], []
     for network in networks:
         source, sites = network.sites(sources)
+        sites = sites._replace(who=_with_detector(sites.who, of_who, _DETECTOR_IN_WHO))
         english = network.parse(translations) if translations else None
         if english and references:
             readings = network.read(sites, source, english, sources.scenes)
@@ -74,7 +90,8 @@ def _answers(
         if english and pairs:
             readings = network.read(sites.take(rows), source, english, columns)
             of_outputs.append(_found(readings, english, columns))
-        beliefs.append(torch.cat([sites.is_site[:, None], sites.who], -1).sigmoid())
+        is_site = _with_detector(sites.is_site[:, None], of_site, _DETECTOR_IN_SITE)
+        beliefs.append(torch.cat([is_site, sites.who], -1).sigmoid())
     believed = iter(_rounded(torch.stack(beliefs).mean(0)))
     in_references, in_outputs = _readings(of_references), _readings(of_outputs)
     for question in questions:

@@ -71,6 +71,8 @@ class Candidate:
     """The tagger's probability of each kind of subject, and of each person and number."""
     admits: tuple[bool, ...]
     """For each of `PERSONS`, whether the grammar allows it."""
+    detected: tuple[float, ...] = ()
+    """The tagger's probability that it is a site, and that each of `PERSONS` may be meant."""
 
 
 @dataclass(frozen=True, kw_only=True)

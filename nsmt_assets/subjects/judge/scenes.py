@@ -13,8 +13,6 @@ from nsmt_assets.subjects.segments import Segment
 _SENTENCES_BACK = 2
 _LEAST_FOR_A_SITE = 0.42
 """Chosen on the `dev` labels, for the F1 of the sites."""
-_SHARE_OF_DETECTOR = 0.4
-"""With neither an ending nor a reference to go by, the judge alone misses too many sites."""
 
 
 def scenes(
@@ -50,11 +48,9 @@ def is_open(clause: Clause, language: str) -> bool:
     return language in LEARNED and may_be_site(clause) and not is_sure
 
 
-def decide(clause: Clause, belief: Belief, language: str) -> None:
+def decide(clause: Clause, belief: Belief) -> None:
     """Make an open clause a site, or give it its next likeliest kind."""
-    share = 0 if belief.reference or rules_for(language).verbs_agree else _SHARE_OF_DETECTOR
-    detected = clause.chances.get("null", clause.kind == "null")
-    clause.site_probability = (1 - share) * belief.is_site + share * detected
+    clause.site_probability = belief.is_site
     if clause.site_probability >= _LEAST_FOR_A_SITE:
         clause.kind, clause.subject, clause.readings = "null", None, as_site(clause).readings
     elif clause.kind == "null":
@@ -74,4 +70,4 @@ def decide_from_source(
     for (own, _), answer in zip(asked, ask([question for _, question in asked]), strict=True):
         for clause, belief in zip(own, answer.beliefs, strict=True):
             if is_open(clause, language):
-                decide(clause, belief, language)
+                decide(clause, belief)

@@ -5,11 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from nsmt_assets.parsing.encoder import JUDGE_ENCODER
+from nsmt_assets.parsing.encoder import ENCODER
 from nsmt_assets.subjects.judge.scene import Span, Text
 
-LAYER = 8
-"""Where a word is nearest to its translation (Jalili Sabet et al. 2020)."""
 _MOST_WORDS_KEPT = 300_000
 
 Key = tuple[str, tuple[Span, ...]]
@@ -27,13 +25,13 @@ def word_vectors(texts: Iterable[Text]) -> Vectors:
     """A word's vector is the mean of its subwords'. What several systems wrote is read once."""
     keys = list(dict.fromkeys(map(key_of, texts)))
     new = [key for key in keys if key not in _kept]
-    encoded = JUDGE_ENCODER.read([spelling for spelling, _ in new], [LAYER])
+    encoded = ENCODER.read([spelling for spelling, _ in new])
     for key, (offsets, states) in zip(new, encoded, strict=True):
         starts, ends = np.array(offsets, int).reshape(-1, 2).T
         vectors = np.zeros((len(key[1]), states.shape[-1]), np.float16)
         for at, (start, end) in enumerate(key[1]):
             # Where there are no spaces, one subword may span several words.
-            own = states[0, ends.searchsorted(start, "right") : starts.searchsorted(end)]
+            own = states[ends.searchsorted(start, "right") : starts.searchsorted(end)]
             vectors[at] = own.sum(axis=0) / max(len(own), 1)
         _kept[key] = vectors
     found = {key: _kept[key] for key in keys}

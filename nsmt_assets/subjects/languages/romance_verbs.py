@@ -58,7 +58,7 @@ class RomanceVerbs(AgreeingRules):
         """A form that is only ever indicative, as "abres" is, gives no command."""
         super().reweigh(clause, previous)
         if {reading.mood for reading in self.verb_readings(clause.verb)} == {"indicative"}:
-            clause.shift("imperative", "null")
+            clause.rule_out("imperative", "null")
 
     def _chain(self, clause: Clause) -> list[Word]:
         """The finite verb, and the participles and infinitives that it is an auxiliary of."""

@@ -14,7 +14,7 @@ _SHAPES = [(1, 1), (2, 2), (2, 3), (3, 2), (3, 3)]
 _SHAPES += [shape for count in range(2, 7) for shape in ((1, count), (count, 1))]
 """How many sentences of each side a group may have."""
 _LEFT_OUT = 0.45
-"""The cost of a sentence that nothing translates. A good pair costs about 0.2."""
+"""The cost of a sentence that nothing translates. A good pair costs about 0.25."""
 _PRONOUN = re.compile(r"\b(?:i|we|you|he|she|it|they)\b", re.IGNORECASE)
 
 

@@ -5,22 +5,21 @@ from collections.abc import Iterable
 import numpy as np
 
 from nsmt_assets.parsing.encoder import ENCODER
+from nsmt_assets.parsing.probes import probe
 
-_SENTENCE_LAYER = 12
-"""The last, whose mean was trained to be alike for a sentence and its translation."""
 _MOST_SENTENCES_KEPT = 50_000
 
 _kept_sentences: dict[str, np.ndarray] = {}
 
 
 def sentence_vectors(texts: Iterable[str]) -> dict[str, np.ndarray]:
-    """The sum of each text's subwords' states, so a longer text has a longer vector."""
+    """The sum of each text's subwords' meanings, so a longer text has a longer vector."""
     wanted = list(dict.fromkeys(texts))
     if len(_kept_sentences) > _MOST_SENTENCES_KEPT:
         _kept_sentences.clear()
     new = [text for text in wanted if text not in _kept_sentences]
-    for text, read in zip(new, ENCODER.read(new, [_SENTENCE_LAYER]), strict=True):
-        _kept_sentences[text] = read.states[0].sum(axis=0)
+    for text, read in zip(new, ENCODER.read(new), strict=True):
+        _kept_sentences[text] = probe("meaning", read.states).sum(axis=0)
     return {text: _kept_sentences[text] for text in wanted}
 
 

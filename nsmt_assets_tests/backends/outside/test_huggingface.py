@@ -78,7 +78,7 @@ def test_earlier_lines_that_do_not_fit_are_left_out_before_the_line_is_cut(tmp_p
     calls = recording(own)
     own.translate([Source("ciao", speaker="tu", before=[Turn("tu " * 30), Turn("ciao")])], Search())
     read = [own.tokenizer.decode(ids[0], skip_special_tokens=True) for ids, _ in calls]
-    assert [text.split() for text in read] == [["ciao", "tu", "ciao"]]
+    assert [text.split() for text in read] == [[">>eng<<", "ciao", "tu", "ciao"]]
 
 
 def test_a_language_that_the_model_lacks_is_refused(tmp_path):

@@ -83,14 +83,6 @@ def test_a_line_is_read_alike_in_any_batch():
         assert [c.chances for c in alone] == [pytest.approx(c.chances, abs=0.0011) for c in clauses]
 
 
-def test_only_a_sentence_of_the_same_document_is_read_before():
-    def chances(documents):
-        lines = ["姉は看護師です。", "", "毎朝五時に起きます。"]
-        return find_clauses(lines, Parser("ja"), documents)[2][-1].agreement_chances
-
-    assert chances(["a", "a", "b"]) == chances(None) != chances(["a", "a", "a"])
-
-
 @pytest.mark.parametrize(
     ("language", "line", "clauses"),
     [("it", "vado e mangio, " * 300, 600), ("ja", "昨日映画を見ました。" * 250, 250)],

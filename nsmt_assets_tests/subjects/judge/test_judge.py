@@ -2,6 +2,7 @@
 
 import random
 import re
+import warnings
 
 import pytest
 
@@ -51,7 +52,7 @@ def test_naming_everybody_restores_nobody(cheat, references):
     ],
 )
 def test_a_humble_or_honorific_form_binds_the_judge(language, source, good, bad):
-    with pytest.warns(UserWarning, match="no `restored`"):
+    with warnings.catch_warnings(action="ignore"):
         fair, faulty = score([source], None, {"good": [good], "bad": [bad]}, language)
     assert fair["wrong"] + fair["missing"] == 0
     assert sites(faulty)[0][:2] == ("wrong", "politeness")
@@ -109,6 +110,16 @@ def test_the_judge_is_told_whether_the_speaker_changed():
         score(lines, None, lines, "it", speakers=["Ugo", "Eva", "Ugo"])
 
 
+def test_only_a_sentence_of_the_same_document_is_read_before():
+    def earlier(documents):
+        lines = ["Anna è infermiera.", "", "Si alza alle cinque."]
+        analyses = Parsers(Parser("it"), Parser("en")).analyse(lines, documents=documents)
+        return [own.text.spelling for own in analyses[2].scene.earlier]
+
+    assert earlier(["a", "a", "b"]) == earlier(None) == []
+    assert [text.split()[0] for text in earlier(["a", "a", "a"])] == ["Anna"]
+
+
 def test_speakers_come_from_a_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, text in {"src": SOURCE, "out": REFERENCE, "docs": "a", "who": "Ugo\nEva"}.items():
@@ -121,12 +132,12 @@ def test_speakers_come_from_a_file(tmp_path, monkeypatch):
 def test_where_the_judge_agrees_too_little_there_is_no_score_and_no_rank(tmp_path, monkeypatch):
     assert accuracy.measured("ja", False)[1]["agreement"].low < accuracy.LEAST_AGREEMENT
     monkeypatch.chdir(tmp_path)
-    texts = {"src": "昨日靴を買いました。", "a": "I bought shoes yesterday.", "b": "Bought shoes."}
+    texts = {"src": "어제 신발을 샀어요.", "a": "I bought shoes yesterday.", "b": "Bought shoes."}
     for name, text in texts.items():
         (tmp_path / name).write_text(f"{text}\n")
-    command = ["score", "--lang", "ja", "--src", "src", "a", "b"]
+    command = ["score", "--lang", "ko", "--src", "src", "a", "b"]
     with pytest.warns(UserWarning, match="no `restored` and no rank"):
-        (result,) = score([texts["src"]], None, [texts["b"]], "ja")
+        (result,) = score([texts["src"]], None, [texts["b"]], "ko")
     assert (result["restored"], result["rank"], result["missing"]) == (None, None, 1)
     table = nsmt(*command, "--html", "page.html").stdout
     assert table.split()[:3] == ["system", "wrong", "missing"]

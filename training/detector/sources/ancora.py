@@ -11,7 +11,7 @@ from training.detector.examples import ANY_KIND, Example, Mark, one_of
 def read_ancora(path: Path) -> Iterator[Example]:
     with gzip.open(path, "rt", encoding="utf-8") as file:
         rows = [json.loads(line) for line in file]
-    for previous, row in zip([None, *rows], rows, strict=False):
+    for row in rows:
         marks = [
             Mark(
                 (clause["start"], clause["end"]),
@@ -21,8 +21,4 @@ def read_ancora(path: Path) -> Iterator[Example]:
             )
             for clause in row["clauses"]
         ]
-        yield Example(
-            row["text"],
-            marks,
-            previous["text"] * (previous["doc"] == row["doc"]) if previous else "",
-        )
+        yield Example(row["text"], marks)

@@ -32,11 +32,9 @@ def read_keyaki(path: Path) -> Iterator[Example]:
         files = {m.name: file.read() for m in archive if (file := archive.extractfile(m))}
     for name, content in sorted(files.items()):
         trees = list(Tree.fromstring(f"(FILE {content.decode()})"))
-        before = ""
         for tree in trees[: _MOST_OF_A_BOOK if re.search("aozora|bible|law", name) else None]:
             text = _place_words(tree[0], "")
-            yield Example(text, list(_marks(tree[0], None, "")), before)
-            before = text
+            yield Example(text, list(_marks(tree[0], None, "")))
 
 
 def _place_words(node: Tree, text: str) -> str:

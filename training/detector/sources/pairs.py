@@ -4,7 +4,6 @@ import gzip
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from nsmt_assets.parsing.parsers import Parser
@@ -30,9 +29,8 @@ def read_pairs(
 ) -> Iterator[Example]:
     """Those that can be labelled, of `count` pairs drawn."""
     with gzip.open(path, "rt", encoding="utf-8", newline="\n") as file:
-        header, *rows = (line.rstrip("\n").split("\t") for line in file)
-    in_order = "doc" in header
-    drawn: dict[str, tuple[str, str]] = {}
+        _, *rows = (line.rstrip("\n").split("\t") for line in file)
+    drawn: dict[str, str] = {}
     openings = Counter[str]()
     for at in draw.sample(range(len(rows)), len(rows)):
         source, english = rows[at][:2]
@@ -48,11 +46,10 @@ def read_pairs(
             and openings[opening] < most
             and source
         ):
-            follows = in_order and at and rows[at - 1][2] == rows[at][2]
-            drawn[source] = (english, rows[at - 1][0] if follows else "")
+            drawn[source] = english
             openings[opening] += 1
     rules = rules_for(language)
-    translations = Parser("en").parse([english for english, _ in drawn.values()])
+    translations = Parser("en").parse(list(drawn.values()))
     for sentence, translation in zip(parse(list(drawn)), translations, strict=True):
         subjects, example = english_subjects(translation), None
         if isinstance(rules, AgreeingRules):
@@ -60,4 +57,4 @@ def read_pairs(
         elif isinstance(rules, DiscourseRules):
             example = discourse_pairs.project(sentence, subjects, rules, draw)
         if example:
-            yield replace(example, before=drawn[sentence.text][1])
+            yield example

@@ -35,17 +35,15 @@ def read_trees(path: Path) -> list[Sentence]:
 
 
 def read_treebank(path: Path, language: str, draw: random.Random) -> Iterator[Example]:
-    rules, before = rules_for(language), ""
+    rules = rules_for(language)
     for place, sentence in enumerate(read_trees(path)):
         if path.parent.name == "treebanks" and is_held_out_tree(language, place):
-            before = ""
             continue
         clauses = rules.clauses(sentence)
-        example = Example(sentence.text, [_mark(c, language) for c in clauses], before)
+        example = Example(sentence.text, [_mark(c, language) for c in clauses])
         if not rules.verbs_agree and draw.random() < _CUT_A_SUBJECT:
             example = _with_a_subject_cut(example, clauses, rules, draw)
         yield example
-        before = sentence.text
 
 
 def span(word: Word) -> tuple[int, int]:

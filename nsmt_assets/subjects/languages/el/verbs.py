@@ -167,7 +167,7 @@ class GreekVerbs(AgreeingRules):
         """
         super().reweigh(clause, previous)
         if clause.lemmas == {"πρέπει"} and clause.sentence.lower_beside(clause.verb, 1) in _TO:
-            clause.shift("impersonal", "overt")
+            clause.rule_out("impersonal", "overt")
         if clause.link == "to" and clause.opener:
             is_adjunct = clause.sentence.lower_beside(clause.opener, -1) in _BEFORE_AN_ADJUNCT
             if is_adjunct or (previous and previous.lemmas == {"πρέπει"}):

@@ -1,0 +1,1 @@
+"""Fitting the linear maps in `data/probes`."""
