@@ -62,7 +62,7 @@ def judged(
     for rows in zip(*(result["site_verdicts"] for result in results), strict=True):
         at, faults = rows[0]["line"] - 1, [row["verdict"] in ("wrong", "missing") for row in rows]
         span = rows[0]["verb_start"], rows[0]["verb_end"]
-        probabilities = tuple(row["error_probability"] for row in rows)
+        probabilities = tuple(row["error_probability"] or 0 for row in rows)
         found[at].append(Site(span, tuple(faults[: len(texts[at])]), probabilities))
     return [
         Compared(
