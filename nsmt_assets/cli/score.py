@@ -177,7 +177,8 @@ def score(
         score_outputs.write(html, score_report(results, language, texts))
     if sites:
         score_outputs.write(sites, score_outputs.site_lines(results, origins))
-    verdicts = score_outputs.with_context(results, inputs.sources, documents, talkers)
+    listed = results if errors or gate.is_set else []
+    verdicts = score_outputs.with_context(listed, inputs.sources, documents, talkers)
     if errors:
         write_errors(errors.resolve(), errors_in(row for own in verdicts.values() for row in own))
     form = chosen[0] if chosen else None

@@ -1,6 +1,5 @@
 """`nsmt score --fail-under` and `--fail-if-worse`."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -26,7 +25,7 @@ class Gate:
 
     def check_options(self, systems: int, withheld: str | None) -> None:
         """Refuse, before the long work, a gate that could not fail."""
-        if self.least is not None and (math.isnan(self.least) or not 0 <= self.least <= 1):
+        if self.least is not None and not 0 <= self.least <= 1:
             raise click.UsageError("--fail-under takes a share from 0 to 1, such as 0.8 for 80%.")
         if self.if_worse and (self.baseline is None or systems < 2):
             raise click.UsageError("--fail-if-worse needs --baseline NAME, and another system.")

@@ -77,8 +77,6 @@ def prompted_verdicts(
                 schema=Findings,
                 read=partial(_read, line.sites, output),
             )
-    for row, own in zip(
-        requests, results_of([*requests.values()], endpoint, "for verdicts"), strict=True
-    ):
+    for row, own in results_of(requests, endpoint, "for verdicts").items():
         found[row] = own
     return found

@@ -1,6 +1,6 @@
 """Asking a language model for an answer that must fit a schema."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -62,8 +62,8 @@ class StructuredRequest(Generic[_Result]):
 
 
 def results_of(
-    requests: Sequence[StructuredRequest[_Result]], endpoint: Endpoint, purpose: str
-) -> list[_Result]:
-    """What each request reads from its answer."""
-    answers = endpoint.ask(requests, purpose)
-    return [request.read(answer) for request, answer in zip(requests, answers, strict=True)]
+    requests: Mapping[int, StructuredRequest[_Result]], endpoint: Endpoint, purpose: str
+) -> dict[int, _Result]:
+    """By row, what each request reads from its answer."""
+    answers = endpoint.ask([*requests.values()], purpose)
+    return {row: requests[row].read(answer) for row, answer in zip(requests, answers, strict=True)}

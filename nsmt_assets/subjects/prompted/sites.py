@@ -125,9 +125,7 @@ def prompted_sites(
                 schema=Sites,
                 read=partial(_read, source, own),
             )
-    for row, sites in zip(
-        requests, results_of([*requests.values()], endpoint, "for sites"), strict=True
-    ):
+    for row, sites in results_of(requests, endpoint, "for sites").items():
         lines[row].sites = sites
     for line, source, given in zip(lines, sources, gold, strict=False):
         if given is not None:
