@@ -30,10 +30,6 @@ class Instance:
     marks_sites: bool
     """Whether its example marks all the sites and nothing else, as our own labels do."""
 
-    @property
-    def has_site(self) -> bool:
-        return any(map(any, self.who))
-
 
 def word_at(span: Span, sentence: Sentence) -> Word | None:
     """Of the parser's words that overlap the span, the likeliest to be its verb."""
