@@ -226,9 +226,9 @@ WITH numbered AS (
       AND a.output <> b.output AND a.errors <> b.errors
 )
 SELECT language, system_id, experiment, architecture, seed, test_set, line, evaluated_at,
-       if(errors < old_errors, 'fixed', 'broke') AS change, source, reference, old_output,
-       output AS new_output, old_errors, errors AS new_errors,
-       if(errors < old_errors, old_reasons, reasons) AS reasons
+       CASE WHEN errors < old_errors THEN 'fixed' ELSE 'broke' END AS change,
+       source, reference, old_output, output AS new_output, old_errors, errors AS new_errors,
+       CASE WHEN errors < old_errors THEN old_reasons ELSE reasons END AS reasons
 FROM paired ORDER BY evaluated_at, language, system_id, seed, test_set, line;
 COMMENT ON VIEW line_changes IS
     'One row per evaluation, system, seed and line whose new output has fewer or more errors than its last, by the same judge and reference.';
