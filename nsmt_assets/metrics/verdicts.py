@@ -112,7 +112,8 @@ def is_shown(subject: Subject, site: SourceClause) -> bool:
         return True
     if subject.label in PERSONS and labels & set(PERSONS):
         return subject.label in labels
-    return len(site.who) == 1 and subject.label != "he/she"
+    is_only = len(site.who) == 1 or site.admits == [subject.label]
+    return is_only and subject.label != "he/she"
 
 
 def _rewording(site: SourceClause, clause: EnglishClause | None) -> str | None:

@@ -14,7 +14,7 @@ from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.subjects.gender_sites import gender_site
 from nsmt_assets.subjects.gold import GoldSite, enforce
 from nsmt_assets.subjects.judge.answers import Belief, Outcome, Question
-from nsmt_assets.subjects.judge.facts import may_be_site
+from nsmt_assets.subjects.judge.facts import as_site, may_be_site
 from nsmt_assets.subjects.judge.learned import ask
 from nsmt_assets.subjects.judge.scene import PERSONS, Scene
 from nsmt_assets.subjects.judge.scenes import decide, is_open
@@ -100,7 +100,12 @@ def _expected(belief: Belief, start: int, reference: Translation) -> list[Subjec
 def _settled(
     clause: Clause, belief: Belief, references: Sequence[_Reference], rules: Rules
 ) -> Belief:
-    """What looks like a command is a site if the first reference makes a statement of it."""
+    """What the first reference shows: a seeming command may be a statement, and a third person
+    that it gives as "I" or "you" is the zero person."""
+    if rules.has_zero_person and references and as_site(clause).agreements == {(3, "Sing")}:
+        labels = {subject.label for subject in _expected(belief, *references[0])}
+        if labels & {"I", "we", "you"}:
+            return belief._replace(is_site=0.0)
     if clause.kind == "imperative" and belief.reference:
         first = references[0][1]
         at = first.clause_at(belief.reference)
@@ -121,7 +126,7 @@ def _analysis(
     """`beliefs` has a list for each reference, or one where there is none, or none at all."""
     for clause, belief in zip(clauses, beliefs[0] if beliefs else (), strict=False):
         if is_open(clause, scene.language):
-            decide(clause, _settled(clause, belief, references, rules))
+            decide(clause, _settled(clause, belief, references, rules), rules)
     if gold is not None:
         enforce(gold, clauses)
     analysis = Analysis([], bool(clauses) and clauses[-1].question)

@@ -36,7 +36,8 @@ class Tag(NamedTuple):
 
 
 def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Clause]:
-    verbs = _with_joined(_verbs(tags), tags, sentence, rules)
+    tags = _moved_to_verbs(tags, sentence, rules)
+    verbs = _with_joined(_verbs(tags, rules), tags, sentence, rules)
     clauses = rules.outline(sentence, [tag.word for tag in verbs])
     seen: set[Agreement] = set()
     for previous, clause, tag in zip([None, *clauses], clauses, verbs, strict=False):
@@ -44,6 +45,9 @@ def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Claus
         clause.site_chance, clause.who_chances = tag.site, tag.who
         _rule_out_kinds(clause, seen, rules)
         rules.reweigh(clause, previous)
+        if pronoun := rules.stated_pronoun(clause):
+            clause.rule_out("null", "overt")
+            tag = tag._replace(subject=pronoun, subject_chance=1.0)
         clause.agreement_chances = tag.agreements
         seen |= clause.agreements or set(tag.agreements)
         clause.kind = _likeliest(clause.chances)
@@ -56,7 +60,14 @@ def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Claus
     return clauses
 
 
-def _verbs(tags: Sequence[Tag]) -> list[Tag]:
+def _moved_to_verbs(tags: Sequence[Tag], sentence: Sentence, rules: Rules) -> list[Tag]:
+    """Where two tags then meet on one word, the surer is kept."""
+    moved = (tag._replace(word=rules.verb_near(tag.word, sentence)) for tag in tags)
+    surest = {tag.word.index: tag for tag in sorted(moved, key=lambda tag: tag.chance)}
+    return [surest[index] for index in sorted(surest)]
+
+
+def _verbs(tags: Sequence[Tag], rules: Rules) -> list[Tag]:
     """The words that more likely head a clause than not, and failing those the likeliest."""
     found = []
     for before, tag, after in zip([None, *tags], tags, [*tags[1:], None], strict=False):
@@ -66,6 +77,8 @@ def _verbs(tags: Sequence[Tag]) -> list[Tag]:
         if tag.chance + is_best * sum(rival.chance for rival in rivals) >= 0.5:
             beside = is_best * sum(rival.site for rival in rivals if rival.chance < 0.5)
             found.append(tag._replace(site=min(tag.site + beside, 1)))
+        elif tag.chance >= _ONLY_VERB and rules.is_surely_verb(tag.word):
+            found.append(tag)
     # In "Insegna matematica" both words could be nouns, but most sentences have a verb.
     possible = [tag for tag in tags if tag.chance >= _ONLY_VERB]
     return found or sorted(possible, key=lambda tag: tag.chance)[-1:]

@@ -14,7 +14,7 @@ from nsmt_assets.subjects.detection.decoding import decoded
 from nsmt_assets.subjects.languages.registry import rules_for
 
 WEIGHTS = BUNDLED / "detector" / "tagger.safetensors"
-_EDITION = 2
+_EDITION = 3
 """Of the code around the weights. Raise it when that code finds anything different."""
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from nsmt_assets.subjects.judge.network import Network
 
 WEIGHTS = BUNDLED / "judge" / "judge.safetensors"
-_EDITION = 1
+_EDITION = 2
 """Of the code that decides sites by the weights. Raise it when that finds anything different."""
 
 

@@ -7,12 +7,15 @@ from nsmt_assets.subjects.judge.answers import Belief, Question
 from nsmt_assets.subjects.judge.facts import as_site, candidate, may_be_site, source_text
 from nsmt_assets.subjects.judge.learned import ask
 from nsmt_assets.subjects.judge.scene import LEARNED, Earlier, Scene
+from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.segments import Segment
 
 _SENTENCES_BACK = 2
 _LEAST_FOR_A_SITE = 0.42
 """Chosen on the `dev` labels, for the F1 of the sites."""
+_ODDS_BESIDE_ZERO_PERSON = 0.25
+"""Chosen on the labels. The lines that we wrote drop far more third persons than news does."""
 
 
 def scenes(
@@ -48,9 +51,11 @@ def is_open(clause: Clause, language: str) -> bool:
     return language in LEARNED and may_be_site(clause) and not is_sure
 
 
-def decide(clause: Clause, belief: Belief) -> None:
+def decide(clause: Clause, belief: Belief, rules: Rules) -> None:
     """Make an open clause a site, or give it its next likeliest kind."""
-    clause.site_probability = belief.is_site
+    may_be_generic = rules.has_zero_person and not as_site(clause).persons & {1, 2}
+    odds = belief.is_site * (_ODDS_BESIDE_ZERO_PERSON if may_be_generic else 1)
+    clause.site_probability = round(odds / (odds + 1 - belief.is_site), 4)
     if clause.site_probability >= _LEAST_FOR_A_SITE:
         clause.kind, clause.subject, clause.readings = "null", None, as_site(clause).readings
     elif clause.kind == "null":
@@ -70,4 +75,4 @@ def decide_from_source(
     for (own, _), answer in zip(asked, ask([question for _, question in asked]), strict=True):
         for clause, belief in zip(own, answer.beliefs, strict=True):
             if is_open(clause, language):
-                decide(clause, belief)
+                decide(clause, belief, rules_for(language))

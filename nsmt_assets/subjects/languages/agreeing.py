@@ -39,6 +39,28 @@ class AgreeingRules(Rules):
         is_name = lexicon(self.language).get(word.capitalize()) == word.capitalize()
         return bool(self.readings(word)) and self.is_only_verb(word) and not is_name
 
+    def verb_near(self, word: Word, sentence: Sentence) -> Word:
+        """In "te la mando", the verb follows its clitics."""
+        verb = next((w for w in sentence.words[word.index :] if not self.clings_to_verb(w)), word)
+        return verb if self.readings(verb.lower) else word
+
+    def is_surely_verb(self, word: Word) -> bool:
+        persons = {reading.person for reading in self.readings(word.lower)}
+        is_personal = bool(persons) and 3 not in persons
+        return is_personal and word.pos == "VERB" and self.is_only_verb(word.lower)
+
+    def stated_pronoun(self, clause: Clause) -> Word | None:
+        """Only "I" and the singular "you" have forms that are never an object."""
+        before = next((w for w in reversed(clause.before) if not self.clings_to_verb(w)), None)
+        after, further = (clause.sentence.beside(clause.verb, step) for step in (1, 2))
+        # In "creo yo puedo", the pronoun is the next verb's.
+        leads_on = further and self.readings(self.verb_near(further, clause.sentence).lower)
+        for word in filter(None, (before, None if leads_on else after)):
+            agreement = self.pronouns.get(word.lower)
+            if agreement in clause.agreements & {(1, "Sing"), (2, "Sing")}:
+                return word
+        return None
+
     def may_be_speaker(self, word: Word) -> bool:
         """A Finnish pronoun has many forms, which the parser's features cover."""
         is_listed = self.pronouns.get(word.lower, (3,))[0] == 1 or word.lower.endswith("'io")

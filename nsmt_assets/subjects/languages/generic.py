@@ -63,6 +63,8 @@ class Rules:
     reads_endings = False
     """Whether a verb's person is read off its form, and not taken from the tagger."""
     verb_final = False
+    has_zero_person = False
+    """Whether a third person singular with no subject mostly means anybody, as "one" does."""
     inverts_questions = False
     """Whether a subject pronoun follows the verb of a question."""
     question_marks = "?"
@@ -112,6 +114,18 @@ class Rules:
     def verb_readings(self, verb: Word) -> frozenset[Reading]:
         """Those of a word that is known to be a finite verb."""
         return self.readings(verb.lower)
+
+    def verb_near(self, word: Word, sentence: Sentence) -> Word:
+        """The verb that is meant where the tagger marks a word that only leans on one."""
+        return word
+
+    def is_surely_verb(self, word: Word) -> bool:
+        """Whether the word's form leaves no doubt that it is a finite verb."""
+        return False
+
+    def stated_pronoun(self, clause: Clause) -> Word | None:
+        """A pronoun beside the verb that can only be its subject."""
+        return None
 
     def tagged_verbs(self, sentence: Sentence) -> list[Word]:
         by_predicate: dict[Word, Word] = {}

@@ -106,4 +106,11 @@ class RomanceVerbs(AgreeingRules):
         if clause.lemmas & {"essere", "ser"} and article and article.lower in ("le", "las"):
             return bool(is_hour)
         is_weather = bool(self._main_lemmas(clause) & self.weather_verbs)
-        return is_weather and (3, "Sing") in clause.agreements
+        return (is_weather or self._is_bare_phrase(clause)) and (3, "Sing") in clause.agreements
+
+    def _is_bare_phrase(self, clause: Clause) -> bool:
+        """As "es muy tarde" is. With an object or more words, the verb may have a subject."""
+        rest = [word.lower for word in clause.after if not word.is_punctuation]
+        if len(rest) not in (1, 2) or self._clitics_of(clause) - self.negations:
+            return False
+        return any((lemma, rest[-1]) in self.impersonal_phrases for lemma in clause.lemmas)

@@ -47,6 +47,14 @@ CASES = [
     ("fi", "Oletko väsynyt?", "Oletko=2Sing"),
     ("fi", "Talo rakennettiin nopeasti.", "rakennettiin=impersonal"),
     ("fi", "Minun täytyy lähteä.", "täytyy=overt"),
+    ("fi", "Mikset tule mukaan?", "et=2Sing"),
+    ("fi", "Hän sanoi, ettei halua tulla.", "sanoi=overt ei=3Sing"),
+    ("es", "Te la mando.", "mando=1Sing"),
+    ("es", "Pago yo.", "Pago=overt"),
+    ("es", "Es muy tarde.", "Es=impersonal"),
+    ("es", "Lo hace mucho.", "hace=3Sing"),
+    ("it", "Pago io?", "Pago=overt"),
+    ("it", "È tardi.", "È=impersonal"),
 ]
 
 

@@ -58,6 +58,13 @@ def test_a_humble_or_honorific_form_binds_the_judge(language, source, good, bad)
     assert sites(faulty)[0][:2] == ("wrong", "politeness")
 
 
+def test_the_finnish_zero_person_is_no_site_though_the_reference_names_someone():
+    sources = ["Kunto paranee, jos harjoittelee paljon.", "Kunto paranee, jos harjoittelen paljon."]
+    references = ["My fitness improves if I train a lot."] * 2
+    (result,) = score(sources, references, ["Fitness improves if you train a lot."] * 2, "fi")
+    assert [(site["line"], site["verdict"]) for site in result["site_verdicts"]] == [(2, "wrong")]
+
+
 def test_restored_is_all_that_is_neither_wrong_nor_missing():
     outputs = ["She lost the key.", "He lost the key.", "We lost the key.", "Lost the key."]
     (result,) = score(["Ha perso la chiave."] * 4, outputs[:1] * 4, outputs, "it")

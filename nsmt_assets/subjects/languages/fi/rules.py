@@ -4,7 +4,7 @@ generic "zero person", and the passive has no subject at all."""
 import re
 from typing import ClassVar
 
-from nsmt_assets.parsing.sentence import Word
+from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.languages.agreeing import AgreeingRules
 from nsmt_assets.subjects.languages.generic import (
@@ -33,6 +33,7 @@ class Finnish(AgreeingRules):
     language = "fi"
     conjugation = Conjugation("fi", _PARADIGMS, _IRREGULAR)
     polite_third_person = False
+    has_zero_person = True
     openers = meanings(
         and_="ja sekä",
         but="mutta vaan",
@@ -97,6 +98,11 @@ class Finnish(AgreeingRules):
         readings = self.readings(form)
         listed = lexicon("fi").get(bare)
         return any(r.lemma in ("ei", "olla", listed) for r in readings) or listed is None
+
+    def verb_near(self, word: Word, sentence: Sentence) -> Word:
+        """The parser splits "ettei" in two, and the verb is its second half."""
+        following = sentence.beside(word, 1)
+        return following if following and _FUSED.fullmatch(word.lower + following.lower) else word
 
     def _link(self, word: Word) -> str | None:
         return _STEMS.get(word.lower) or super()._link(word)
