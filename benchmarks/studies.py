@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from nsmt_assets.cli.options import open_study, require
 from nsmt_assets.metrics import aggregate
 from nsmt_assets.metrics.resampling import Units, units_of
 from nsmt_assets.pipeline.assets.checkpoints import prefix
 from nsmt_assets.pipeline.assets.scores import counts_of, seeds_of, statistics_by_test_set
 from nsmt_assets.pipeline.assets.seen import seen_by_any
+from nsmt_assets.pipeline.opening import open_study, require
 from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Built
 from nsmt_assets.results import database, wording

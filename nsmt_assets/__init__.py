@@ -9,12 +9,17 @@ from nsmt_assets.errors import NsmtError
 
 if TYPE_CHECKING:
     from nsmt_assets.api import detect, score
+    from nsmt_assets.pipeline.translating import translate
 
-__all__ = ["NsmtError", "detect", "score"]
+__all__ = ["NsmtError", "detect", "score", "translate"]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that the trainer can be imported with torch and numpy alone.
+    if name == "translate":
+        from nsmt_assets.pipeline import translating
+
+        return translating.translate
     if name in __all__:
         from nsmt_assets import api
 

@@ -1,6 +1,7 @@
 // The browser of dropped subjects. The address holds its whole state, and the controls only show it.
 const PAGE = 10;
 const OPEN_OUTPUTS = 3;
+const SHORT_NAME = 14;
 const FILTERS = ["set", "system", "versus", "show", "verdict", "person", "domain", "q"];
 const byId = id => document.getElementById(id);
 
@@ -28,7 +29,9 @@ function marked(text, ...spans) {
   return [...pieces, points.slice(at).join("")];
 }
 
-const folded = text => (text ?? "").normalize("NFKC").toLowerCase().replaceAll("’", "'");
+// Without case and accents. The marks of kana and the letters of Hangul are put together again.
+const folded = text => (text ?? "").normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC")
+  .toLowerCase().replaceAll("’", "'").replaceAll("ς", "σ");
 
 function sitesOf(set) {
   return set.expanded ??= set.sites.map(([at, person, ...spans], index) => {
@@ -52,13 +55,14 @@ function menu(id, choices, wanted, isUseful = choices.length > 1) {
   return select.value;
 }
 
+// By key: the view in words, its test, and any shorter words for a menu.
 function views(first, second, count) {
   const fails = output => !output.restored;
   const ofAll = count > 1 ? { all: ["where all systems fail", (own, all) => all.every(fails)] } : {};
   const every = { "": ["every dropped subject", () => true] };
   if (second) return { ...every,
-    first: [`where ${first} fails and ${second} succeeds`, ([a, b]) => fails(a) && !fails(b)],
-    second: [`where ${second} fails and ${first} succeeds`, ([a, b]) => fails(b) && !fails(a)],
+    first: [`where ${first} fails and ${second} succeeds`, ([a, b]) => fails(a) && !fails(b), "where only the first fails"],
+    second: [`where ${second} fails and ${first} succeeds`, ([a, b]) => fails(b) && !fails(a), "where only the one beside it fails"],
     both: ["where both fail", own => own.every(fails)], ...ofAll };
   const any = [first ? `where ${first} fails` : count > 1 ? "where any system fails" : "where it fails", own => own.some(fails)];
   return { ...every, any, ...ofAll };
@@ -68,13 +72,18 @@ function stateOf(address) {
   const wanted = name => address.get(name) ?? "";
   const id = menu("set", data.sets.map(set => [set.id, set.name]), wanted("set"));
   const set = data.sets.find(set => set.id === id), sites = sitesOf(set);
-  const names = set.systems.map(system => [system.name]);
+  // A menu cuts long names short, so each begins with its own number.
+  const areLong = set.systems.some(system => system.name.length > SHORT_NAME);
+  const names = set.systems.map(({ name }, place) => [name, areLong ? `${place + 1}. ${name}` : name]);
+  for (const id of ["system", "versus"]) byId(id).parentElement.classList.toggle("long", areLong);
   const system = menu("system", [["", "all"], ...names], wanted("system"), names.length > 1);
   const others = system ? names.filter(([name]) => name !== system) : [];
   const versus = menu("versus", [["", "no other"], ...others], wanted("versus"), names.length > 1);
   byId("versus").disabled = !system;
   const offered = views(system, versus, names.length);
-  const show = menu("show", Object.entries(offered).map(([key, [label]]) => [key, label]), wanted("show"));
+  // A view of failures stays one when a second system is chosen or taken away.
+  const view = wanted("show") in offered ? wanted("show") : versus ? "first" : "any";
+  const show = menu("show", Object.entries(offered).map(([key, [label, , short]]) => [key, short ?? label]), view);
   const among = (id, values) => menu(id, [["", "any"], ...[...new Set(values)].map(value => [value])], wanted(id));
   const persons = new Set(sites.map(site => site.person));
   if (byId("q").value !== wanted("q")) byId("q").value = wanted("q");
@@ -83,7 +92,7 @@ function stateOf(address) {
     verdict: among("verdict", ["correct", "restructured", "undetermined", "wrong", "missing"]),
     person: among("person", data.persons.filter(person => persons.has(person))),
     domain: among("domain", sites.map(site => site.domain).filter(Boolean).sort()),
-    text: folded(wanted("q").trim()),
+    search: wanted("q").trim(), text: folded(wanted("q").trim()),
   };
 }
 
@@ -92,10 +101,11 @@ function chosen(site, { names, view, verdict, person, domain, text }) {
   if ((person && site.person !== person) || (domain && site.domain !== domain)) return [];
   let own = names.length ? names.map(name => site.outputs.find(output => output.system.name === name)) : site.outputs;
   if (own.includes(undefined) || !view[1](own, site.outputs)) return [];
-  // Side by side, both stay: the verdict is asked of the first, and the text of either.
+  // Side by side, both stay if either has the verdict or the text.
   const keep = test => { own = names.length < 2 ? own.filter(test) : own.some(test) ? own : []; };
-  if (verdict) keep((output, index) => output.verdict === verdict && (names.length < 2 || !index));
-  if (text && ![site.source, site.reference].some(line => folded(line).includes(text))) keep(output => folded(output.text).includes(text));
+  if (verdict) keep(output => output.verdict === verdict);
+  const isNumbered = text.match(/^(?:line\s*|#)?([\d,]+)$/)?.[1].replaceAll(",", "") === String(site.number);
+  if (text && !isNumbered && ![site.source, site.reference].some(line => folded(line).includes(text))) keep(output => folded(output.text).includes(text));
   return names.length ? own : own.toSorted((a, b) => a.restored - b.restored);
 }
 
@@ -131,7 +141,13 @@ function draw() {
   const found = state.sites.map(site => [site, chosen(site, state)]).filter(([, outputs]) => outputs.length);
   byId("sites").replaceChildren(...found.slice(0, limit).map(([site, outputs]) => card(site, outputs, state)));
   const count = number => number.toLocaleString("en");
-  const filters = [byId("show").value && state.view[0], data.sets.length > 1 && `in ${state.set.name}`].filter(Boolean);
+  // Every filter is named, since a printed page has no controls.
+  const { names, verdict, person, domain, search } = state;
+  const filters = [
+    data.sets.length > 1 && `in ${state.set.name}`, names.length && `for ${names.join(" beside ")}`, byId("show").value && state.view[0],
+    verdict && `with the verdict ${verdict}${names.length > 1 ? " for either" : ""}`, person && `where the person is “${person}”`,
+    domain && `in the domain “${domain}”`, search && `matching “${search}”`,
+  ].filter(Boolean);
   byId("count").textContent = [`${count(found.length)} of ${count(state.sites.length)} dropped subjects`, ...filters].join(", ")
     + (found.length > limit ? `. These are the first ${limit}.` : ".");
   byId("more").hidden = found.length <= limit;
@@ -145,6 +161,10 @@ function follow() {
 
 byId("filters").addEventListener("input", event => {
   const address = new URLSearchParams(FILTERS.map(id => [id, byId(id).value]).filter(([, value]) => value));
+  // Choosing the system that stood beside the first makes the two change places.
+  if (address.has("versus") && address.get("versus") === address.get("system")) {
+    address.set("versus", new URLSearchParams(location.hash.slice(1)).get("system"));
+  }
   // One search is one step back, however many letters it has.
   const isTyping = event.target.id === "q" && history.state === "q";
   history[isTyping ? "replaceState" : "pushState"](event.target.id, "", `#${address}`);
@@ -153,5 +173,11 @@ byId("filters").addEventListener("input", event => {
 });
 byId("filters").addEventListener("submit", event => event.preventDefault());
 byId("more").addEventListener("click", () => { limit += 4 * PAGE; draw(); });
+// The address holds the filters, so a link in the contents must not replace it.
+document.querySelector("nav").addEventListener("click", event => {
+  if (!event.target.hash || !location.hash.includes("=")) return;
+  event.preventDefault();
+  byId(event.target.hash.slice(1)).scrollIntoView();
+});
 addEventListener("hashchange", follow);
 follow();

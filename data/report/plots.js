@@ -42,22 +42,25 @@ for (const figure of document.querySelectorAll("figure.plot")) {
   figure.querySelector(".axis .drawing").append(Plot.plot({ ...frame, height: 22, marginBottom: 22, x, marks: [axis] }));
 }
 
-for (const figure of document.querySelectorAll("figure.curves")) {
-  const series = JSON.parse(figure.dataset.series);
-  const look = ({ look }) => ({
-    stroke: COLOURS[look % COLOURS.length],
-    strokeDasharray: DASHES[Math.floor(look / COLOURS.length) % DASHES.length],
-    strokeWidth: 2,
-  });
-  figure.append(Plot.plot({
+const look = ({ look }) => ({
+  stroke: COLOURS[look % COLOURS.length],
+  strokeDasharray: DASHES[Math.floor(look / COLOURS.length) % DASHES.length],
+  strokeWidth: 2,
+});
+const distinct = series => [...new Map(series.map(own => [own.name, own])).values()];
+const lineSample = own => Plot.plot({ width: 22, height: 8, margin: 0, axis: null, style: "display: inline; background: none", marks: [Plot.ruleY([0], look(own))] });
+
+function curves(series) {
+  return Plot.plot({
     width: 360, height: 240, marginBottom: 38, marginTop: 26, style: STYLE,
     x: { label: "steps of training", ticks: 5 }, y: { label: "loss", grid: true, ticks: 5 },
     marks: series.flatMap(own => [Plot.line(own.points, look(own)), Plot.dot(own.points, { r: 2, fill: look(own).stroke })]),
-  }));
+  });
+}
+
+for (const figure of document.querySelectorAll("figure.curves")) {
+  const series = JSON.parse(figure.dataset.series);
   const legend = Object.assign(document.createElement("p"), { className: "legend" });
-  for (const own of new Map(series.map(own => [own.name, own])).values()) {
-    const sample = Plot.plot({ width: 22, height: 8, margin: 0, axis: null, style: "display: inline; background: none", marks: [Plot.ruleY([0], look(own))] });
-    legend.appendChild(document.createElement("span")).append(sample, own.name);
-  }
-  figure.append(legend);
+  for (const own of distinct(series)) legend.appendChild(document.createElement("span")).append(lineSample(own), own.name);
+  figure.querySelector(".tools").before(curves(series), legend);
 }

@@ -1,4 +1,4 @@
-// Sorting tables, choosing a heat map, and opening what is folded for the printer.
+// Sorting and copying tables, choosing a heat map, and opening what is folded for the printer.
 function sortBy(header) {
   const body = header.closest("table").tBodies[0];
   const cells = [...body.rows].map(row => row.cells[header.cellIndex]);
@@ -18,6 +18,32 @@ function sortBy(header) {
 for (const button of document.querySelectorAll(".sorts th button")) {
   button.addEventListener("click", () => sortBy(button.parentElement));
 }
+
+// A copy has the rows in the order in which they are shown.
+for (const button of document.querySelectorAll("[data-copy]")) {
+  const label = button.textContent;
+  button.addEventListener("click", async () => {
+    const figure = button.closest("figure");
+    const [head, rows, foot] = JSON.parse(figure.dataset.copies)[button.dataset.copy];
+    const text = head + [...figure.querySelectorAll("tbody tr")].map(row => rows[row.dataset.place]).join("") + foot;
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+      setTimeout(() => { button.textContent = label; }, 1500);
+    } catch {
+      // A page that is served without HTTPS may not use the clipboard.
+      figure.querySelector("textarea")?.remove();
+      figure.appendChild(Object.assign(document.createElement("textarea"), { value: text, readOnly: true })).select();
+    }
+  });
+}
+
+const widths = new ResizeObserver(entries => {
+  for (const { target } of entries) {
+    target.parentElement.querySelector(".scrolls").hidden = target.scrollWidth <= target.clientWidth + 1;
+  }
+});
+document.querySelectorAll("figure.table .scroll").forEach(scroll => widths.observe(scroll));
 
 document.getElementById("maps")?.addEventListener("change", event => {
   document.querySelectorAll(".map").forEach((map, index) => { map.hidden = index !== event.target.selectedIndex; });

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from nsmt_assets.backends.device import Device
+from nsmt_assets.errors import NsmtError
 
 if TYPE_CHECKING:
     from nsmt_assets.backends.attention import AttentionMap
@@ -115,6 +116,10 @@ class Translator(ABC):
     ) -> Iterator[tuple[int, "AttentionMap"]]:
         """For each row that has an output, where the model looks as it writes that."""
         return iter(())
+
+    def export(self, folder: Path, search: Search) -> None:
+        """Write the model into an empty folder, in a form that needs nothing of this package."""
+        raise NsmtError("Only a Transformer that the study trained from scratch can be exported.")
 
 
 class Backend(ABC):

@@ -5,18 +5,9 @@ from pathlib import Path
 
 import click
 
-from nsmt_assets.cli.options import (
-    PATH,
-    as_code,
-    choose,
-    encoding_option,
-    field_option,
-    open_study,
-    read_input,
-    require,
-    say,
-)
+from nsmt_assets.cli.options import PATH, as_code, encoding_option, field_option, read_input, say
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.pipeline.opening import choose, open_study, require
 from nsmt_assets.recovery.methods import ANY, BEST, METHODS
 from nsmt_assets.text.fields import Choice, Chosen, Role, last_chosen
 
@@ -58,7 +49,7 @@ def annotate(
         language and as_code(language),
         planner.graph.assets["recovery_models"].languages,
     )
-    models = require(planner, Ref("recovery_models", language)).folder / "models"
+    models = require(planner, Ref("recovery_models", language), say).folder / "models"
     lines = read_input(
         file, encoding, Choice(Role.SOURCE, last_chosen(fields, Role.SOURCE), language)
     )

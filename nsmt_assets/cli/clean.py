@@ -2,7 +2,7 @@
 
 import click
 
-from nsmt_assets.cli.options import open_study
+from nsmt_assets.pipeline.opening import open_study
 
 
 def _amount(size: int) -> str:

@@ -8,6 +8,7 @@ import click
 
 from nsmt_assets.cli import (
     annotate,
+    bundle,
     clean,
     detect,
     exports,
@@ -53,6 +54,8 @@ class _Commands(click.Group):
         score.score,
         exports.export,
         exports.review,
+        translate.export_model,
+        bundle.bundle,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

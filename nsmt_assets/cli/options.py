@@ -14,10 +14,7 @@ from nsmt_assets.text.languages import language_code
 from nsmt_assets.text.texts import texts_of
 
 if TYPE_CHECKING:
-    from nsmt_assets.pipeline.store.graph import Ref
-    from nsmt_assets.pipeline.store.job import Built
-    from nsmt_assets.pipeline.store.planner import Planner
-    from nsmt_assets.pipeline.study.plan import StudyPlan
+    pass
 
 _Command = Callable[..., None]
 
@@ -74,35 +71,9 @@ def field_option(default: Role) -> Callable[[_Command], _Command]:
     )
 
 
-def open_study(name: str) -> tuple["StudyPlan", "Planner"]:
-    from nsmt_assets.pipeline.assets.graph import study_graph
-    from nsmt_assets.pipeline.store import ownership
-    from nsmt_assets.pipeline.store.planner import Planner
-    from nsmt_assets.pipeline.study.load import load_study
-
-    plan = load_study(name)
-    ownership.check(plan.folder, plan.path)
-    return plan, Planner(study_graph(plan), plan.folder)
-
-
-def choose(option: str, given: str | None, valid: Sequence[str], default: str | None = None) -> str:
-    """The option's value. It may be left out where there is one choice, or a default."""
-    chosen = given or (default if default in valid else valid[0] if len(valid) == 1 else None)
-    if chosen is None:
-        raise NsmtError(f"Choose with --{option}: {', '.join(valid) or 'this study has none'}.")
-    if chosen not in valid:
-        raise NsmtError(f"--{option}: {unknown(option, chosen, valid)}")
-    return chosen
-
-
-def require(planner: "Planner", ref: "Ref") -> "Built":
-    """A built partition, with a warning if it is stale."""
-    built, status = planner.built(ref), planner.status(ref)
-    if built is None:
-        raise NsmtError(
-            f"{ref} has not been built ({status.reason}). `nsmt run STUDY --asset {ref.asset}` "
-            "builds it."
-        )
-    if status.state != "fresh":
-        say(f"Warning: {ref} is {status.state}: {status.reason}")
-    return built
+audit_size_option = click.option(
+    "--audit-size",
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many lines the sheet of --audit has.  [default: 100]",
+)

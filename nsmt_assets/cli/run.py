@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nsmt_assets.cli.options import PATH, as_code, open_study, say
+from nsmt_assets.cli.options import PATH, as_code, say
 from nsmt_assets.cli.study import warn_if_behind
 from nsmt_assets.errors import BELOW_THRESHOLD
+from nsmt_assets.pipeline.opening import open_study
 
 if TYPE_CHECKING:
     from nsmt_assets.pipeline.store.graph import Ref

@@ -8,7 +8,7 @@ import click
 
 from nsmt_assets.cli import score_outputs
 from nsmt_assets.cli.detect import parser_options, warn_unvalidated
-from nsmt_assets.cli.options import PATH, as_code, field_option, read_input, say
+from nsmt_assets.cli.options import PATH, as_code, audit_size_option, field_option, read_input, say
 from nsmt_assets.cli.progress import shown_progress
 from nsmt_assets.cli.score_inputs import Inputs, expanded, named_outputs
 from nsmt_assets.errors import NsmtError
@@ -56,6 +56,14 @@ from nsmt_assets.text.wmt import read_wmt
 @click.option("--sites", type=PATH, help="Write each dropped subject's verdict, as JSON lines.")
 @click.option("--html", type=PATH, help="Write a report that works offline.")
 @click.option("--errors", type=PATH, help="Write a row for each error, as .xlsx or .csv.")
+@click.option("--audit", type=PATH, help="Write a blind sheet to judge, as .xlsx or .csv.")
+@audit_size_option
+@click.option(
+    "--audited", type=PATH, multiple=True, help="Correct the scores by a filled sheet, or by two."
+)
+@click.option(
+    "--figures", type=PATH, metavar="FOLDER", help="Write figures and tables for a paper."
+)
 @click.option(
     "--fail-under", type=float, metavar="X", help="Exit with 3 if a `restored` is under X (0 to 1)."
 )
@@ -89,6 +97,10 @@ def score(
     sites: Path | None,
     html: Path | None,
     errors: Path | None,
+    audit: Path | None,
+    audit_size: int | None,
+    audited: tuple[Path, ...],
+    figures: Path | None,
     fail_under: float | None,
     fail_if_worse: bool,
     **forms: bool,
@@ -104,22 +116,31 @@ def score(
       nsmt score --lang ja chat.csv --errors errors.xlsx --fail-under 0.8
     """
     from nsmt_assets.api import arguments, scoring
+    from nsmt_assets.cli import figure_folder
+    from nsmt_assets.cli.score_audit import Audit
     from nsmt_assets.cli.score_gate import Gate
     from nsmt_assets.metrics.accuracy import why_withheld
+    from nsmt_assets.results.board import board_of
+    from nsmt_assets.results.report import Texts, score_report
 
     if len(chosen := [form for form, given in forms.items() if given]) > 1:
         raise NsmtError(f"Choose one of --{' and --'.join(chosen)}.")
     beside = [path for path in (docs, domains, speakers, ids, conllu) if path]
     score_outputs.check_targets(
-        {"--sites": sites, "--html": html, "--errors": errors},
-        [*filter(None, (wmt, src)), *refs, *hyps, *files, *beside],
+        {"--sites": sites, "--html": html, "--errors": errors, "--audit": audit},
+        [*filter(None, (wmt, src)), *refs, *hyps, *files, *beside, *audited],
     )
+    sheets = Audit.of(audit, audit_size, audited)
+    if figures:
+        figure_folder.check(figures)
     is_in_one = files and not (wmt or src)
     table = Inputs.of_table(files[0], encoding, language, fields) if is_in_one else None
     inputs = table or _source(wmt, src, encoding, language, fields)
     files = files[1:] if table else files
     no_outputs = [
-        path for path in (inputs.path, *beside) if not (files and inputs.holds_outputs(path))
+        path
+        for path in (inputs.path, *beside, *audited)
+        if not (files and inputs.holds_outputs(path))
     ]
     paths = [*hyps, *expanded(files, no_outputs)]
     labels = {Role.DOCUMENTS: [docs], Role.DOMAINS: [domains], Role.SPEAKERS: [speakers]}
@@ -170,11 +191,13 @@ def score(
         )
     if not judge_api:
         warn_unvalidated(results, language)
+    texts = Texts(inputs.sources, references, outputs, documents, kinds, talkers)
+    findings = sheets.run(results, texts)
+    board = board_of(results, language, findings)
     if html:
-        from nsmt_assets.results.report import Texts, score_report
-
-        texts = Texts(inputs.sources, references, outputs, documents, kinds)
-        score_outputs.write(html, score_report(results, language, texts))
+        score_outputs.write(html, score_report(results, language, texts, findings))
+    if figures:
+        figure_folder.write(figures, board)
     if sites:
         score_outputs.write(sites, score_outputs.site_lines(results, origins))
     listed = results if errors or gate.is_set else []
@@ -182,7 +205,7 @@ def score(
     if errors:
         write_errors(errors.resolve(), errors_in(row for own in verdicts.values() for row in own))
     form = chosen[0] if chosen else None
-    click.echo(score_outputs.printed(results, origins, language, form, by), nl=False)
+    click.echo(score_outputs.printed(results, origins, board, form, by), nl=False)
     gate.enforce(results, verdicts)
 
 

@@ -4,9 +4,10 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +15,10 @@ from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
 from nsmt_assets.results import formats
 from nsmt_assets.results.errors import check_sheet_path, earlier_lines
+
+if TYPE_CHECKING:
+    from nsmt_assets.results.board import Board
+    from nsmt_assets.review.findings import Findings
 
 Results = Sequence[Mapping[str, Any]]
 
@@ -43,15 +48,17 @@ def check_targets(targets: Mapping[str, Path | None], inputs: Sequence[Path]) ->
 
     `targets` has each option that names a file to write, such as --sites.
     """
+    from nsmt_assets.review import audit_sheet
+
     given = {option: path for option, path in targets.items() if path}
     for (option, path), (other, theirs) in combinations(given.items(), 2):
         if path.resolve() == theirs.resolve():
             raise NsmtError(f"{option} and {other} both name {path}. Give each its own file.")
     taken = {path.resolve() for path in inputs}
     for option, path in given.items():
-        if option == "--errors":
+        if option in ("--errors", "--audit"):
             _check_target(option, path, taken, lambda _: True)
-            check_sheet_path(path)
+            (check_sheet_path if option == "--errors" else audit_sheet.check_path)(path)
         elif not _is_a_stream(path):
             is_own_kind = _is_a_report if option == "--html" else _is_a_list_of_sites
             _check_target(option, path, taken, is_own_kind)
@@ -116,7 +123,20 @@ def with_context(
     }
 
 
-def _as_json(results: Results, origins: Mapping[str, str]) -> str:
+def _audit_of(name: str, findings: "Findings") -> dict[str, Any]:
+    own = findings.scores.get(name)
+    return {
+        "corrected": asdict(own) if own else None,
+        "accuracy": list(map(asdict, findings.accuracy)),
+        "confusion": [
+            {"scorer": scorer, "verdict": verdict, "n": count}
+            for (scorer, verdict), count in sorted(findings.confusion.items())
+        ],
+        "disagreements": list(map(asdict, findings.disagreements)),
+    }
+
+
+def _as_json(results: Results, origins: Mapping[str, str], audit: "Findings | None") -> str:
     """`hyp` and `against` name a system by its file, as it was given."""
     objects = [
         {key: value for key, value in result.items() if key != "site_verdicts"}
@@ -125,24 +145,25 @@ def _as_json(results: Results, origins: Mapping[str, str]) -> str:
             key: [test | {"against": origins[test["against"]]} for test in result[key]]
             for key in ("comparisons", "against_baseline")
         }
+        | ({"audit": _audit_of(result["name"], audit)} if audit else {})
         for result in results
     ]
     return json.dumps(objects, indent=1) + "\n"
 
 
 def printed(
-    results: Results, origins: Mapping[str, str], language: str, form: str | None, by: str | None
+    results: Results, origins: Mapping[str, str], board: "Board", form: str | None, by: str | None
 ) -> str:
-    from nsmt_assets.results import ranking
-    from nsmt_assets.results.board import board_of
+    from nsmt_assets.results import paper, ranking
 
     if form == "json":
-        return _as_json(results, origins)
-    board = board_of(results, language)
+        return _as_json(results, origins, board.audit)
+    if form == "latex":
+        return paper.ranking_table(board, by)
     if form == "csv":
         return formats.as_csv(*ranking.as_numbers(board, by))
     table = ranking.as_text(board, by, stacked=form is None)
     if form:
-        return (formats.as_latex if form == "latex" else formats.as_markdown)(*table)
+        return formats.as_markdown(*table)
     notes = "".join(f"{formats.printable(note)}\n" for note in ranking.notes(board, by))
     return f"{formats.as_table(*table)}\n{notes}"

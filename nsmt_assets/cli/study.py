@@ -2,11 +2,13 @@
 
 import json
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from nsmt_assets.cli.options import open_study, say
+from nsmt_assets.cli.options import say
+from nsmt_assets.pipeline.opening import open_study
 from nsmt_assets.results import formats
 
 if TYPE_CHECKING:
@@ -75,18 +77,20 @@ def _print_statuses(planner: "Planner", as_json: bool) -> None:
 @click.argument("query")
 @click.option("--csv", "form", flag_value="csv", help="Print CSV, at full precision.")
 @click.option("--markdown", "form", flag_value="markdown", help="Print a Markdown table.")
-@click.option("--latex", "form", flag_value="latex", help="Print a LaTeX tabular.")
+@click.option("--latex", "form", flag_value="latex", help="Print a LaTeX tabular, for booktabs.")
 def sql(study: str, query: str, form: str | None) -> None:
-    """Run a read-only query on the study's results."""
+    """Run a read-only query on the study's results. STUDY may also be a database file."""
     from nsmt_assets.pipeline.assets import queries
 
-    plan, planner = open_study(study)
-    columns, rows = queries.query(plan.folder, query)
     printers = {"csv": formats.as_csv, "markdown": formats.as_markdown, "latex": formats.as_latex}
-    click.echo(
-        printers[form](columns, rows) if form in printers else formats.as_table(columns, rows),
-        nl=False,
-    )
-    warn_if_behind(planner)
-    if form not in printers and any(map(plan.is_synthetic, plan.languages)):
+    printer = printers.get(form or "", formats.as_table)
+    if queries.is_a_database(Path(study)):
+        columns, rows, is_synthetic = queries.query_file(Path(study), query)
+        click.echo(printer(columns, rows), nl=False)
+    else:
+        plan, planner = open_study(study)
+        click.echo(printer(*queries.query(plan.folder, query)), nl=False)
+        warn_if_behind(planner)
+        is_synthetic = any(map(plan.is_synthetic, plan.languages))
+    if form not in printers and is_synthetic:
         say("This study's data is synthetic.")

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from nsmt_assets import locations
-from nsmt_assets.cli.options import open_study, say
+from nsmt_assets.cli.options import say
+from nsmt_assets.pipeline.opening import open_study
 
 
 @click.command()

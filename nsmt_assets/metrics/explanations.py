@@ -1,12 +1,13 @@
 """Each verdict's reason, in words for a reader who does not know the scorer."""
 
 _REASONS = {
-    ("correct", None): "The output has the expected subject.",
+    ("correct", None): "The output's subject is the one that is meant.",
     ("correct", "singular_they"): "“They” stands for one person, who may be anyone.",
     ("restructured", None): "The output is worded so that it needs no such subject.",
     ("restructured", "non_finite"): "An infinitive or a participle needs no subject of its own.",
     ("restructured", "by_phrase"): "A passive keeps the participant after “by”.",
     ("undetermined", None): "The output's subject is a fair guess: the text leaves it open.",
+    ("undetermined", "unexpected"): "The subject is unexpected, but an error is not likely enough.",
     ("wrong", "person"): "The source's verb shows another person.",
     ("wrong", "number"): "The source's verb shows another number.",
     ("wrong", "gender"): "A word of the source shows the other gender.",

@@ -47,12 +47,13 @@ def verdict_of(
         else:
             verdict, detail = "missing", _loss(outcomes, clause, subject)
     elif subject and restored + wrong > paraphrased:
-        verdict, detail = "correct" if is_shown(subject, site) else "undetermined", None
+        verdict = "correct" if is_shown(subject, site) else "undetermined"
+        detail = "unexpected" if verdict != "correct" and _is_unexpected(subject, site) else None
     return Verdict(
         site=site,
         verdict=verdict,
         detail=detail,
-        subject=None if detail in ("not_translated", "imperative") else subject,
+        subject=None if detail in ("not_translated", "imperative", "no_subject") else subject,
         error_probability=round(error, 3),
     )
 
@@ -101,6 +102,13 @@ def _is_ruled_out(subject: Subject, site: SourceClause) -> bool:
     if subject.label not in PERSONS or any(own.label == subject.label for own in site.expected):
         return False
     return subject.label not in site.admits or subject.label in site.ruled_out
+
+
+def _is_unexpected(subject: Subject, site: SourceClause) -> bool:
+    """A pronoun that the text does not leave open, though an error is not likely enough."""
+    if subject.label not in PERSONS or _is_left_open(subject, site):
+        return False
+    return subject.label not in (site.admits if site.readings else site.who)
 
 
 def is_shown(subject: Subject, site: SourceClause) -> bool:

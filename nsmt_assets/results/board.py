@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from nsmt_assets.metrics.correction import CORRECTED
 from nsmt_assets.metrics.ranks import ALPHA, rank_ranges
 from nsmt_assets.metrics.registry import METRICS
+from nsmt_assets.review.findings import Findings
 
 Row = Mapping[str, Any]
 
@@ -66,6 +68,11 @@ class System:
     outputs: dict[int, str] = field(default_factory=dict)
     verdicts: list[Row] = field(default_factory=list)
 
+    @property
+    def marked(self) -> str:
+        """Its name, with its marks in brackets."""
+        return self.name + "".join(f" [{mark}]" for mark in self.marks)
+
     def score(self, metric: str, part: str | None = None) -> Score | None:
         return self.scores.get((metric, part))
 
@@ -90,6 +97,29 @@ class Board:
     signatures: dict[str, str] = field(default_factory=dict)
     lines: dict[int, Line] = field(default_factory=dict)
     """Those that hold a site, by number."""
+    audit: Findings | None = None
+    audit_marks: list[str] = field(default_factory=list)
+    """["stale"] if the audit was worked out before its sheet or a verdict changed."""
+
+    def add_audit(self, findings: Findings) -> None:
+        self.audit = findings
+        for system in self.systems:
+            if own := findings.scores.get(system.name):
+                system.scores[CORRECTED, None] = Score(own.value, own.ci_low, own.ci_high, own.n)
+
+    @property
+    def corrected_ranks(self) -> dict[str, tuple[int, int]]:
+        scores = self.audit.scores if self.audit else {}
+        return {
+            name: (own.rank_best, own.rank_worst)
+            for name, own in scores.items()
+            if own.rank_best and own.rank_worst
+        }
+
+    @property
+    def ranked_by_audit(self) -> list[System]:
+        """Best first, by the corrected score. Those that have none follow, as they are ranked."""
+        return sorted(self.ranked, key=lambda s: -own.value if (own := s.score(CORRECTED)) else 1)
 
     @property
     def has_reference(self) -> bool:
@@ -135,7 +165,7 @@ class Board:
     @cached_property
     def plugins(self) -> list[str]:
         names = dict.fromkeys(metric for system in self.systems for metric, _ in system.scores)
-        return [name for name in names if name not in METRICS and name != "sites"]
+        return [name for name in names if name not in (*METRICS, "sites", CORRECTED)]
 
     def slices(self, kind: str) -> dict[str, int]:
         """The slices such as "domain=news", each with its number of sites."""
@@ -147,7 +177,7 @@ class Board:
         }
 
 
-def board_of(results: Iterable[Row], language: str) -> Board:
+def board_of(results: Iterable[Row], language: str, audit: Findings | None = None) -> Board:
     """From what `nsmt_assets.score` gave."""
     board = Board(language)
     for result in results:
@@ -165,6 +195,8 @@ def board_of(results: Iterable[Row], language: str) -> Board:
             board.baseline_gaps[name, row["metric"]] = Gap.of(row)
         board.resampled, board.sentences = result["resampled"], result["sentences"]
         board.signatures = result["signatures"]
+    if audit:
+        board.add_audit(audit)
     return board
 
 

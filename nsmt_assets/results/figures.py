@@ -1,9 +1,11 @@
 """Figures, drawn from the result tables."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
 from itertools import cycle
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import polars as pl
 
@@ -11,6 +13,9 @@ from nsmt_assets.results.wording import language_name, system_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999", "#F0E442"]
@@ -20,31 +25,73 @@ _PART_COLOURS = {
     "missing": "#E69F00",
     "restructured": "#009E73",
 }
+_COLUMN_INCHES, _PAGE_INCHES, _TALLEST_INCHES = 3.1, 6.3, 8.0
+"""The widths of a column and of the text in a two-column paper, and the height that both allow."""
+_LONGEST_LABEL = 24
+_STYLE: dict[Any, Any] = {
+    "font.size": 7,
+    "axes.titlesize": 7,
+    "figure.titlesize": 8,
+    "legend.columnspacing": 0.8,
+    "legend.handlelength": 1.2,
+    "legend.handletextpad": 0.4,
+    # Publishers refuse the Type 3 fonts that are the default.
+    "pdf.fonttype": 42,
+    # A name such as "$x$" is the user's text, not a formula.
+    "text.parse_math": False,
+}
 
 
-def panels(
-    count: int, width: float, height: float, title: str, synthetic: bool, columns: int = 2
-) -> tuple["Figure", list[Any]]:
+def _styled(draw: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    @wraps(draw)
+    def in_style(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
+        from matplotlib import rc_context
+
+        with rc_context(_STYLE):
+            return draw(*arguments, **options)
+
+    return in_style
+
+
+def _panels(count: int, height: float, title: str, synthetic: bool) -> tuple["Figure", list[Any]]:
+    """As wide as a column, unless so many panels of that height need two."""
     from matplotlib.figure import Figure
 
-    columns = min(columns, count)
-    rows = -(-count // columns)
-    figure = Figure(figsize=(width * columns, height * rows + 0.7), layout="constrained")
-    figure.suptitle(title + " (synthetic data)" * synthetic)
+    columns = 1 if count * height <= _TALLEST_INCHES or count == 1 else 2
+    rows, width = -(-count // columns), _COLUMN_INCHES if columns == 1 else _PAGE_INCHES
+    figure = Figure(figsize=(width, height * rows + 0.5), layout="constrained")
+    figure.suptitle(textwrap.fill(title + " (synthetic data)" * synthetic, 48 * columns))
     axes = [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
     for panel in axes:
         panel.spines[["top", "right"]].set_visible(False)
     return figure, axes
 
 
+def is_wide(figure: "Figure") -> bool:
+    """Whether it needs both columns of a paper."""
+    return bool(figure.get_figwidth() > _COLUMN_INCHES)
+
+
+def _labels(names: Iterable[str]) -> list[str]:
+    return [textwrap.fill(name, _LONGEST_LABEL) for name in names]
+
+
+def _height(groups: Sequence[pl.DataFrame]) -> float:
+    """Of a panel with a row for each of the most bars that a group has."""
+    lines = max(label.count("\n") + 1 for rows in groups for label in _labels(rows["bar"]))
+    return (0.05 + 0.11 * lines) * max(rows["bar"].n_unique() for rows in groups) + 0.55
+
+
+@_styled
 def save(figure: "Figure", path: Path | IO[bytes], form: str = "png") -> None:
-    figure.savefig(path, format=form, dpi=90)
+    figure.savefig(path, format=form, dpi=170)
     # Working out the layout takes most of the time, and one format's serves the next.
     figure.set_layout_engine("none")
 
 
+@_styled
 def learning_curve(curve: pl.DataFrame, synthetic: bool) -> "Figure":
-    figure, (panel,) = panels(1, 5.5, 2.6, "Learning curve", synthetic)
+    figure, (panel,) = _panels(1, 1.6, "Learning curve", synthetic)
     for colour, column in zip(COLOURS, ("train", "valid"), strict=False):
         panel.plot(
             curve["updates"],
@@ -70,10 +117,11 @@ def _legend(figure: "Figure", axes: list[Any], columns: int) -> None:
     )
 
 
+@_styled
 def learning_curves(curves: pl.DataFrame, synthetic: bool) -> "Figure":
     """Validation loss, a panel a language. Experiments differ in colour, architectures in line."""
     groups = curves.partition_by("language", maintain_order=True)
-    figure, axes = panels(len(groups), 4.6, 3, "Validation loss", synthetic)
+    figure, axes = _panels(len(groups), 2.4, "Validation loss", synthetic)
     colours = dict(zip(curves["experiment"].unique(maintain_order=True), cycle(COLOURS)))
     styles = dict(
         zip(curves["architecture"].unique().sort(descending=True), cycle(["-", "--", ":", "-."]))
@@ -91,7 +139,7 @@ def learning_curves(curves: pl.DataFrame, synthetic: bool) -> "Figure":
         panel.set(
             title=language_name(rows["language"][0]), xlabel="updates", ylabel="nats per symbol"
         )
-    _legend(figure, axes, min(len(groups) + 1, 3))
+    _legend(figure, axes, 3 if is_wide(figure) else 1)
     return figure
 
 
@@ -100,6 +148,7 @@ def agreements(census: pl.DataFrame) -> list[str]:
     return ["1sg", "2sg", "3sg", "1pl", "2pl", "3pl", *["2"] * ("2" in census["agreement"]), "all"]
 
 
+@_styled
 def census(table: pl.DataFrame, synthetic: bool) -> "Figure":
     """The thesis's Figure 11, as shares with their intervals."""
     order = agreements(table)
@@ -108,7 +157,7 @@ def census(table: pl.DataFrame, synthetic: bool) -> "Figure":
         .drop_nulls("null_share")
         .partition_by("language", maintain_order=True)
     )
-    figure, (panel,) = panels(1, 8, 3, "Share of subjects that are dropped", synthetic)
+    figure, (panel,) = _panels(1, 1.9, "Share of subjects that are dropped", synthetic)
     width = 0.8 / max(len(groups), 1)
     for index, (rows, colour) in enumerate(zip(groups, cycle(COLOURS))):
         places = [order.index(name) - 0.4 + (index + 0.5) * width for name in rows["agreement"]]
@@ -129,19 +178,18 @@ def census(table: pl.DataFrame, synthetic: bool) -> "Figure":
     panel.set_xticks(range(len(order)), order)
     panel.set(ylabel="% of clauses (95% interval)", ylim=(0, 102))
     if groups:
-        _legend(figure, [panel], len(groups))
+        _legend(figure, [panel], min(len(groups), 4))
     return figure
 
 
+@_styled
 def stacked_shares(
     table: pl.DataFrame, parts: Sequence[str], title: str, synthetic: bool
 ) -> "Figure":
     """From the columns `panel`, `bar`, `metric` and `value`: a bar for each whole."""
     groups = table.partition_by("panel", maintain_order=True)
     most = max(rows["bar"].n_unique() for rows in groups)
-    figure, axes = panels(
-        len(groups), 5.5 if len(groups) > 1 else 8, 0.3 * most + 1, title, synthetic
-    )
+    figure, axes = _panels(len(groups), _height(groups), title, synthetic)
     for panel, rows in zip(axes, groups, strict=True):
         values = {(row["bar"], row["metric"]): 100 * row["value"] for row in rows.to_dicts()}
         bars = rows["bar"].unique(maintain_order=True).to_list()
@@ -157,26 +205,25 @@ def stacked_shares(
             )
             panel.bar_label(
                 drawn,
-                [f"{w:.0f}" if w >= 7 else "" for w in widths],
+                [f"{w:.0f}" if w >= 9 else "" for w in widths],
                 label_type="center",
                 color="white" if part in ("correct", "he") else "black",
-                fontsize=8,
+                fontsize=6,
             )
             left = [a + b for a, b in zip(left, widths, strict=True)]
-        # A name such as "$x$" is the user's text, not a formula.
-        panel.set_yticks(range(len(bars)), bars, parse_math=False)
-        panel.set(title=rows["panel"][0], xlim=(0, 100), xlabel="%", ylim=(most - 0.4, -0.6))
-    _legend(figure, axes, len(parts))
+        panel.set_yticks(range(len(bars)), _labels(bars))
+        panel.set_title(rows["panel"][0], loc="right")
+        panel.set(xlim=(0, 100), xlabel="%", ylim=(most - 0.4, -0.6))
+    _legend(figure, axes, len(parts) if is_wide(figure) else 3 + (len(parts) > 6))
     return figure
 
 
+@_styled
 def intervals(table: pl.DataFrame, title: str, synthetic: bool) -> "Figure":
     """From the columns `panel`, `bar`, `value`, `ci_low` and `ci_high`: a point for each."""
     groups = table.partition_by("panel", maintain_order=True)
     most = max(rows.height for rows in groups)
-    figure, axes = panels(
-        len(groups), 5.5 if len(groups) > 1 else 8, 0.3 * most + 0.9, title, synthetic
-    )
+    figure, axes = _panels(len(groups), _height(groups), title, synthetic)
     for panel, rows in zip(axes, groups, strict=True):
         panel.hlines(
             range(rows.height),
@@ -184,7 +231,9 @@ def intervals(table: pl.DataFrame, title: str, synthetic: bool) -> "Figure":
             rows["ci_high"].to_numpy(),
             color=COLOURS[0],
         )
-        panel.plot(rows["value"], range(rows.height), "o", color=COLOURS[0])
-        panel.set_yticks(range(rows.height), rows["bar"], parse_math=False)
-        panel.set(title=rows["panel"][0], ylim=(most - 0.4, -0.6))
+        panel.plot(rows["value"], range(rows.height), "o", color=COLOURS[0], markersize=3.5)
+        panel.set_yticks(range(rows.height), _labels(rows["bar"]))
+        panel.grid(axis="x", linewidth=0.3)
+        panel.set_title(rows["panel"][0], loc="right")
+        panel.set(ylim=(most - 0.4, -0.6))
     return figure

@@ -6,23 +6,10 @@ import shutil
 from collections.abc import Sequence
 from decimal import Decimal
 
+from nsmt_assets.results import latex
 from nsmt_assets.text.sheets import write_csv
 
 Rows = Sequence[Sequence[object]]
-
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "-": "-{}",
-    "*": "{*}",
-    '"': r"\textquotedbl{}",
-    "`": r"\textasciigrave{}",
-}
 
 
 def printable(text: str) -> str:
@@ -86,20 +73,10 @@ def as_markdown(columns: Sequence[str], rows: Rows) -> str:
 
 
 def as_latex(columns: Sequence[str], rows: Rows) -> str:
-    def line(cells: Sequence[object]) -> str:
-        escaped = (
-            re.sub(
-                r'[\\~^<>|\[&%$#_{}"`]|-(?=-)|^\*',
-                lambda c: _LATEX.get(c[0], f"\\{c[0]}"),
-                _shown(cell),
-            )
-            for cell in cells
-        )
-        return " & ".join(escaped) + " \\\\\n"
-
+    """A tabular that needs the package booktabs."""
     sides = "".join("r" if right else "l" for right in _numeric(columns, rows))
-    parts = [f"\\begin{{tabular}}{{{sides}}}\n", line(columns), "".join(map(line, rows))]
-    return "\\hline\n".join([*parts, "\\end{tabular}\n"])
+    header, *body = ([latex.escaped(_shown(cell)) for cell in row] for row in (columns, *rows))
+    return latex.tabular(sides, header, list(map(latex.row, body)))
 
 
 def with_interval(metric: str, value: float | None, low: float | None, high: float | None) -> str:

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.metrics.correction import CORRECTED
 from nsmt_assets.metrics.verdicts import VERDICTS
-from nsmt_assets.results import accuracy, formats, wording
+from nsmt_assets.results import accuracy, audit_notes, formats, wording
 from nsmt_assets.results.board import Board, Gap, Score, System
 from nsmt_assets.results.wording import counted, number
 
@@ -24,14 +25,22 @@ def by_person(board: Board) -> dict[str, int]:
     return {part: found[part] for part in [*order, *found] if part in found}
 
 
-def _columns(board: Board, by: str | None) -> list[Column]:
+def order(board: Board, by: str | None = None) -> tuple[list[System], dict[str, tuple[int, int]]]:
+    """The systems, best first, and their ranks: by the corrected scores, if an audit gave any."""
+    if board.corrected_ranks and by is None:
+        return board.ranked_by_audit, board.corrected_ranks
+    return board.ranked, board.ranks
+
+
+def columns_of(board: Board, by: str | None) -> list[Column]:
     if by is None:
         tested = board.baseline is not None
         headline = ("restored", "restored_shuffled") if board.ranks else ("wrong", "missing")
         return [
-            Column(wording.metric_name(metric), metric, None, is_score, tested and is_score)
-            for metric in (*headline, "bleu", "chrf", *board.plugins)
+            Column(wording.metric_name(metric), metric, None, is_score, is_tested)
+            for metric in (CORRECTED, *headline, "bleu", "chrf", *board.plugins)
             for is_score in [metric != "restored_shuffled"]
+            for is_tested in [tested and is_score and metric != CORRECTED]
             if board.has(metric)
         ]
     if by == "verdict":
@@ -65,13 +74,13 @@ def as_text(
     board: Board, by: str | None, stacked: bool = False
 ) -> tuple[list[str], list[list[str]]]:
     """A header and rows. With `stacked`, a gap stands under its score, to fit a terminal."""
-    columns, has_ranks = _columns(board, by), bool(board.ranks)
-    header = [*["rank"] * has_ranks, "system"]
+    columns, (systems, ranks) = columns_of(board, by), order(board, by)
+    header = [*["rank"] * bool(ranks), "system"]
     for column in columns:
         header += [column.title, *[f"{column.title} gap"] * (column.is_tested and not stacked)]
     rows = []
-    for system in board.ranked:
-        row = [wording.rank(*board.ranks[system.name])] if has_ranks else []
+    for system in systems:
+        row = [wording.rank(*ranks[system.name]) if system.name in ranks else ""] * bool(ranks)
         row.append(system.name)
         below = [""] * len(row)
         for column in columns:
@@ -107,14 +116,13 @@ def _numbers(board: Board, system: System, column: Column) -> dict[str, float | 
 
 def as_numbers(board: Board, by: str | None) -> tuple[list[str], list[list[object]]]:
     """The same with one number a cell. A spreadsheet would take the rank "1-3" for a date."""
-    columns, rows = _columns(board, by), []
+    columns, rows = columns_of(board, by), []
     header: list[str] = []
-    for system in board.ranked:
+    systems, ranks = order(board, by)
+    for system in systems:
         cells = [cell for column in columns for cell in _numbers(board, system, column).items()]
         header = ["rank_best", "rank_worst", "system", *(title for title, _ in cells)]
-        rows.append(
-            [*board.ranks.get(system.name, (None, None)), system.name, *(v for _, v in cells)]
-        )
+        rows.append([*ranks.get(system.name, (None, None)), system.name, *(v for _, v in cells)])
     return header, rows
 
 
@@ -148,14 +156,19 @@ def notes(board: Board, by: str | None) -> list[str]:
         )
     if board.has("restored_shuffled") and by is None:
         found.append("shuffled: what its own lines earn in random order, that is, by luck.")
-    if len(board.ranks) > 1:
-        found.append("rank: the places that paired tests allow (p < 0.05, Holm-corrected).")
+    if board.has(CORRECTED) and by is None:
+        found.append(f"corrected: {audit_notes.meaning(board)}")
+    if len(order(board, by)[1]) > 1:
+        of = " of the corrected scores" * (board.has(CORRECTED) and by is None)
+        found.append(f"rank: the places that paired tests{of} allow (p < 0.05, Holm-corrected).")
     if board.baseline is not None and by is None:
         found.append(
             f"Under a score: its gap to {board.baseline}; * marks p < 0.05, Holm-corrected."
         )
     found.append(f"Brackets hold 95% intervals, from resampling {board.resampled}s.")
-    if board.has("wrong"):
+    if board.audit:
+        found += ["", *audit_notes.printed(board.audit), ""]
+    elif board.has("wrong"):
         found += [f"Scorer's accuracy. {line}" for line in accuracy.measured(board)]
     if len(board.ranks) > 1 and by is None:
         domains = board.slices("domain")

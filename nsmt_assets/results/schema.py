@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from nsmt_assets.results.tables import corpora, methods, models, scores, sentences, study
+from nsmt_assets.results.tables import audit, corpora, methods, models, scores, sentences, study
 from nsmt_assets.text.rows import Column, Row, columns_of
 
 ROWS: dict[str, type[Row]] = {
@@ -36,7 +36,10 @@ ROWS: dict[str, type[Row]] = {
     "contrastive_pairs": methods.ContrastivePair,
     "contrastive_scores": methods.ContrastiveScore,
     "systems": study.System,
-    "scorer_agreement": scores.ScorerAgreement,
+    "scorer_agreement": audit.ScorerAgreement,
+    "audit_answers": audit.AuditAnswer,
+    "audit_accuracy": audit.AuditAccuracy,
+    "audit_scores": audit.AuditScore,
     "partitions": study.Partition,
     "published": study.Published,
     "about": study.About,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from nsmt_assets.metrics.correction import CORRECTED
 from nsmt_assets.metrics.registry import METRICS
 from nsmt_assets.text.languages import by_code
 
@@ -21,6 +22,7 @@ _METRICS = {
     "stm": "STM",
     "pronoun_f1": "pronoun F1",
     "restored_shuffled": "shuffled",
+    CORRECTED: "corrected",
     "object_correct": "objects restored",
     "she_of_gendered": "“she” among the guesses",
     "gendered": "guesses a gender",
@@ -70,7 +72,7 @@ def slice_name(part: str) -> str:
 
 
 def is_share(metric: str) -> bool:
-    return metric in ("share", "gap", "drop_gap") or (
+    return metric in ("share", "gap", "drop_gap", CORRECTED) or (
         metric in METRICS and METRICS[metric].is_share
     )
 

@@ -1,1 +1,1 @@
-"""Sheets for people to fill in."""
+"""Sheets for people to fill in, and what follows from their answers."""

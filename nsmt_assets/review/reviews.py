@@ -1,4 +1,4 @@
-"""A user's review of a test set, and their blind judgement of verdicts."""
+"""A user's review of a test set, and where a study keeps its sheets."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -9,12 +9,12 @@ import polars as pl
 
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.files import digest
-from nsmt_assets.metrics.verdicts import VERDICTS
 from nsmt_assets.subjects.gold import read_sites
 from nsmt_assets.text.sheets import SUFFIXES, is_unedited, read_sheet
 
 REVIEW_COLUMNS = ("id", "decision", "source", "reference", "sites", "marked", "detected")
-JUDGING_COLUMNS = ("id", "verdict", "source", "reference", "output")
+AUDIT_SHEETS = ("verdicts", "verdicts.2")
+"""The names of the first and the second judge's sheets, where a test set has its own name."""
 
 _READ_COLUMNS = tuple(column for column in REVIEW_COLUMNS if column != "marked")
 _DECISIONS = ("keep", "drop", "correct")
@@ -46,7 +46,7 @@ def find_sheet(folder: Path, language: str, name: str) -> Path | None:
     ]
     if len(paths) < 2:
         return next(iter(paths), None)
-    worked = {path: work for path in paths if (work := work_in(path, name == "verdicts"))}
+    worked = {path: work for path in paths if (work := work_in(path, name in AUDIT_SHEETS))}
     if len(set(worked.values())) > 1:
         raise NsmtError(
             f"{' and '.join(map(str, worked))} hold different decisions on one review. "
@@ -58,7 +58,8 @@ def find_sheet(folder: Path, language: str, name: str) -> Path | None:
 def work_in(path: Path, judges: bool) -> frozenset[tuple[str, ...]]:
     """The rows that differ from a new export. Each begins with its id."""
     if judges:
-        rows = [row for _, row in read_sheet(path, ("id", "verdict")) if row["verdict"]]
+        read = read_sheet(path, ("id", "verdict"), optional=("missed_verb", "missed_verdict"))
+        rows = [row for _, row in read if row["verdict"] or row["missed_verdict"]]
     else:
         rows = [
             row
@@ -70,26 +71,25 @@ def work_in(path: Path, judges: bool) -> frozenset[tuple[str, ...]]:
     return frozenset(tuple(row.values()) for row in rows)
 
 
-def _by_id(
-    path: Path, columns: Sequence[str], choice: str, valid: Sequence[str]
-) -> dict[str, tuple[int, dict[str, str]]]:
+def _by_id(path: Path) -> dict[str, tuple[int, dict[str, str]]]:
     rows: dict[str, tuple[int, dict[str, str]]] = {}
-    for line, row in read_sheet(path, columns):
-        row[choice], key = row[choice].lower(), row["id"].lower()
-        if row[choice] and row[choice] not in valid:
-            raise NsmtError(f"{path}, line {line}: {unknown(choice, row[choice], valid)}")
+    for line, row in read_sheet(path, _READ_COLUMNS):
+        row["decision"] = decision = row["decision"].lower()
+        key = row["id"].lower()
+        if decision and decision not in _DECISIONS:
+            raise NsmtError(f"{path}, line {line}: {unknown('decision', decision, _DECISIONS)}")
         if key and rows.setdefault(key, (line, row))[1] != row:
             raise NsmtError(
                 f"{path}, lines {rows[key][0]} and {line} have the same id but differ. Keep one."
             )
-        if not key and row[choice]:
+        if not key and decision:
             raise NsmtError(f"{path}, line {line}: the id is gone. Restore it from a new export.")
     return rows
 
 
 def apply_review(pairs: pl.DataFrame, path: Path, warn: Callable[[str], None]) -> pl.DataFrame:
     """Set `kept`, and replace the texts and `gold_sites` that the reviewer changed or confirmed."""
-    reviewed = _by_id(path, _READ_COLUMNS, "decision", _DECISIONS)
+    reviewed = _by_id(path)
     rows = pairs.to_dicts()
     for pair in rows:
         line, row = reviewed.get(pair["id"]) or reviewed.get(first_id(pair["id"]), (0, {}))
@@ -133,17 +133,6 @@ def checked_sites(cell: str, source: str, place: str) -> str:
     return cell
 
 
-def read_judgements(path: Path) -> dict[str, str]:
-    rows = _by_id(path, ("id", "verdict"), "verdict", VERDICTS)
-    return {key: row["verdict"] for key, (_, row) in rows.items() if row["verdict"]}
-
-
-def site_ids(verdicts: pl.DataFrame) -> pl.Series:
-    """Alike for all systems that gave the same output, and telling nothing of the system."""
-    rows = verdicts.select("source", "reference", "output", "verb_start").rows()
-    return pl.Series("id", [row_id(*row) for row in rows], pl.String)
-
-
 def cohens_kappa(first: Sequence[str], second: Sequence[str]) -> float | None:
     """None where chance alone gives full agreement."""
     total, a, b = len(first), Counter(first), Counter(second)
@@ -152,7 +141,8 @@ def cohens_kappa(first: Sequence[str], second: Sequence[str]) -> float | None:
     return (agreed * total - by_chance) / (total**2 - by_chance) if by_chance < total**2 else None
 
 
-def _marked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+def marked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """The text with each span in brackets."""
     for start, end in sorted(spans, reverse=True):
         text = f"{text[:start]}[{text[start:end]}]{text[end:]}"
     return text
@@ -167,25 +157,10 @@ def rows_to_review(sentences: pl.DataFrame) -> list[list[str]]:
             source,
             reference,
             sites,
-            _marked(source, ((s.start, s.end) for s in read_sites(sites, source))),
+            marked(source, ((s.start, s.end) for s in read_sites(sites, source))),
             sites,
         ]
         for key, source, reference, sites in sentences.select(
             "id", "source", "reference", "sites"
         ).rows()
-    ]
-
-
-def rows_to_judge(verdicts: pl.DataFrame, count: int) -> list[list[str]]:
-    """A sample in the order of its ids, which are hashes, with no system and no verdict shown."""
-    sample = verdicts.with_columns(site_ids(verdicts)).unique("id").sort("id").head(count)
-    return [
-        [
-            row["id"],
-            "",
-            _marked(row["source"], [(row["verb_start"], row["verb_end"])]),
-            row["reference"],
-            row["output"],
-        ]
-        for row in sample.to_dicts()
     ]

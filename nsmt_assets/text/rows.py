@@ -1,6 +1,6 @@
 """Typed rows. One declaration gives a row's type, its schema and its columns' descriptions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields
 from typing import Any, NamedTuple, NewType, TypeVar, dataclass_transform, get_args
 
@@ -50,6 +50,11 @@ def columns_of(kind: type[Row]) -> dict[str, Column]:
 
 def schema_of(kind: type[Row]) -> dict[str, Any]:
     return {name: _POLARS_TYPES[column.type] for name, column in columns_of(kind).items()}
+
+
+def row_from(kind: type[_Row], cells: Mapping[str, Any]) -> _Row:
+    """From cells that may have further columns."""
+    return kind(**{field.name: cells[field.name] for field in fields(kind)})
 
 
 def frame_of(kind: type[_Row], rows: Iterable[_Row]) -> pl.DataFrame:

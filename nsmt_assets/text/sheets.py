@@ -2,11 +2,11 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from string import ascii_uppercase
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
@@ -19,6 +19,15 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 _MOST_IN_A_WORKBOOK_CELL = 32_767
+_GUIDE = "definitions"
+
+
+class Guide(NamedTuple):
+    """Help for whoever fills a sheet in."""
+
+    definitions: Mapping[str, str]
+    choices: Mapping[str, Sequence[str]]
+    """By column, what a workbook offers in each of its cells."""
 
 
 class NoHeaderError(NsmtError):
@@ -40,14 +49,23 @@ def write_csv(file: IO[str], rows: Iterable[Sequence[object]], delimiter: str = 
     )
 
 
-def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    suffix = path.suffix.lower()
+def write_sheet(
+    path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], guide: Guide | None = None
+) -> None:
+    """A workbook has a guide's definitions on a second page, and a text file in a last column."""
+    suffix, table = path.suffix.lower(), [header, *rows]
     with written_aside(path) as aside:
         if suffix == ".xlsx":
-            return _write_workbook(aside, [header, *rows])
+            return _write_workbook(aside, table, guide)
+        if guide:
+            notes = [
+                _GUIDE,
+                " ".join(f"{term}: {text}" for term, text in guide.definitions.items()),
+            ]
+            table = [[*row, notes[at] if at < 2 else ""] for at, row in enumerate(table)]
         # Without the byte order mark, Excel reads the file in a legacy encoding.
         with aside.open("w", encoding="utf-8-sig", newline="") as file:
-            return write_csv(file, [header, *rows], "\t" if suffix == ".tsv" else ",")
+            return write_csv(file, table, "\t" if suffix == ".tsv" else ",")
 
 
 def _escaped(text: str) -> str:
@@ -56,13 +74,26 @@ def _escaped(text: str) -> str:
     return _LIKE_AN_ESCAPE.sub("_x005F_", _CONTROLS.sub("", safe))
 
 
-def _write_workbook(path: Path, rows: Sequence[Sequence[Any]]) -> None:
+def _write_workbook(path: Path, rows: Sequence[Sequence[Any]], guide: Guide | None) -> None:
     from openpyxl import Workbook
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    book = Workbook()
+    _fill(sheet := book.worksheets[0], rows)
+    if guide:
+        _fill(book.create_sheet(_GUIDE), [("term", "meaning"), *guide.definitions.items()])
+        for name, choices in guide.choices.items():
+            letter = ascii_uppercase[rows[0].index(name)]
+            cells, listed = f"{letter}2:{letter}{max(len(rows), 2)}", f'"{",".join(choices)}"'
+            sheet.add_data_validation(DataValidation("list", listed, allowBlank=True, sqref=cells))
+            sheet.column_dimensions[letter].width = 18
+    book.save(path)
+
+
+def _fill(sheet: Any, rows: Sequence[Sequence[Any]]) -> None:
     from openpyxl.styles import Alignment, Font
     from rich.cells import cell_len
 
-    book = Workbook()
-    sheet = book.worksheets[0]
     for number, row in enumerate(rows, start=1):
         for column, text in enumerate(row, start=1):
             cell = sheet.cell(number, column, _escaped(text) if isinstance(text, str) else text)
@@ -76,7 +107,6 @@ def _write_workbook(path: Path, rows: Sequence[Sequence[Any]]) -> None:
         widest = max(cell_len(str(cell)) for cell in cells)
         sheet.column_dimensions[letter].width = min(widest + 4, 55)
     sheet.freeze_panes = "A2"
-    book.save(path)
 
 
 def is_unedited(cell: str, text: str) -> bool:
@@ -85,29 +115,39 @@ def is_unedited(cell: str, text: str) -> bool:
     return cell in (tidy(text), tidy(in_a_workbook))
 
 
-def read_sheet(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
+def read_sheet(
+    path: Path, columns: Sequence[str], optional: Sequence[str] = ()
+) -> list[tuple[int, dict[str, str]]]:
     """Each row's line and its cells by column name. The columns may stand in any order."""
     with tables_in(path) as tables:
         for table in tables:
             for _, header in islice(table.rows, 10):
                 names = list(map(column_name, header))
                 if set(columns) <= set(names):
-                    return [(line, _by_name(cells, names, columns)) for line, cells in table.rows]
+                    wanted = [*columns, *optional]
+                    return [(line, _by_name(cells, names, wanted)) for line, cells in table.rows]
     raise NoHeaderError(
         f"{path} has no header with the columns {', '.join(columns)}. Keep the header as exported."
     )
 
 
-def has_only(path: Path, headers: Sequence[Sequence[str]]) -> bool:
-    """Whether the file is one sheet with one of those headers, and no cell beside its columns."""
+def has_only(path: Path, headers: Sequence[Sequence[str]], guided: bool = False) -> bool:
+    """Whether the file is one sheet with one of those headers, and no cell beside its columns.
+
+    With `guided`, it may also have a guide's definitions.
+    """
     try:
         with tables_in(path) as tables:
-            (rows,) = ([cells for _, cells in table.rows] for table in tables)
+            rows, *others = ([cells for _, cells in table.rows] for table in tables)
     except (NsmtError, ValueError):
         return False
-    return rows[:1] in ([list(own)] for own in headers) and max(map(len, rows)) == len(rows[0])
+    known = [[list(own)] for own in headers] + [[[*own, _GUIDE]] for own in headers if guided]
+    return len(others) <= guided and rows[:1] in known and max(map(len, rows)) == len(rows[0])
 
 
 def _by_name(cells: list[str], names: list[str], columns: Sequence[str]) -> dict[str, str]:
     cells = cells + [""] * len(names)
-    return {name: _unguarded(tidy(cells[names.index(name)])) for name in columns}
+    return {
+        name: _unguarded(tidy(cells[names.index(name)])) if name in names else ""
+        for name in columns
+    }

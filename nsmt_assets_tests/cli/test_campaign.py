@@ -70,7 +70,7 @@ def test_each_form_has_the_same_table_and_names_stay_text():
     markdown, latex = ranked("--markdown").splitlines(), ranked("--latex")
     assert len(markdown) == 5
     assert markdown[4].startswith(r"| 3 | \<script\>alert(1)\</script\> \& 50%\_\| | 50.0% ")
-    assert r"\textgreater{} \& 50\%\_\textbar{} & 50.0\% " in latex
+    assert r"\textgreater{} \& 50\%\_\textbar{} & 50.0 {\scriptsize {[}" in latex
     by_person = next(csv.DictReader(ranked("--csv", "--by", "person").splitlines()))
     assert (by_person["I"], by_person["I_n"], by_person["we"]) == ("95.0", "20", "100.0")
 

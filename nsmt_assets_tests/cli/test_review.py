@@ -5,6 +5,8 @@ import openpyxl
 import polars as pl
 import pytest
 
+from nsmt_assets.review import audit_sheet
+from nsmt_assets.text.sheets import read_sheet
 from nsmt_assets_tests.studies import STUDY
 
 
@@ -46,10 +48,8 @@ def test_blind_judgements_give_kappa(copy):
         copy.ok("review", "--lang", "it", "--verdicts", "40", "--format", "csv").stdout.strip()
     )
     header, *rows = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
-    assert (header, {row[1] for row in rows}) == (
-        ["id", "verdict", "source", "reference", "output"],
-        {""},
-    )
+    assert header[:5] == ["id", "verdict", "source", "reference", "output"]
+    assert [row[1] for row in rows] == [""] * 40
     known = {
         (s[:a] + f"[{v}]" + s[a + len(v) :], o): verdict
         for s, a, v, o, verdict in copy.sql(
@@ -66,6 +66,26 @@ def test_blind_judgements_give_kappa(copy):
     ((sites, agreement, kappa),) = copy.sql("SELECT sites, agreement, kappa FROM scorer_agreement")
     assert (sites, agreement) == (30, pytest.approx(29 / 30))
     assert 0.8 < kappa < agreement
+
+
+def test_an_audit_corrects_a_study_s_scores_and_a_second_judge_counts(copy):
+    path = Path(copy.ok("review", "--lang", "it", "--audit").stdout.strip())
+    rows = [row for _, row in read_sheet(path, audit_sheet.COLUMNS)]
+    # The first judge accepts what the reference says, and the second nothing.
+    for row in rows:
+        verdict = "correct" if row["output"] == row["reference"] else "wrong"
+        row["verdict"] = verdict if "[" in row["source"] else "not a site"
+    audit_sheet.write(path, rows)
+    corrected = "SELECT value FROM audit_scores WHERE system_id IN ('perfect', 'they') ORDER BY 1"
+    copy.ok("run", "--asset", "report", "--asset", "scorer_agreement")
+    assert copy.sql(corrected) == [(0,), (1,)]
+    assert copy.sql("SELECT DISTINCT test_set FROM audit_scores") == [("null_subject",)]
+    assert "Corrected, perfect is best." in (copy.home / "report.html").read_text()
+    assert "corrected (" in (copy.home / "figures/ranking.tex").read_text()
+    harsh = [row | {"verdict": row["verdict"].replace("correct", "missing")} for row in rows]
+    audit_sheet.write(path.with_name("it.verdicts.2.csv"), harsh)
+    copy.ok("run", "--asset", "scorer_agreement", "--asset", "results_database")
+    assert copy.sql(corrected) == [(0,), (pytest.approx(0.5),)]
 
 
 def test_a_test_sentence_that_was_trained_on_is_flagged(copy):

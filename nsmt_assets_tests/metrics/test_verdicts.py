@@ -2,6 +2,7 @@
 sentence is judged."""
 
 import random
+import re
 from functools import cache
 from pathlib import Path
 
@@ -23,6 +24,8 @@ MISJUDGED = {
     "Paolo met Giulia. // She bought flowers.": "The judge trusts the reference's choice of two.",
 }
 """The known faults that data/judge/README.md lists."""
+SITES = []
+"""All that these tests have scored."""
 
 
 def verdicts(result, line):
@@ -38,6 +41,7 @@ def scored(language, cases, change=lambda line: line):
     (result,) = score(
         sources, references, list(map(change, outputs)), language, documents=documents, cache=False
     )
+    SITES.extend(result["site_verdicts"])
     last_lines = {document: line for line, document in enumerate(documents, start=1)}
     return dict(zip(cases, (verdicts(result, line) for line in last_lines.values()), strict=True))
 
@@ -125,3 +129,38 @@ def test_invisible_characters_and_entities_change_no_verdict_and_keep_the_offset
         line[site["subject_start"] : site["subject_end"]]
         for line, site in zip(outputs, result["site_verdicts"], strict=True)
     ] == ["you", "y\u200bo\u200bu", "you"]
+
+
+def has_words(site, pattern):
+    return bool(re.search(pattern, site["output"], re.IGNORECASE))
+
+
+# What each reason says of its row.
+CLAIMS = {
+    ("correct", None): lambda site: site["subject"],
+    ("correct", "singular_they"): lambda site: site["subject"] == "they",
+    ("undetermined", None): lambda site: site["subject"],
+    ("undetermined", "unexpected"): lambda site: site["subject"] not in site["who"].lower().split(),
+    ("restructured", None): lambda site: site["output"],
+    ("restructured", "non_finite"): lambda site: has_words(site, r"\bto \w|ing\b|ed\b"),
+    ("restructured", "by_phrase"): lambda site: has_words(site, r"\bby\b"),
+    ("wrong", "person"): lambda site: site["subject"] not in site["admits"].lower().split(),
+    ("wrong", "number"): lambda site: site["subject"] not in site["admits"].lower().split(),
+    ("wrong", "gender"): lambda site: site["cue"] and site["subject"] in ("he", "she"),
+    ("wrong", "politeness"): lambda site: site["subject"] in ("i", "we", "you"),
+    ("wrong", "context"): lambda site: site["subject"],
+    ("missing", "no_subject"): lambda site: not site["subject"],
+    ("missing", "imperative"): lambda site: site["output"] and not site["subject"],
+    ("missing", "passive"): lambda site: has_words(site, r"\b(is|are|was|were|be|been)\b"),
+    ("missing", "lost_participant"): lambda site: site["subject"],
+    ("missing", "not_translated"): lambda site: not site["subject"],
+}
+
+
+def test_each_reason_is_true_of_its_row():
+    fragments = ("it", "Insistete troppo.", "You are too persistent.", "Too persistent", "")
+    for language in {case[0] for case in CASES}:
+        all_of(language)
+    scored("it", [fragments])
+    assert len({(site["verdict"], site["detail"]) for site in SITES}) >= 12
+    assert [site for site in SITES if not CLAIMS[site["verdict"], site["detail"]](site)] == []

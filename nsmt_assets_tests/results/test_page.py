@@ -1,7 +1,9 @@
 """The page of `nsmt score --html`, in a browser."""
 
+import csv
 import random
 import re
+from xml.etree import ElementTree
 
 import pytest
 
@@ -17,6 +19,7 @@ from nsmt_assets_tests.campaigns import (
     REFERENCE,
     SOURCES,
 )
+from nsmt_assets_tests.latex import compiled, needs_latex
 from nsmt_assets_tests.pages import cut_off_in_print, open_page, smallest_label, sticks_out
 
 
@@ -88,11 +91,94 @@ def test_the_browser_searches_and_sets_two_systems_side_by_side(campaign, page):
     assert problems == []
 
 
+def said(page):
+    return page.locator("#count").inner_text()
+
+
+def test_each_filter_counts_right_is_named_and_outlasts_the_others(campaign, page):
+    problems = open_page(page, campaign)
+    # The first 30 lines are news, every third is "we", and MARKUP fails on the odd-numbered ones.
+    for name, choice, expected in (
+        ("system", MARKUP, "60"),
+        ("show", "any", "30"),
+        ("domain", "news", "15"),
+        ("person", "we", "5"),
+        ("verdict", "correct", "0"),
+        ("verdict", "wrong", "5"),
+        ("versus", "good", "5"),
+        ("system", "good", "0"),
+        ("show", "second", "5"),
+    ):
+        page.select_option(f"#{name}", choice)
+        assert count(page) == expected, (name, choice)
+    before = said(page)
+    for words in (f"where {MARKUP} fails and good succeeds", "verdict wrong", "“we”", "“news”"):
+        assert words in before
+    page.get_by_role("link", name="Scores").click()
+    page.reload()
+    page.wait_for_selector("#sites .card")
+    assert said(page) == before
+    page.emulate_media(media="print")
+    assert page.locator("#count").is_visible() and not page.locator("#filters").is_visible()
+    assert problems == []
+
+
+def test_the_search_finds_a_line_s_number_and_ignores_accents(campaign, page):
+    open_page(page, campaign)
+    for words, expected in (("17", "1"), ("line 60", "1"), ("làmpada ieri", "3"), ("61", "0")):
+        page.fill("#q", words)
+        assert count(page) == expected and f"matching “{words}”" in said(page)
+
+
+def copied(page, table, form):
+    page.evaluate("navigator.clipboard.writeText = async text => { window.copied = text; }; 0")
+    table.get_by_role("button", name=f"Copy {form}").click()
+    return page.evaluate("window.copied")
+
+
+def test_a_table_is_copied_as_it_is_sorted(campaign, page):
+    problems = open_page(page, campaign)
+    table = page.locator("#scores figure.table").first
+    for _ in range(2):
+        table.get_by_role("button", name="restored").click()
+    first, *_, last = rows = list(csv.DictReader(copied(page, table, "CSV").splitlines()))
+    assert len(rows) == 17 and first["restored (%)"] == "50.0"
+    wanted = {"system": "good", "rank_best": "1", "restored (%)": "98.3", "restored n": "60"}
+    assert last.items() >= wanted.items() and float(last["restored low"]) < 98.3
+    assert problems == []
+
+
+@needs_latex
+def test_each_table_s_latex_compiles(page, tmp_path):
+    results, texts = report_of({"good": OUTPUTS["good"], MARKUP: OUTPUTS[MARKUP]}, [REFERENCE])
+    (tmp_path / "r.html").write_text(score_report(results, "it", texts))
+    open_page(page, tmp_path / "r.html")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    tables = [copied(page, table, "LaTeX") for table in page.locator("figure.table").all()]
+    text = compiled("\\clearpage".join(tables), tmp_path)
+    assert text.count("Signature of restored") == len(tables) > 3
+    assert "98.3% [" in text and "<script>alert(1)</script> & 50%" in text
+
+
+def test_a_plot_is_saved_as_a_whole_svg(campaign, page):
+    problems = open_page(page, campaign)
+    for plot, mark, marks in (("#answer", "circle", 17), ("#failures", "rect", 2 * 17 + 2)):
+        with page.expect_download() as download:
+            page.locator(plot).get_by_role("button", name="Save SVG").click()
+        text = download.value.path().read_text()
+        drawing = ElementTree.fromstring(text)
+        assert {MARKUP, LONG} <= set(drawing.itertext()) and "var(--" not in text
+        assert len(drawing.findall(f".//{{*}}{mark}")) == marks
+    assert problems == []
+
+
 def test_it_fits_a_phone_and_a_printed_page_and_has_a_dark_theme(campaign, page):
     open_page(page, campaign)
     page.set_viewport_size({"width": 390, "height": 800})
     assert not sticks_out(page)
     assert smallest_label(page) >= 11
+    page.locator("#scores .scrolls").first.wait_for()
+    assert len({name[:12] for name in page.locator("#system option").all_inner_texts()}) == 18
     page.emulate_media(color_scheme="dark")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 27)"
     assert cut_off_in_print(page) == []
@@ -140,6 +226,12 @@ def test_a_winner_is_claimed_only_where_each_corrected_test_holds(p_values, clai
     found = answer.verdict_on(board)
     assert claim in f"{found.lead} {found.text}"
     assert ("is best" in found.lead) == (claim == "a is best.")
+
+
+def test_one_of_two_leaders_is_named_where_it_was_not_tested_against_the_other():
+    scores = {("restored", None): Score(0.9, 0, 1, 50)}
+    board = Board("it", systems=[System(name, scores=scores) for name in "ab"])
+    assert answer.verdict_on(board).text.endswith(" a was not tested against b.")
 
 
 def test_seventeen_systems_of_two_thousand_lines_take_under_ten_megabytes(monkeypatch):

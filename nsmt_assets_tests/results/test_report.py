@@ -44,6 +44,24 @@ def test_it_ranks_each_language_filters_sentences_and_fits_a_phone_and_paper(bui
     assert problems == []
 
 
+def test_it_speaks_to_a_stranger(changed, page, built):
+    changed(
+        """UPDATE partitions SET warnings = 'Look.' WHERE asset = 'swapped/sentence_scores';
+        UPDATE scores SET value = if(architecture = 'lstm', 0.9, 0.5) WHERE metric = 'restored';
+        UPDATE comparisons SET p_holm = if(language = 'it', 0.01, 0.5),
+            difference = if(architecture = 'lstm', 0.4, -0.4)"""
+    )
+    text = page.locator("main").text_content()
+    assert "Italian, Transformer (swapped): Look." in text
+    assert not re.search(r"sentence_scores|see sentences|hedge with|Wang et al.’s", text)
+    assert "Italian: the LSTM does best." in text
+    assert "Spanish: no kind of model is shown to do best." in text
+    for place, mark in (("figure.curves", "<path"), ("#map-tools", "<rect")):
+        with page.expect_download() as download:
+            page.locator(place).first.get_by_role("button").dispatch_event("click")
+        assert mark in download.value.path().read_text()
+
+
 def test_a_remedy_s_cost_stands_beside_its_gain_and_only_if_significant(changed, page):
     changed(
         """

@@ -36,7 +36,7 @@ class Codec:
         self.labels: list[str] = stored.get("labels", [])
         self.labels_go: str | None = stored.get("labels_go")
         """in_source, to_second_encoder or to_reconstructor."""
-        self._only_moses = stored["format"] == 1
+        self.only_moses = stored["format"] == 1
         self._segmenter = load_segmenter(folder)
         self._numbers: dict[str, dict[str, list[int]]] = {"foreign": {}, "english": {}}
 
@@ -136,7 +136,7 @@ class Codec:
 
     def tokens(self, text: str, side: str) -> list[str]:
         cased = text.lower() if self.lowercased[side] else text
-        return tokenised(cased, self.language_of(side), self._only_moses).split()
+        return tokenised(cased, self.language_of(side), self.only_moses).split()
 
     def language_of(self, side: str) -> str:
         return self.language if side == "foreign" else "en"

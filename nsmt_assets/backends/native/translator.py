@@ -156,3 +156,11 @@ class NativeTranslator(Translator):
 
         if ARCHITECTURES[load_config(self.checkpoint).architecture].attends:
             yield from attention_maps(self, sources, outputs)
+
+    def export(self, folder: Path, search: Search) -> None:
+        from nsmt_assets.backends.native.exporting import export
+        from nsmt_assets.backends.native.models.weights import load_config
+
+        if load_config(self.checkpoint).architecture != "transformer":
+            super().export(folder, search)
+        export(self.checkpoint, self.codec, folder, search)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
+from importlib.metadata import version
 from itertools import product
 from pathlib import Path
 
@@ -31,6 +32,7 @@ from nsmt_assets.text.rows import Row, Timestamp, frame_of
 FIGURES = "figures"
 FIGURE_NAMES = (
     "ranking",
+    "ranking_corrected",
     "attention_bleu",
     "verdicts",
     "lstm_verdicts",
@@ -42,17 +44,23 @@ FIGURE_NAMES = (
     "learning_curves",
 )
 """All that a report may draw. Which of them it does is known only once the results are."""
+LATEX_NAMES = ("ranking", "table_8", "table_12", "figure_13")
 
 
-def _figure_files(names: Iterable[str]) -> dict[str, str]:
+def figure_files(names: Iterable[str]) -> dict[str, str]:
     """By its path in the study's folder, the figure that each file shows."""
     return {f"{FIGURES}/{name}.{form}": name for name in names for form in ("svg", "pdf")}
+
+
+def latex_file(name: str) -> str:
+    return f"{FIGURES}/{name}.tex"
 
 
 def check_targets(plan: StudyPlan, wanted: Collection[Ref]) -> None:
     """Refuse, before any work, a run that would end by replacing a file of the user's own."""
     names = [database.FILE] if Ref("results_database") in wanted else []
-    names += [REPORT, *_figure_files(FIGURE_NAMES)] if Ref("report") in wanted else []
+    if Ref("report") in wanted:
+        names += [REPORT, *figure_files(FIGURE_NAMES), *map(latex_file, LATEX_NAMES)]
     publishing.refuse_foreign_files(plan.folder, names)
 
 
@@ -163,9 +171,14 @@ def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
         }
         files["evaluations"] = _history(plan.folder, "scores")
         files["line_history"] = _history(plan.folder, "line_history")
-        now = Timestamp(job.manifest.built_at)
+        about = About(
+            study=plan.study.name,
+            format=database.FORMAT,
+            built_at=Timestamp(job.manifest.built_at),
+            version=version("nsmt-assets"),
+        )
         given: dict[type[Row], Iterable[Row]] = {
-            About: [About(study=plan.study.name, format=database.FORMAT, built_at=now)],
+            About: [about],
             Partition: _partitions(job, refs),
             Decoding: _decodings(plan, job),
             System: systems,
@@ -218,21 +231,23 @@ def _database_of(job: Job, root: Path) -> AbstractContextManager[Path]:
 def study_report(plan: StudyPlan) -> Asset:
     def build(job: Job) -> None:
         with _database_of(job, plan.folder) as path:
-            page, drawn = report.study_report(path)
-        files = _figure_files(drawn)
-        publishing.refuse_foreign_files(plan.folder, [*files, REPORT])
+            page, drawn, latex = report.study_report(path)
+        files = figure_files(drawn)
+        texts = {latex_file(name): text for name, text in latex.items()} | {REPORT: page}
+        publishing.refuse_foreign_files(plan.folder, [*files, *texts])
         for name, figure in drawn.items():
             figures.save(figure, job.figure_path(name))
         for file, name in files.items():
             with publishing.publishing(plan.folder, file) as aside:
                 figures.save(drawn[name], aside, file[-3:])
-        with publishing.publishing(plan.folder, REPORT) as aside:
-            aside.write_text(page, encoding="utf-8")
-        job.manifest.exports += [*files, REPORT]
+        for file, text in texts.items():
+            with publishing.publishing(plan.folder, file) as aside:
+                aside.write_text(text, encoding="utf-8")
+        job.manifest.exports += [*files, *texts]
         publishing.withdraw(plan.folder, keeping=job.manifest.exports)
         job.note(path=str(plan.folder / REPORT))
 
-    description = "One HTML file that works offline, with its figures beside it as SVG and PDF."
+    description = "One HTML file that works offline, with its figures and LaTeX tables beside it."
     inputs = {"database": Ref("results_database")}
     return Asset(
         "report", description, "results", "html", lambda ref: Recipe(build, inputs), summarises=True

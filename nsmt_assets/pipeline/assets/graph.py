@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from nsmt_assets.pipeline.assets import (
     attention,
+    audit,
     checkpoints,
     contrastive,
     corpus,
@@ -29,7 +30,7 @@ from nsmt_assets.pipeline.study.plan import StudyPlan
 def study_graph(plan: StudyPlan) -> Graph:
     assets = list(_assets(plan))
     assets += [gate.gate(plan, plan.study.gate)] if plan.study.gate else []
-    assets += [summaries.comparisons(plan, assets), summaries.scorer_agreement(plan, assets)]
+    assets += [summaries.comparisons(plan, assets), audit.scorer_agreement(plan, assets)]
     return Graph([*assets, database.results_database(plan, assets), database.study_report(plan)])
 
 

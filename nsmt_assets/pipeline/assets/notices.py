@@ -31,7 +31,8 @@ def _earlier_folders(plan: StudyPlan) -> list[Path]:
 
 
 def _sheets_of_no_set(plan: StudyPlan) -> Iterator[str]:
-    read = [f"{c}.{name}" for c in plan.languages for name in (*plan.test_sets(c), "verdicts")]
+    audits = reviews.AUDIT_SHEETS
+    read = [f"{c}.{name}" for c in plan.languages for name in (*plan.test_sets(c), *audits)]
     for path, holds in unused_sheets(plan.reviews, read):
         yield (
             f"{path} {holds}, but belongs to no test set of the study, and counts for nothing. "

@@ -10,6 +10,8 @@ from nsmt_assets.pipeline.assets.publishing import last_build
 from nsmt_assets.pipeline.store.seal import damage
 from nsmt_assets.results import database, snapshots, working_copy
 
+_SYNTHETIC = "FROM corpora WHERE synthetic"
+
 
 def built_database(root: Path) -> Path | None:
     """The last build's own file. None if it is damaged, or if an earlier release built it."""
@@ -37,3 +39,19 @@ def query(root: Path, sql: str) -> tuple[list[str], list[tuple[Any, ...]]]:
     """The columns and rows of one SELECT on the results as built, and the user's own tables."""
     with _results(root) as path:
         return database.query(path, sql)
+
+
+def is_a_database(path: Path) -> bool:
+    """By its name, or else by the mark with which DuckDB's files begin."""
+    if path.suffix == ".duckdb" or not path.is_file():
+        return path.suffix == ".duckdb"
+    with path.open("rb") as file:
+        return file.read(12)[8:] == b"DUCK"
+
+
+def query_file(path: Path, sql: str) -> tuple[list[str], list[tuple[Any, ...]], bool]:
+    """As `query`, on a copy of a study's database. The last says whether its data is synthetic."""
+    with snapshots.snapshot(path) as copy:
+        if not working_copy.holds_results(copy):
+            raise NsmtError(f"{path} is no database of a study's results.")
+        return *database.query(copy, sql), bool(database.query(copy, _SYNTHETIC)[1])

@@ -24,6 +24,7 @@ from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Built, Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.tables.sentences import Sentence, Verdict
+from nsmt_assets.results.wording import set_name
 from nsmt_assets.text.commands import files_named
 
 
@@ -124,9 +125,12 @@ def _warn(plan: StudyPlan, name: str, job: Job, rows: pl.DataFrame, scored: Scor
     test_set = rows["test_set"][0]
     if scored.sites.height and "restored" not in scored.statistics.columns:
         job.warn(f"{test_set}: {why_withheld(job.language, has_reference=False)}")
-    for flag, what in (("commentary", "look like commentary"), ("hedged", "hedge with he/she")):
+    flags = {"commentary": "look like commentary", "hedged": "hedge with he/she"}
+    if name in plan.study.experiments and plan.study.experiments[name].placeholder:
+        del flags["hedged"]
+    for flag, what in flags.items():
         if count := scored.sentences[flag].sum():
-            job.warn(f"{count:,} outputs of {test_set} {what}; see sentences.{flag}.")
+            job.warn(f"{count:,} outputs {what}, among {set_name(test_set)}.")
     if name in plan.study.systems:
         # Blank and dropped lines are put back, so that a warning names the lines of the file.
         lines = pl.DataFrame({"line": range(1, rows["line"][-1] + 1)})

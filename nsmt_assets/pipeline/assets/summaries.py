@@ -13,8 +13,7 @@ from nsmt_assets.pipeline.assets.writing import write_rows
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Built, Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
-from nsmt_assets.results.tables.scores import Comparison, ScorerAgreement
-from nsmt_assets.review import reviews
+from nsmt_assets.results.tables.scores import Comparison
 
 REPORT = "report.html"
 
@@ -26,7 +25,7 @@ def named(refs: Iterable[Ref]) -> dict[str, Ref]:
     return {str(ref): ref for ref in refs}
 
 
-def _sentence_scores(assets: list[Asset], language: str | None) -> dict[SystemKey, list[Ref]]:
+def scores_by_system(assets: list[Asset], language: str | None) -> dict[SystemKey, list[Ref]]:
     systems: dict[SystemKey, list[Ref]] = {}
     for asset in assets:
         for ref in asset.refs if asset.key.endswith("/sentence_scores") else ():
@@ -117,7 +116,7 @@ def _compared(
 def comparisons(plan: StudyPlan, assets: list[Asset]) -> Asset:
     def build(job: Job) -> None:
         runs: dict[str, dict[SystemKey, list[Built]]] = {}
-        for system, refs in _sentence_scores(assets, job.language).items():
+        for system, refs in scores_by_system(assets, job.language).items():
             if all(str(ref) in job.inputs for ref in refs):
                 own = runs.setdefault(plan.direction(system[0], job.language), {})
                 own[system] = [job.inputs[str(ref)] for ref in refs]
@@ -129,7 +128,7 @@ def comparisons(plan: StudyPlan, assets: list[Asset]) -> Asset:
         write_rows(job, Comparison, rows)
 
     def recipe(ref: Ref) -> Recipe:
-        refs = (r for own in _sentence_scores(assets, ref.language).values() for r in own)
+        refs = (r for own in scores_by_system(assets, ref.language).values() for r in own)
         settings = {"trials": resampling.TRIALS, "test": resampling.TEST_VERSION}
         return Recipe(build, named(refs), settings)
 
@@ -142,45 +141,5 @@ def comparisons(plan: StudyPlan, assets: list[Asset]) -> Asset:
         recipe,
         plan.languages,
         version=2,
-        summarises=True,
-    )
-
-
-def scorer_agreement(plan: StudyPlan, assets: list[Asset]) -> Asset:
-    def build(job: Job) -> None:
-        sheet = reviews.find_sheet(plan.reviews, job.language, "verdicts")
-        judged = reviews.read_judgements(sheet) if sheet else {}
-        scorer: dict[str, str] = {}
-        for built in job.inputs.values() if judged else ():
-            verdicts = built.table("verdicts")
-            scorer.update(zip(reviews.site_ids(verdicts), verdicts["verdict"], strict=True))
-        pairs = [(scorer[key], verdict) for key, verdict in judged.items() if key in scorer]
-        if lost := len(judged) - len(pairs):
-            job.warn(f"{lost:,} judged sites are no longer among the outputs, and were left aside.")
-        rows = []
-        if pairs:
-            ours, theirs = zip(*pairs, strict=True)
-            agreed = sum(a == b for a, b in pairs) / len(pairs)
-            kappa = reviews.cohens_kappa(ours, theirs)
-            rows.append(
-                ScorerAgreement(
-                    language=job.language, sites=len(pairs), agreement=agreed, kappa=kappa
-                )
-            )
-        write_rows(job, ScorerAgreement, rows)
-
-    def recipe(ref: Ref) -> Recipe:
-        sheet = reviews.find_sheet(plan.reviews, str(ref.language), "verdicts")
-        refs = (r for own in _sentence_scores(assets, ref.language).values() for r in own if sheet)
-        return Recipe(build, named(refs), files={"judgements": sheet} if sheet else {})
-
-    description = "One row once verdicts are judged blind: the scorer's agreement with the user."
-    return Asset(
-        "scorer_agreement",
-        description,
-        "results",
-        "polars",
-        recipe,
-        plan.languages,
         summarises=True,
     )

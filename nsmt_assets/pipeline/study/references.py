@@ -37,7 +37,7 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
             elif language not in (*STUDY_LANGUAGES, *study.parsers, *study.corpora):
                 fault = unknown("language", language, STUDY_LANGUAGES)
                 yield ["test_sets", name], f"{fault} Another needs an entry under `parsers`."
-        if name in (*DRAWN_TEST_SETS, "verdicts"):
+        if name in (*DRAWN_TEST_SETS, "verdicts", "verdicts.2"):
             yield ["test_sets", name], "this name is taken. Choose another."
     yield from _strangers(
         plan, ["recovery"], [*(plan.recovery.languages or ()), *plan.recovery.treebanks]

@@ -1,8 +1,8 @@
 """The page's opening: who is best, by how much, and whether that is shown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from nsmt_assets.results import accuracy, wording
+from nsmt_assets.results import accuracy, audit_notes, wording
 from nsmt_assets.results.board import Board, System
 from nsmt_assets.results.report import plots
 from nsmt_assets.results.report.blocks import FEWEST, Columns, Finding, Note, RowPlot, Section
@@ -18,14 +18,10 @@ def leaves_out(board: Board) -> bool:
     return any(SAW_TEST_DATA in system.marks for system in board.systems)
 
 
-def marked(system: System) -> str:
-    return system.name + "".join(f" [{mark}]" for mark in system.marks)
-
-
 def some_of(systems: Sequence[System], count: int, what: str) -> str:
     """One or two by name, and more by their number."""
     if len(systems) < 3:
-        return listed(map(marked, systems))
+        return listed(own.marked for own in systems)
     return (
         f"all {count} {what}" if len(systems) == count else f"{len(systems)} of the {count} {what}"
     )
@@ -54,7 +50,7 @@ def _alone(system: System) -> Finding:
     rest = {"wrong": "a wrong subject", "missing": "no subject"}
     if parts := [f"{w} for {_share(system, v)}" for v, w in rest.items() if system[v].value]:
         text += f"It gives {listed(parts)}."
-    lead = f"{marked(system)} restores {_share(system)} of {counted(score.n, 'dropped subject')}."
+    lead = f"{system.marked} restores {_share(system)} of {counted(score.n, 'dropped subject')}."
     return Finding(lead, text)
 
 
@@ -74,17 +70,17 @@ def verdict_on(board: Board) -> Finding:
         # The scores are on different sentences, so that one minus another is no lead.
         level = []
         text = (
-            f"{marked(best)} has the top score, {score}, but not all are scored on the same "
+            f"{best.marked} has the top score, {score}, but not all are scored on the same "
             "sentences."
         )
         close = [other for other in close if (gap := gaps[other]) and not gap.is_shown]
     elif level:
-        text = f"{listed(map(marked, [best, *level]), 4)} share the top score, {score}."
+        text = f"{listed((own.marked for own in [best, *level]), 4)} share the top score, {score}."
     else:
-        who = "It restores" if beaten == others else f"{marked(best)} restores the most:"
-        text = f"{who} {score}, {lead_by} points more than {marked(others[0])}."
+        who = "It restores" if beaten == others else f"{best.marked} restores the most:"
+        text = f"{who} {score}, {lead_by} points more than {others[0].marked}."
     if beaten == others:
-        lead = f"{marked(best)} is best."
+        lead = f"{best.marked} is best."
         text += f" Its lead{' over every other system' * (len(others) > 1)} is significant."
     else:
         lead = "No one system is shown to be best."
@@ -99,23 +95,28 @@ def verdict_on(board: Board) -> Finding:
                 f"{some_of(beaten, len(others), 'others')}."
             )
         if untested:
-            text += f" It was not tested against {listed(map(marked, untested), 3)}."
+            who = best.name if level else "It"
+            text += f" {who} was not tested against {listed((own.marked for own in untested), 3)}."
     if (
         others[1:]
         and others[-1] in beaten
         and others[-1]["restored"].value < others[-2]["restored"].value
     ):
-        text += f" {marked(others[-1])} restores the fewest, {_share(others[-1])}."
+        text += f" {others[-1].marked} restores the fewest, {_share(others[-1])}."
     if any(gap and gap.stale for gap in gaps.values()):
         text += " These tests are stale."
     return Finding(lead, text)
 
 
-def _trust(board: Board, more: Sequence[str]) -> Note:
+def _trust(board: Board) -> Note:
     name = language_name(board.language)
     measured = accuracy.measured(board) or [f"Its accuracy on {name} has not been measured."]
     lead = f"A program judges the subjects, and the intervals leave out its mistakes in {name}."
-    return Note(lead, [*measured, *more])
+    if board.audit:
+        stale = " (stale)" * bool(board.audit_marks)
+        lead += f" A blind audit of these outputs measures them{stale}."
+        measured = audit_notes.accuracy(board.audit) or measured
+    return Note(lead, measured)
 
 
 def caution(warnings: Sequence[str]) -> Note:
@@ -129,12 +130,8 @@ def caution(warnings: Sequence[str]) -> Note:
     )
 
 
-def opening(
-    boards: Sequence[Board],
-    more: Sequence[object] = (),
-    agreement: Mapping[str, Sequence[str]] | None = None,
-) -> Section:
-    """`more` follows the findings. `agreement` is with the user's review, by language."""
+def opening(boards: Sequence[Board], more: Sequence[object] = ()) -> Section:
+    """`more` follows the findings."""
     ranked = [board for board in boards if board.contenders]
     if not ranked:
         reasons = list(dict.fromkeys(map(accuracy.why_no_rank, boards)))
@@ -164,10 +161,12 @@ def opening(
             finding.text += (
                 " With no human translation to compare with, the judge finds fewer of the errors."
             )
+        if board.corrected_ranks:
+            finding.text += " That is by the program alone. The audit, next, corrects it."
         words.append(finding)
         title = f"Dropped subjects restored: {name}" + " (synthetic)" * board.synthetic
         pictures.append(plots.ranking(board, title, explained=board is ranked[0]))
         if board is [other for other in ranked if other.language == board.language][-1]:
-            pictures.append(_trust(board, (agreement or {}).get(board.language, ())))
+            pictures.append(_trust(board))
     plots.share_axis([picture for picture in pictures if isinstance(picture, RowPlot)])
     return Section("answer", "The answer", [Columns([*words, *more], pictures)], "Answer")

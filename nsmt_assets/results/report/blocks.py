@@ -61,6 +61,8 @@ class Cell:
     look: str = ""
     link: str | None = None
     hint: str | None = None
+    numbers: dict[str, str] = field(default_factory=dict)
+    """What `below` or `hint` says, for a copy of the table: low, high, n and p."""
 
 
 @dataclass

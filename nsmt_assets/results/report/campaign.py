@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nsmt_assets.results.board import Line, Row, board_of, lines_before
-from nsmt_assets.results.report import answer, example, gender, page, scores
+from nsmt_assets.results.report import answer, audit, example, gender, page, scores
 from nsmt_assets.results.wording import counted, language_name
+from nsmt_assets.review.findings import Findings
 
 
 @dataclass(frozen=True)
@@ -15,11 +16,14 @@ class Texts:
     outputs: Mapping[str, Sequence[str]]
     documents: Sequence[str | None]
     domains: Sequence[str | None]
+    speakers: Sequence[str | None] = ()
 
 
-def score_report(results: Sequence[Row], language: str, texts: Texts) -> str:
+def score_report(
+    results: Sequence[Row], language: str, texts: Texts, findings: Findings | None = None
+) -> str:
     """The page for what `nsmt_assets.score` gave."""
-    board = board_of(results, language)
+    board = board_of(results, language, findings)
     for number in sorted({row["line"] for row in board.systems[0].verdicts}):
         at = number - 1
         reference = texts.references[0][at] if texts.references else None
@@ -42,6 +46,7 @@ def score_report(results: Sequence[Row], language: str, texts: Texts) -> str:
     boards = [board]
     sections = [
         answer.opening(boards, cautions),
+        *audit.section(boards),
         *example.what_is_measured(boards),
         *scores.all_scores(boards),
         *scores.failures(boards),

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from nsmt_assets.locations import BUNDLED
 from nsmt_assets.metrics.resampling import RESAMPLES
+from nsmt_assets.results import paper
 from nsmt_assets.results.board import Board
-from nsmt_assets.results.report import browser
+from nsmt_assets.results.report import browser, copies
 from nsmt_assets.results.report.blocks import Fold, Note, Section, Terms
 from nsmt_assets.results.wording import language_name, listed, metric_name
 
@@ -73,6 +74,8 @@ def render(
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
+    signature = paper.provenance(boards, ["restored"])
+    environment.filters["copies"] = lambda table: copies.copies_of(table, signature)
     environment.globals["embedded"] = lambda name: Markup((_FOLDER / name).read_text("utf-8"))
     return environment.get_template("page.html.jinja").render(
         title=title,

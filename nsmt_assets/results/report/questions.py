@@ -1,6 +1,6 @@
 """The thesis's questions: how often subjects are dropped, and which kind of model restores them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from nsmt_assets.results import wording
 from nsmt_assets.results.board import Board, Score, System
@@ -98,6 +98,26 @@ def _models(results: Results) -> Iterator[tuple[str, Board, dict[str | None, Sys
             yield where, board, {s.architecture: s for s in board.systems if s.experiment == name}
 
 
+def _best_model(where: str, board: Board, models: Iterable[System]) -> Finding | None:
+    scored = [system for system in models if system.score("restored")]
+    if len(scored) < 2:
+        return None
+    best, *others = sorted(scored, key=lambda system: -system["restored"].value)
+    gaps = {own: board.gap(best, own, "restored") for own in others}
+    close = [own for own, gap in gaps.items() if not (gap and gap.is_shown and gap.value > 0)]
+    name, stale = architecture_name(str(best.architecture)), any(s.marks for s in scored)
+    text = f"restores {figure('restored', best['restored'].value)} of the dropped subjects"
+    marks = wording.listed(dict.fromkeys(mark for own in scored for mark in own.marks))
+    note = f" ({marks})" * stale
+    if not close:
+        return Finding(f"{where}: the {name} does best{note}.", f"It {text}.")
+    rivals = wording.listed(f"the {architecture_name(str(own.architecture))}" for own in close)
+    return Finding(
+        f"{where}: no kind of model is shown to do best{note}.",
+        f"The {name} {text}, but is not significantly ahead of {rivals}.",
+    )
+
+
 def architectures(results: Results) -> list[Section]:
     alone = [
         f"{where}: it restores {figure('restored', score.value)} of "
@@ -105,7 +125,9 @@ def architectures(results: Results) -> list[Section]:
         for where, _, models in _models(results)
         if "lstm" in models and (score := models["lstm"].score("restored"))
     ]
-    blocks: list[object] = [Finding("How well does a plain LSTM do?", "", alone)] if alone else []
+    bests = (_best_model(where, board, own.values()) for where, board, own in _models(results))
+    blocks: list[object] = [*filter(None, bests)]
+    blocks += [Finding("How well does a plain LSTM do?", "", alone)] if alone else []
     for question, pairs in _COMPARISONS.items():
         answers = [
             f"{where}, against the {architecture_name(b)}: {text}."

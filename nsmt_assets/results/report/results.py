@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 from nsmt_assets.results.board import Board, Gap, Line, Row, Score, System, lines_before
 from nsmt_assets.results.report.answer import SAW_TEST_DATA
 from nsmt_assets.results.wording import system_name
+from nsmt_assets.review.findings import Accuracy, Answer, CorrectedScore, Findings
+from nsmt_assets.text.rows import row_from
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -87,9 +89,27 @@ class Results:
         for row in self.rows("FROM comparisons"):
             if own := boards.get(board_key(row)):
                 own.gaps[name_of(row), name_of(row, "other_"), row["metric"]] = Gap.of(row)
+        for (language, test_set), findings in self._audits().items():
+            if audited := boards.get((language, test_set, True)):
+                audited.add_audit(findings)
+                audited.audit_marks = self.marks("scorer_agreement", language)
         self._add_sentences([board for board in boards.values() if board.into_english])
         order = [row["language"] for row in self.rows("FROM corpora")]
         return sorted(boards.values(), key=lambda b: [*order, b.language].index(b.language))
+
+    def _audits(self) -> dict[tuple[str, str], Findings]:
+        """By language and test set. The database of an earlier release has no such tables."""
+        found = defaultdict[tuple[str, str], Findings](Findings)
+        if not self.rows("FROM duckdb_tables() WHERE table_name = 'audit_answers'"):
+            return found
+        for row in self.rows("FROM audit_answers"):
+            found[row["language"], row["test_set"]].answers.append(row_from(Answer, row))
+        for row in self.rows("FROM audit_accuracy"):
+            found[row["language"], row["test_set"]].accuracy.append(row_from(Accuracy, row))
+        for row in self.rows("FROM audit_scores"):
+            scores = found[row["language"], row["test_set"]].scores
+            scores[name_of(row)] = row_from(CorrectedScore, row)
+        return found
 
     def _system(self, row: Row) -> System:
         marks = {

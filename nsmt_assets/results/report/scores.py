@@ -7,7 +7,7 @@ from nsmt_assets.results import wording
 from nsmt_assets.results.board import Board
 from nsmt_assets.results.ranking import by_person
 from nsmt_assets.results.report import plots, tables
-from nsmt_assets.results.report.answer import board_name, leaves_out, marked
+from nsmt_assets.results.report.answer import board_name, leaves_out
 from nsmt_assets.results.report.blocks import FEWEST, Finding, Fold, Heading, Section, Terms
 from nsmt_assets.results.wording import counted, figure, listed
 
@@ -100,7 +100,7 @@ def _breakdown(board: Board, title: str, parts: dict[str, int], what: str) -> li
         mean = {p: sum(s.scores["restored", p].value for s in whole) / len(whole) for p in known}
         low, high = min(known, key=mean.__getitem__), max(known, key=mean.__getitem__)
         if mean[low] < mean[high]:
-            who = "On average the systems restore" if whole[1:] else f"{marked(whole[0])} restores"
+            who = "On average the systems restore" if whole[1:] else f"{whole[0].marked} restores"
             blocks.append(
                 f"{who} least for “{wording.slice_name(low)}” ({figure('restored', mean[low])}) "
                 f"and most for “{wording.slice_name(high)}” ({figure('restored', mean[high])}). "

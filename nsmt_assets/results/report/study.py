@@ -2,13 +2,14 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from nsmt_assets.results import database
-from nsmt_assets.results.board import Board
+from nsmt_assets.results.board import Board, Row
 from nsmt_assets.results.report import (
     answer,
     attention,
+    audit,
     contrasts,
     example,
     exports,
@@ -23,10 +24,17 @@ from nsmt_assets.results.report import (
 )
 from nsmt_assets.results.report.blocks import Fold, Section
 from nsmt_assets.results.report.results import Results, name_of
-from nsmt_assets.results.wording import counted, language_name, listed, set_name
+from nsmt_assets.results.wording import counted, language_name, listed, set_name, system_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_STEPS = {
+    **dict.fromkeys(("raw_corpus", "clean_corpus"), "the corpus"),
+    **{f"{name}_test": set_name(name) for name in ("general", "null_subject", "gender")},
+    "valid_split": "the validation set",
+    "segmentation_model": "the segmentation",
+}
 
 
 def _left_out(results: Results) -> list[str]:
@@ -50,6 +58,10 @@ def _left_out(results: Results) -> list[str]:
     ]
 
 
+def _missed_a_threshold(partition: Row) -> bool:
+    return (partition["asset"], partition["state"]) == ("gate", "failed")
+
+
 def _notices(results: Results) -> list[str]:
     notices, corpora = [], results.rows("FROM corpora")
     if synthetic := [language_name(row["language"]) for row in corpora if row["synthetic"]]:
@@ -64,24 +76,19 @@ def _notices(results: Results) -> list[str]:
             "its scores are a ceiling. It takes no rank."
         )
     notices += _left_out(results)
-    if states := Counter(row["state"] for row in results.unfinished):
+    behind = [row for row in results.unfinished if not _missed_a_threshold(row)]
+    notices += [
+        f"{language_name(row['language'])}: {row['reason']}"
+        for row in results.unfinished
+        if _missed_a_threshold(row)
+    ]
+    if states := Counter(row["state"] for row in behind):
         counts = listed(f"{count:,} {state}" for state, count in states.most_common())
         notices.append(
             f"Some steps of this study are not up to date ({counts}). A figure marked “stale” was "
             "worked out before one of its inputs changed. The command nsmt status says why."
         )
     return notices
-
-
-def _agreement(results: Results) -> dict[str, list[str]]:
-    return {
-        row["language"]: [
-            f"It agrees with this study’s own blind review on {row['agreement']:.0%} of "
-            f"{counted(row['sites'], 'verdict')}"
-            f"{' (stale)' * bool(results.marks('scorer_agreement', row['language']))}."
-        ]
-        for row in results.rows("FROM scorer_agreement")
-    }
 
 
 def _other_sets(boards: list[Board]) -> list[Section]:
@@ -117,23 +124,38 @@ def _limits(results: Results) -> list[object]:
     return [f"{text} Two models are tested against each other only if they differ in one thing."]
 
 
-def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
-    """The page, and by name the figures that are saved beside it."""
+def _warnings(results: Results) -> list[str]:
+    """Each after the system or the step that it is about, in a reader's words."""
+    found = []
+    for row in results.rows("FROM partitions WHERE warnings IS NOT NULL"):
+        owner, _, step = row["asset"].partition("/")
+        subject = system_name(owner, row["architecture"]) if step else _STEPS.get(owner)
+        language = language_name(row["language"]) if row["language"] else None
+        where = ", ".join(filter(None, [language, subject]))
+        found.append(": ".join(filter(None, [where, row["warnings"]])))
+    return list(dict.fromkeys(found))
+
+
+class StudyReport(NamedTuple):
+    page: str
+    figures: dict[str, "Figure"]
+    latex: dict[str, str]
+    """Like the figures, by the name of the file that is saved beside the page."""
+
+
+def study_report(path: Path) -> StudyReport:
     with database.reading(path) as connection:
         results = Results(connection)
         main = results.main
         others = [board for board in results.into_english if board not in main]
         on_gender = [results.board(board.language, "gender") or board for board in main]
-        warnings = [
-            ", ".join(filter(None, [row["asset"], row["language"]])) + f": {row['warnings']}"
-            for row in results.rows("FROM partitions WHERE warnings IS NOT NULL")
-        ]
-        warnings = list(dict.fromkeys(warnings))
+        warnings = _warnings(results)
         cautions = [answer.caution(warnings)] if warnings else []
-        opening = answer.opening(main, cautions, _agreement(results))
+        opening = answer.opening(main, cautions)
         opening.blocks = [*opening.blocks, *remedies.summary(results)]
         sections = [
             opening,
+            *audit.section(main + others),
             *example.what_is_measured(main),
             *scores.all_scores(main),
             *scores.failures(main),
@@ -160,4 +182,5 @@ def study_report(path: Path) -> tuple[str, dict[str, "Figure"]]:
             page.method(results.boards, warnings, more),
             [*main, *others],
         )
-        return html, exports.figures_of(results)
+        drawn = exports.figures_of(results)
+        return StudyReport(html, drawn, exports.latex_of(results, drawn))

@@ -15,17 +15,23 @@ NOTHING = Cell("–")
 
 
 def _interval(metric: str, low: float | None, high: float | None) -> list[str]:
+    ends = _ends(metric, low, high)
+    return [" to ".join(ends.values()).replace("-", "−")] if ends else []
+
+
+def _ends(metric: str, low: float | None, high: float | None) -> dict[str, str]:
     # Two systems that agree on every sentence give a gap no width, which would claim certainty.
     if low is None or high is None or low == high:
-        return []
-    return [f"{number(metric, low)} to {number(metric, high)}".replace("-", "−")]
+        return {}
+    return {"low": number(metric, low), "high": number(metric, high)}
 
 
 def score_cell(metric: str, score: Score | None, with_n: bool = False) -> Cell:
     if score is None:
         return NOTHING
     below = [*_interval(metric, score.low, score.high), *[f"n = {score.n:,}"] * with_n]
-    return Cell(figure(metric, score.value), below, score.value)
+    numbers = _ends(metric, score.low, score.high) | ({"n": str(score.n)} if with_n else {})
+    return Cell(figure(metric, score.value), below, score.value, numbers=numbers)
 
 
 def signed(metric: str, value: float) -> str:
@@ -37,7 +43,8 @@ def gap_cell(metric: str, gap: Gap | None) -> Cell:
         return NOTHING
     below = [*_interval(metric, gap.low, gap.high), wording.p_value(gap.p)]
     look = "shown" if gap.is_shown else "unshown"
-    return Cell(signed(metric, gap.value), below, gap.value, ["stale"] * gap.stale, look)
+    numbers, marks = _ends(metric, gap.low, gap.high) | {"p": f"{gap.p:.4g}"}, ["stale"] * gap.stale
+    return Cell(signed(metric, gap.value), below, gap.value, marks, look, numbers=numbers)
 
 
 def name_cell(system: System) -> Cell:
@@ -83,7 +90,9 @@ def scores(
         found = [system.score(metric, part) for system in board.ranked]
         counts = {score.n for score in found if score}
         title = wording.slice_name(part) if part else metric_name(metric)
-        header.append(Cell(title, [f"n = {n:,}" for n in counts if len(counts) == 1]))
+        shared = list(counts) if len(counts) == 1 else []
+        numbers = {"n": str(shared[0])} if shared else {}
+        header.append(Cell(title, [f"n = {n:,}" for n in shared], numbers=numbers))
         for row, score in zip(rows, found, strict=True):
             row.append(score_cell(metric, score, len(counts) > 1))
     return narrow(caption, header, rows, 1 + ranked)

@@ -13,7 +13,7 @@ _COSTS = {
     "sentences_a_second": ("sentences translated a second", ",.0f"),
     "rerank_weight": ("reranking weight", "g"),
     "bleu": ("BLEU", ".1f"),
-    "published_bleu_zh": ("published BLEU", ".2f"),
+    "published_bleu": ("published BLEU", ".2f"),
 }
 
 
@@ -60,13 +60,18 @@ def section(results: Results) -> list[Section]:
             ),
             *(number_cell(row[column], form) for column, (_, form) in _COSTS.items()),
         ]
-        for row in results.rows("FROM wang_table_5")
+        for row in results.rows(
+            "SELECT *, CASE language WHEN 'zh' THEN published_bleu_zh "
+            "WHEN 'ja' THEN published_bleu_ja END AS published_bleu FROM wang_table_5"
+        )
     ]
     header = list(map(Cell, ["language", "system", *(title for title, _ in _COSTS.values())]))
     caption = (
-        "BLEU is on general sentences. The published BLEU is Wang et al.’s, on Chinese subtitles. "
-        "A phrase-based model’s size counts its pairs of phrases, and any other’s its weights."
+        "BLEU is on general sentences. A phrase-based model’s size counts its pairs of phrases, "
+        "and any other’s its weights."
     )
+    if any(row[-1] is not tables.NOTHING for row in rows):
+        caption += " The published BLEU is Wang et al.’s, on subtitles in the same language."
     if costs := tables.narrow(caption, header, rows, 2):
         blocks.append(Fold("Each model’s size and speed", costs))
     return [Section("training", "How the training went", blocks, "Training")] if blocks else []

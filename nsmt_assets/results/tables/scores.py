@@ -93,12 +93,3 @@ class MetricDefinition(Row):
     unit: Annotated[str, "share (0 to 1), points (0 to 100), count, or other."]
     better: Annotated[str, "higher, lower, neither or unknown."]
     n_counts: Annotated[str, "What its column n counts."]
-
-
-class ScorerAgreement(Row):
-    """One row per language whose verdicts the user has judged blind."""
-
-    language: shared.Language
-    sites: Annotated[int, "Sites judged."]
-    agreement: Annotated[float, "The share on which user and scorer agree."]
-    kappa: Annotated[float | None, "Cohen's kappa."] = None

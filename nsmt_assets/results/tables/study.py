@@ -57,3 +57,4 @@ class About(Row):
     study: Annotated[str, "The study's name."]
     format: Annotated[int, "The version of this file's format."]
     built_at: Annotated[Timestamp, "When the file was built, in UTC."]
+    version: Annotated[str | None, "Of nsmt-assets, which built the file."] = None

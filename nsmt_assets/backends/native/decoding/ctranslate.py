@@ -70,8 +70,8 @@ def _stack(spec: Any, layers: Any, last_norm: Any, table: Any, model: Any) -> No
             _norm(theirs.attention.layer_norm, cross.norm)
 
 
-def load(checkpoint: Path, device: Device) -> Any:
-    """With a translator on each core, which is its fastest."""
+def convert(checkpoint: Path, folder: Path, symbols: Sequence[str] = ()) -> None:
+    """Write a Transformer for CTranslate2. Without `symbols`, each is named by its number."""
     try:
         import ctranslate2
     except ImportError:
@@ -93,13 +93,21 @@ def load(checkpoint: Path, device: Device) -> Any:
     _stack(spec.decoder, model.decoder, model.decoder_norm, model.output_weight, model)
     spec.decoder.projection.weight = model.output_weight.numpy()
     names = list(map(_name, range(config.vocabulary_size)))
+    names[len(_SPECIALS) : len(symbols)] = symbols[len(_SPECIALS) :]
     spec.register_source_vocabulary(names)
     spec.register_target_vocabulary(names[: config.target_size])
     spec.config.decoder_start_token = "</s>"
     spec.validate()
     spec.optimize()
+    spec.save(str(folder))
+
+
+def load(checkpoint: Path, device: Device) -> Any:
+    """With a translator on each core, which is its fastest."""
     with tempfile.TemporaryDirectory() as folder:
-        spec.save(folder)
+        convert(checkpoint, Path(folder))
+        import ctranslate2
+
         return ctranslate2.Translator(
             folder,
             device.name,

@@ -1,0 +1,77 @@
+"""LaTeX for tables and figures. It needs the packages booktabs and graphicx."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_SPECIAL = re.compile(r'[\\~^<>|\[&%$#_{}"`−]|-(?=-)|^\*')
+_COMMANDS = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "-": "-{}",
+    "−": "$-$",
+    "*": "{*}",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
+}
+_NEEDS = "% This needs \\usepackage{booktabs,graphicx}.\n"
+
+
+def escaped(text: str) -> str:
+    """The text as text, on one line."""
+    plain = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+    return _SPECIAL.sub(lambda found: _COMMANDS.get(found[0], f"\\{found[0]}"), plain)
+
+
+def with_interval(value: str, low: str | None, high: str | None) -> str:
+    """A cell, with its interval in small print."""
+    if low is None or high is None:
+        return escaped(value)
+    interval = escaped(f"[{low}, {high}]".replace("-", "−"))
+    return f"{escaped(value)} {{\\scriptsize {interval}}}"
+
+
+def row(cells: Iterable[str]) -> str:
+    """Of cells that are LaTeX already."""
+    return " & ".join(cells) + " \\\\\n"
+
+
+def heading(text: str, columns: int) -> str:
+    """A row that names the group of rows below it."""
+    return row([f"\\multicolumn{{{columns}}}{{l}}{{\\emph{{{escaped(text)}}}}}"])
+
+
+def tabular(sides: str, header: Iterable[str], rows: Sequence[str]) -> str:
+    return (
+        f"\\begin{{tabular}}{{{sides}}}\n\\toprule\n{row(header)}\\midrule\n{''.join(rows)}"
+        "\\bottomrule\n\\end{tabular}\n"
+    )
+
+
+def _float(kind: str, body: str, caption: str, label: str | None, is_wide: bool) -> str:
+    # A signature is one long word, and must be able to break.
+    breakable = re.sub(r"(\\textbar\{\}|[+@/])(?=\S)", r"\1\\allowbreak{}", escaped(caption))
+    name = kind + "*" * is_wide
+    labelled = f"\\label{{{kind[:3]}:{re.sub(r'[^A-Za-z0-9]+', '-', label)}}}\n" if label else ""
+    return (
+        f"{_NEEDS}\\begin{{{name}}}[tp]\n\\centering\n{body}"
+        f"{{\\sloppy\\caption{{{breakable}}}\n{labelled}}}\n\\end{{{name}}}\n"
+    )
+
+
+def table(inner: str, caption: str, label: str | None = None, is_wide: bool = False) -> str:
+    """A float around a tabular, which shrinks if it is wider than its column or page."""
+    body = (
+        "\\small\\setlength{\\tabcolsep}{3pt}\n"
+        f"\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n{inner}}}\n"
+    )
+    return _float("table", body, caption, label, is_wide)
+
+
+def figure(file: str, caption: str, label: str, is_wide: bool) -> str:
+    body = f"\\includegraphics[width=\\linewidth]{{{file}}}\n"
+    return _float("figure", body, caption, label, is_wide)
