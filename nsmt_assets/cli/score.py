@@ -138,11 +138,9 @@ def score(
     inputs = table or _source(wmt, src, encoding, language, fields)
     files = files[1:] if table else files
     no_outputs = [
-        path
-        for path in (inputs.path, *beside, *audited)
-        if not (files and inputs.holds_outputs(path))
+        path for path in (inputs.path, *beside) if not (files and inputs.holds_outputs(path))
     ]
-    paths = [*hyps, *expanded(files, no_outputs)]
+    paths = [*hyps, *expanded(files, [*no_outputs, *audited])]
     labels = {Role.DOCUMENTS: [docs], Role.DOMAINS: [domains], Role.SPEAKERS: [speakers]}
     inputs.trim({Role.REFERENCE: refs, Role.OUTPUT: paths, **labels})
     holds_more = bool(wmt or table)

@@ -5,7 +5,7 @@ from nsmt_assets.results import formats
 from nsmt_assets.results.board import Board
 from nsmt_assets.results.wording import counted
 from nsmt_assets.review.audit_sheet import NOT_A_SITE
-from nsmt_assets.review.findings import Findings
+from nsmt_assets.review.findings import Answer, Findings, outcome
 
 _MOST_PRINTED, _LONGEST_PRINTED = 10, 110
 _MEASURES = {
@@ -47,6 +47,10 @@ def _short(text: str) -> str:
     return text if len(text) <= _LONGEST_PRINTED else f"{text[:_LONGEST_PRINTED]}…"
 
 
+def _has_an_error(answer: Answer) -> bool:
+    return "error" in (outcome(answer.scorer), outcome(answer.verdict))
+
+
 def printed(findings: Findings) -> list[str]:
     """For the terminal."""
     lines = [f"The audit has {counted(len(findings.answers), 'answer')}.", *accuracy(findings)]
@@ -54,9 +58,12 @@ def printed(findings: Findings) -> list[str]:
     lines += formats.as_table(*confusion(findings)).splitlines()
     if differing := findings.disagreements:
         lines += ["", f"{counted(len(differing), 'disagreement')} that change a score:"]
-    for own in differing[:_MOST_PRINTED]:
+    # One for each verb, and first those where only one side sees an error.
+    by_verb = {(own.line, own.verb): own for own in sorted(differing, key=_has_an_error)}
+    shown = sorted(by_verb.values(), key=lambda own: (not _has_an_error(own), own.line))
+    for own in shown[:_MOST_PRINTED]:
         lines.append(f"  line {own.line:,}, {own.verb}: scorer {own.scorer}, judge {own.verdict}")
         lines.append(f"    {_short(own.output)}")
-    if (more := len(differing) - _MOST_PRINTED) > 0:
+    if (more := len(differing) - len(shown[:_MOST_PRINTED])) > 0:
         lines.append(f"  And {more:,} more. --json and --html list them all.")
     return lines

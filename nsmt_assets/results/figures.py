@@ -25,9 +25,11 @@ _PART_COLOURS = {
     "missing": "#E69F00",
     "restructured": "#009E73",
 }
-_COLUMN_INCHES, _PAGE_INCHES, _TALLEST_INCHES = 3.1, 6.3, 8.0
-"""The widths of a column and of the text in a two-column paper, and the height that both allow."""
-_LONGEST_LABEL = 24
+_COLUMN_INCHES, _PAGE_INCHES, _TALLEST_INCHES = 3.1, 6.3, 6.0
+"""The widths of a column and of the text in a two-column paper, and the panels that a page holds."""
+_FRAME_INCHES = 0.45
+"""Of a panel's title and axis."""
+_LONGEST_LABEL = 30
 _STYLE: dict[Any, Any] = {
     "font.size": 7,
     "axes.titlesize": 7,
@@ -53,15 +55,17 @@ def _styled(draw: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result
     return in_style
 
 
-def _panels(count: int, height: float, title: str, synthetic: bool) -> tuple["Figure", list[Any]]:
-    """As wide as a column, unless so many panels of that height need two."""
+def _panels(heights: Sequence[float], title: str, synthetic: bool) -> tuple["Figure", list[Any]]:
+    """As wide as a column, unless panels of those heights need two."""
     from matplotlib.figure import Figure
 
-    columns = 1 if count * height <= _TALLEST_INCHES or count == 1 else 2
-    rows, width = -(-count // columns), _COLUMN_INCHES if columns == 1 else _PAGE_INCHES
-    figure = Figure(figsize=(width, height * rows + 0.5), layout="constrained")
+    columns = 1 if sum(heights) <= _TALLEST_INCHES or len(heights) == 1 else 2
+    rows = [max(heights[at : at + columns]) for at in range(0, len(heights), columns)]
+    width = _COLUMN_INCHES if columns == 1 else _PAGE_INCHES
+    figure = Figure(figsize=(width, sum(rows) + 0.7), layout="constrained")
     figure.suptitle(textwrap.fill(title + " (synthetic data)" * synthetic, 48 * columns))
-    axes = [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+    grid = figure.add_gridspec(len(rows), columns, height_ratios=[h - _FRAME_INCHES for h in rows])
+    axes = [figure.add_subplot(grid[index]) for index in range(len(heights))]
     for panel in axes:
         panel.spines[["top", "right"]].set_visible(False)
     return figure, axes
@@ -76,10 +80,10 @@ def _labels(names: Iterable[str]) -> list[str]:
     return [textwrap.fill(name, _LONGEST_LABEL) for name in names]
 
 
-def _height(groups: Sequence[pl.DataFrame]) -> float:
-    """Of a panel with a row for each of the most bars that a group has."""
-    lines = max(label.count("\n") + 1 for rows in groups for label in _labels(rows["bar"]))
-    return (0.05 + 0.11 * lines) * max(rows["bar"].n_unique() for rows in groups) + 0.55
+def _height(rows: pl.DataFrame) -> float:
+    """Of a panel with a row for each of these bars."""
+    lines = max(label.count("\n") + 1 for label in _labels(rows["bar"]))
+    return (0.05 + 0.11 * lines) * rows["bar"].n_unique() + _FRAME_INCHES
 
 
 @_styled
@@ -91,7 +95,7 @@ def save(figure: "Figure", path: Path | IO[bytes], form: str = "png") -> None:
 
 @_styled
 def learning_curve(curve: pl.DataFrame, synthetic: bool) -> "Figure":
-    figure, (panel,) = _panels(1, 1.6, "Learning curve", synthetic)
+    figure, (panel,) = _panels([1.5], "Learning curve", synthetic)
     for colour, column in zip(COLOURS, ("train", "valid"), strict=False):
         panel.plot(
             curve["updates"],
@@ -121,7 +125,7 @@ def _legend(figure: "Figure", axes: list[Any], columns: int) -> None:
 def learning_curves(curves: pl.DataFrame, synthetic: bool) -> "Figure":
     """Validation loss, a panel a language. Experiments differ in colour, architectures in line."""
     groups = curves.partition_by("language", maintain_order=True)
-    figure, axes = _panels(len(groups), 2.4, "Validation loss", synthetic)
+    figure, axes = _panels([2.2] * len(groups), "Validation loss", synthetic)
     colours = dict(zip(curves["experiment"].unique(maintain_order=True), cycle(COLOURS)))
     styles = dict(
         zip(curves["architecture"].unique().sort(descending=True), cycle(["-", "--", ":", "-."]))
@@ -157,7 +161,7 @@ def census(table: pl.DataFrame, synthetic: bool) -> "Figure":
         .drop_nulls("null_share")
         .partition_by("language", maintain_order=True)
     )
-    figure, (panel,) = _panels(1, 1.9, "Share of subjects that are dropped", synthetic)
+    figure, (panel,) = _panels([1.8], "Share of subjects that are dropped", synthetic)
     width = 0.8 / max(len(groups), 1)
     for index, (rows, colour) in enumerate(zip(groups, cycle(COLOURS))):
         places = [order.index(name) - 0.4 + (index + 0.5) * width for name in rows["agreement"]]
@@ -188,8 +192,7 @@ def stacked_shares(
 ) -> "Figure":
     """From the columns `panel`, `bar`, `metric` and `value`: a bar for each whole."""
     groups = table.partition_by("panel", maintain_order=True)
-    most = max(rows["bar"].n_unique() for rows in groups)
-    figure, axes = _panels(len(groups), _height(groups), title, synthetic)
+    figure, axes = _panels(list(map(_height, groups)), title, synthetic)
     for panel, rows in zip(axes, groups, strict=True):
         values = {(row["bar"], row["metric"]): 100 * row["value"] for row in rows.to_dicts()}
         bars = rows["bar"].unique(maintain_order=True).to_list()
@@ -213,7 +216,8 @@ def stacked_shares(
             left = [a + b for a, b in zip(left, widths, strict=True)]
         panel.set_yticks(range(len(bars)), _labels(bars))
         panel.set_title(rows["panel"][0], loc="right")
-        panel.set(xlim=(0, 100), xlabel="%", ylim=(most - 0.4, -0.6))
+        panel.xaxis.set_major_formatter("{x:.0f}%")
+        panel.set(xlim=(0, 100), ylim=(len(bars) - 0.4, -0.6))
     _legend(figure, axes, len(parts) if is_wide(figure) else 3 + (len(parts) > 6))
     return figure
 
@@ -222,8 +226,7 @@ def stacked_shares(
 def intervals(table: pl.DataFrame, title: str, synthetic: bool) -> "Figure":
     """From the columns `panel`, `bar`, `value`, `ci_low` and `ci_high`: a point for each."""
     groups = table.partition_by("panel", maintain_order=True)
-    most = max(rows.height for rows in groups)
-    figure, axes = _panels(len(groups), _height(groups), title, synthetic)
+    figure, axes = _panels(list(map(_height, groups)), title, synthetic)
     for panel, rows in zip(axes, groups, strict=True):
         panel.hlines(
             range(rows.height),
@@ -235,5 +238,5 @@ def intervals(table: pl.DataFrame, title: str, synthetic: bool) -> "Figure":
         panel.set_yticks(range(rows.height), _labels(rows["bar"]))
         panel.grid(axis="x", linewidth=0.3)
         panel.set_title(rows["panel"][0], loc="right")
-        panel.set(ylim=(most - 0.4, -0.6))
+        panel.set(ylim=(rows.height - 0.4, -0.6))
     return figure

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 _SPECIAL = re.compile(r'[\\~^<>|\[&%$#_{}"`−]|-(?=-)|^\*')
 _COMMANDS = {
@@ -19,6 +20,11 @@ _COMMANDS = {
     "`": r"\textasciigrave{}",
 }
 _NEEDS = "% This needs \\usepackage{booktabs,graphicx}.\n"
+
+
+class Caption(NamedTuple):
+    text: str
+    small_print: str
 
 
 def escaped(text: str) -> str:
@@ -52,18 +58,21 @@ def tabular(sides: str, header: Iterable[str], rows: Sequence[str]) -> str:
     )
 
 
-def _float(kind: str, body: str, caption: str, label: str | None, is_wide: bool) -> str:
+def _float(kind: str, body: str, caption: Caption, label: str | None, is_wide: bool) -> str:
     # A signature is one long word, and must be able to break.
-    breakable = re.sub(r"(\\textbar\{\}|[+@/])(?=\S)", r"\1\\allowbreak{}", escaped(caption))
+    breakable = re.sub(
+        r"(\\textbar\{\}|[+@/])(?=\S)", r"\1\\allowbreak{}", escaped(caption.small_print)
+    )
+    text = f"{escaped(caption.text)} {{\\scriptsize {breakable}}}"
     name = kind + "*" * is_wide
     labelled = f"\\label{{{kind[:3]}:{re.sub(r'[^A-Za-z0-9]+', '-', label)}}}\n" if label else ""
     return (
         f"{_NEEDS}\\begin{{{name}}}[tp]\n\\centering\n{body}"
-        f"{{\\sloppy\\caption{{{breakable}}}\n{labelled}}}\n\\end{{{name}}}\n"
+        f"{{\\sloppy\\caption{{{text}}}\n{labelled}}}\n\\end{{{name}}}\n"
     )
 
 
-def table(inner: str, caption: str, label: str | None = None, is_wide: bool = False) -> str:
+def table(inner: str, caption: Caption, label: str | None = None, is_wide: bool = False) -> str:
     """A float around a tabular, which shrinks if it is wider than its column or page."""
     body = (
         "\\small\\setlength{\\tabcolsep}{3pt}\n"
@@ -72,6 +81,6 @@ def table(inner: str, caption: str, label: str | None = None, is_wide: bool = Fa
     return _float("table", body, caption, label, is_wide)
 
 
-def figure(file: str, caption: str, label: str, is_wide: bool) -> str:
-    body = f"\\includegraphics[width=\\linewidth]{{{file}}}\n"
+def figure(file: str, caption: Caption, label: str, is_wide: bool) -> str:
+    body = f"\\includegraphics[width=\\linewidth,height=.8\\textheight,keepaspectratio]{{{file}}}\n"
     return _float("figure", body, caption, label, is_wide)

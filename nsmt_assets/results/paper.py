@@ -36,7 +36,7 @@ def _gap(metric: str, gap: Gap | None) -> str:
     return latex.escaped(signed) + "$^*$" * gap.is_shown
 
 
-def _ranking_caption(board: Board, by: str | None, metrics: Sequence[str]) -> str:
+def _ranking_caption(board: Board, by: str | None, metrics: Sequence[str]) -> latex.Caption:
     sites = max((own.n for s in board.systems if (own := s.score("wrong"))), default=0)
     text = (
         f"{language_name(board.language)} into English: {counted(sites, 'dropped subject')} in "
@@ -50,7 +50,7 @@ def _ranking_caption(board: Board, by: str | None, metrics: Sequence[str]) -> st
         text += " A rank gives the places that paired tests allow (p < 0.05, Holm-corrected)."
     if board.baseline is not None and by is None:
         text += f" A gap is to {board.baseline}, and a star marks p < 0.05."
-    return f"{text} {provenance([board], list(dict.fromkeys(['restored', *metrics])))}"
+    return latex.Caption(text, provenance([board], list(dict.fromkeys(["restored", *metrics]))))
 
 
 def ranking_table(board: Board, by: str | None = None) -> str:
@@ -89,10 +89,10 @@ def models_table(boards: Sequence[Board], experiments: Collection[str]) -> str:
                 name = name.replace(f" ({system.experiment})", "", 1)
             cells = (_cell(m, system.score(m), m == "restored") for m in metrics)
             rows.append(latex.row([latex.escaped(name), *cells]))
-    caption = (
+    caption = latex.Caption(
         "Scores on sentences that drop a subject. Restored, wrong and missing are percentages of "
-        "the dropped subjects, and brackets hold 95% intervals. STM is the subtree metric. "
-        f"{provenance(boards, ['restored', 'bleu'])}"
+        "the dropped subjects, and brackets hold 95% intervals. STM is the subtree metric.",
+        provenance(boards, ["restored", "bleu"]),
     )
     inner = latex.tabular("l" + "r" * len(metrics), ["model", *map(metric_name, metrics)], rows)
     return latex.table(inner, caption, "models") if rows else ""
@@ -112,10 +112,11 @@ def balancing_table(boards: Sequence[Board], experiments: Sequence[str]) -> str:
                 bleu, restored = (_cell(m, system.score(m), True) for m in ("bleu", "restored"))
                 gap = _gap("bleu", board.gap(system, plain, "bleu") if plain else None)
                 rows.append(latex.row([latex.escaped(name), bleu, gap, restored]))
-    caption = (
+    caption = latex.Caption(
         "Scores on sentences that drop a subject, with and without balancing “he” and “she” in the "
         f"training set. Brackets hold 95% intervals. A gap is in BLEU, to {experiments[0]}, and a "
-        f"star marks p < 0.05 (Holm-corrected). {provenance(boards, ['restored', 'bleu'])}"
+        "star marks p < 0.05 (Holm-corrected).",
+        provenance(boards, ["restored", "bleu"]),
     )
     inner = latex.tabular("lrrr", ["training set", "BLEU", "gap", _title("restored")], rows)
     return latex.table(inner, caption, "balancing") if rows else ""

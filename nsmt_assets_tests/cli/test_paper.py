@@ -79,7 +79,7 @@ def test_a_bundle_has_the_results_and_neither_a_key_nor_the_corpus(copy, tmp_pat
     keyed = {"command": f"env API_KEY={KEY} sed 's/.*/They sing./'", "languages": ["it"]}
     copy.edit(systems=STUDY["systems"] | {"they": keyed})
     assert "not up to date" in copy.nsmt("bundle", tmp_path / "b.zip").stderr
-    copy.ok("run", "--asset", "they/metrics", "--asset", "comparisons", "--asset", "report")
+    copy.ok("run")
     assert KEY in str(copy.sql("SELECT origin FROM systems"))
     for _ in range(2):
         copy.ok("bundle", tmp_path / "b.zip")
@@ -121,7 +121,7 @@ def test_a_key_is_removed_wherever_a_command_has_one(text):
 
 
 def test_settings_that_only_name_a_key_stay():
-    text = "key_env: MY_KEY\noptions: {max_tokens: 200}\ncommand: mt --key $KEY\nprompt: The key: be brief"
+    text = "key_env: MY_KEY\nmax_tokens: 200\ncommand: mt --key $KEY\nprompt: The key: be brief"
     assert redacted(text) == text
 
 

@@ -77,7 +77,7 @@ def test_an_audit_corrects_a_study_s_scores_and_a_second_judge_counts(copy):
         row["verdict"] = verdict if "[" in row["source"] else "not a site"
     audit_sheet.write(path, rows)
     corrected = "SELECT value FROM audit_scores WHERE system_id IN ('perfect', 'they') ORDER BY 1"
-    copy.ok("run", "--asset", "report", "--asset", "scorer_agreement")
+    copy.ok("run")
     assert copy.sql(corrected) == [(0,), (1,)]
     assert copy.sql("SELECT DISTINCT test_set FROM audit_scores") == [("null_subject",)]
     assert "Corrected, perfect is best." in (copy.home / "report.html").read_text()

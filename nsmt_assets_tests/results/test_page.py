@@ -162,7 +162,7 @@ def test_each_table_s_latex_compiles(page, tmp_path):
 
 def test_a_plot_is_saved_as_a_whole_svg(campaign, page):
     problems = open_page(page, campaign)
-    for plot, mark, marks in (("#answer", "circle", 17), ("#failures", "rect", 2 * 17 + 2)):
+    for plot, mark, marks in (("#answer", "circle", 17), ("#failures", "rect", 5 * 17 + 2)):
         with page.expect_download() as download:
             page.locator(plot).get_by_role("button", name="Save SVG").click()
         text = download.value.path().read_text()

@@ -74,7 +74,6 @@ def _as_latex(table: Table, provenance: str) -> Copy:
         table.caption.removesuffix(" Choose a gap to read the sentences behind it."),
         "Brackets hold 95% intervals." * any(own.below and "low" in own.numbers for own in cells),
         "A star marks p < 0.05, Holm-corrected." * any(own.look == "shown" for own in cells),
-        provenance,
     ]
     count = len(table.header)
     sides = ("l" * table.labels).ljust(count, "r")
@@ -84,7 +83,7 @@ def _as_latex(table: Table, provenance: str) -> Copy:
     # No escaped text holds a null, so it marks where the rows go.
     whole = latex.table(
         latex.tabular(sides, header, ["\0"]),
-        " ".join(filter(None, notes)),
+        latex.Caption(" ".join(filter(None, notes)), provenance),
         is_wide=count > _MOST_IN_A_COLUMN,
     )
     head, foot = whole.split("\0")

@@ -122,9 +122,10 @@ def figures_of(results: Results) -> dict[str, "Figure"]:
 
 def _figure_13(results: Results, figure: "Figure") -> str:
     boards = [board for board in results.into_english if board.test_set == "gender"]
-    caption = (
+    caption = latex.Caption(
         f"The subject that each system chose, in %, on {set_name('gender')} whose source does not "
-        f"show which. {paper.provenance(boards, ['restored'])}"
+        "show which.",
+        paper.provenance(boards, ["restored"]),
     )
     return latex.figure("figures/gender_ambiguous.pdf", caption, "gender", figures.is_wide(figure))
 
