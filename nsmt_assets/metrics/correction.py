@@ -49,7 +49,8 @@ class Estimate:
     """[2, lines]: each line's part in the error, from the choice of the sample and from that of
     the test set. Two systems' can be subtracted, which pairs them."""
     allowance: float
-    """Further variance, for the mistakes that the sample missed."""
+    """Further variance in a test: for the mistakes that the sample missed, and one site's worth,
+    since a system that is always right or always wrong shows none."""
 
 
 def _with_interval(share: float, variance: float, most_trials: float) -> Share:
@@ -126,7 +127,7 @@ def corrected(
     return Estimate(
         share=_with_interval(1 - float(faults), variance, sites),
         deviations=deviations,
-        allowance=allowance,
+        allowance=allowance + 1 / sites**2,
     )
 
 
@@ -134,7 +135,7 @@ def _p(first: Estimate, second: Estimate) -> float:
     variance = np.square(first.deviations - second.deviations).sum()
     error = math.sqrt(variance + first.allowance + second.allowance)
     gap = abs(first.share.value - second.share.value)
-    return math.erfc(gap / error / math.sqrt(2)) if error else 1.0
+    return math.erfc(gap / error / math.sqrt(2))
 
 
 def ranks(estimates: Mapping[_System, Estimate]) -> dict[_System, tuple[int, int]]:

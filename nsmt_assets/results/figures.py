@@ -26,7 +26,7 @@ _PART_COLOURS = {
     "restructured": "#009E73",
 }
 _COLUMN_INCHES, _PAGE_INCHES, _TALLEST_INCHES = 3.1, 6.3, 6.0
-"""The widths of a column and of the text in a two-column paper, and the panels that a page holds."""
+"""The widths of a column and of the text in a two-column paper, and the height of a page."""
 _FRAME_INCHES = 0.45
 """Of a panel's title and axis."""
 _LONGEST_LABEL = 30

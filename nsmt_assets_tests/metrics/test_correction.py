@@ -71,3 +71,11 @@ def test_ranks_follow_paired_tests():
         for n, f in faults.items()
     }
     assert correction.ranks(found) == {"a": (1, 2), "b": (1, 2), "c": (3, 3)}
+
+
+def test_a_system_that_is_always_right_beats_one_that_never_is():
+    found = {
+        name: correction.corrected(own, own, [Stratum(30, np.arange(30))], alone(30))
+        for name, own in (("right", counts([0] * 30)), ("wrong", counts([1] * 30)))
+    }
+    assert correction.ranks(found) == {"right": (1, 1), "wrong": (2, 2)}
