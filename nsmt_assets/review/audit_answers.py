@@ -1,6 +1,7 @@
 """Reading one judge's answers from an audit's sheet."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -64,7 +65,7 @@ class Answers:
 
 
 def _choice(cell: str, valid: Iterable[str], place: str) -> str:
-    choice = " ".join(cell.lower().replace("_", " ").split())
+    choice = " ".join(re.sub("[_.]", " ", unicodedata.normalize("NFKC", cell).lower()).split())
     if choice and choice not in valid:
         raise NsmtError(f"{place}: {unknown('verdict', choice, valid)}")
     return choice

@@ -119,6 +119,10 @@ def test_a_missed_threshold_fails_each_run_until_it_is_met(study):
         assert failed.exit_code == 3, failed.output
         assert "line 3 (a3): Lo sentimos mucho." in failed.output
     assert study.states()["report",] == "fresh"
+    notices = (
+        (study.home / "report.html").read_text().partition("<header>")[2].partition("<main>")[0]
+    )
+    assert "fail_under failed" in notices and "not up to date" not in notices
     with sheet.open(encoding="utf-8-sig") as file:
         rows = {row["id"]: row for row in csv.DictReader(file)}
     assert rows.keys() == {"a3", "a6", "b6", "d6"}

@@ -42,7 +42,7 @@ def filled(size=60):
         if n == 41:
             row |= {"missed_verb": "Vedo", "missed_verdict": "missing"}
         elif n == 1 or n > 40:
-            row["verdict"] = "Not a site" * is_a
+            row["verdict"] = "Ｎot a site." * is_a
         else:
             row["verdict"] = "wrong" if is_wrong else "correct"
     return rows
