@@ -21,7 +21,7 @@ def test_with_one_site_a_line_it_is_the_regression_estimator():
     found = correction.corrected(counts(scorer), counts(truth), [Stratum(1000, rows)], alone(1000))
     slope, intercept = np.polyfit(scorer[rows], truth[rows], 1)
     assert found.share.value == pytest.approx(1 - intercept - slope * scorer.mean())
-    # The textbook's variance for two phases of sampling (Cochran 1977, section 12.6).
+    # The variance of a regression estimator under two phases of sampling.
     residual = np.var(truth[rows] - slope * scorer[rows], ddof=1)
     variance = truth[rows].var() / 1000 + residual * (1 / 200 - 1 / 1000)
     assert np.square(found.deviations).sum() == pytest.approx(variance)

@@ -60,8 +60,8 @@ def test_scorer_against_planted_errors(language, recall):
     pairs = list({row[0]: row[1] for row in rows if ONE_CLAUSE.fullmatch(row[1])}.items())
     random.Random(1).shuffle(pairs)
     overt = [pair for pair in pairs if re.match(OPENING_PRONOUN[language], pair[0])][:250]
-    # A source that merely lacks a pronoun may have another subject, as "食糧が尽きた" has for "We ran
-    # out of food". One that has lost its pronoun is a site for certain.
+    # A source that merely lacks a pronoun may have another subject, as "the food ran out" has for
+    # "we ran out of food". One that has lost its pronoun is a site for certain.
     bare = [(re.sub(OPENING_PRONOUN[language], "", text, count=1), own) for text, own in overt]
     found = verdicts(
         language,
