@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import duckdb
 import pytest
 
-from nsmt_assets.pipeline.assets.database import FIGURE_NAMES
+from nsmt_assets.pipeline.assets.database import FIGURE_NAMES, LATEX_NAMES, figure_files, latex_file
 from nsmt_assets_tests.test_released import unpacked
 from nsmt_assets_tests.watching import TinyWorkspace
 
@@ -213,4 +213,5 @@ def test_an_edited_figure_is_kept_and_lost_manifests_disown_nothing(tiny):
 
 
 def test_every_figure_is_among_the_targets_that_are_checked(built):
-    assert {path.stem for path in (built.home / "figures").iterdir()} <= set(FIGURE_NAMES)
+    checked = {*figure_files(FIGURE_NAMES), *map(latex_file, LATEX_NAMES)}
+    assert {f"figures/{path.name}" for path in (built.home / "figures").iterdir()} <= checked
