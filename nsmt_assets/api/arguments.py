@@ -9,7 +9,7 @@ from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.parsing.treebank import fit_to_lines, read_conllu
 from nsmt_assets.subjects.languages.registry import VALIDATED
-from nsmt_assets.text.languages import STUDY_LANGUAGES, language_code
+from nsmt_assets.text.languages import STUDY_LANGUAGES, as_code, language_code
 from nsmt_assets.text.textfile import same_length
 
 Progress = Callable[[str, int, int], None]
@@ -21,7 +21,7 @@ _SPACY_LANGUAGES = "ca da de en fr hr ja ko lt mk nb nl pl pt ro ru sl sv uk zh"
 def source_parser(
     language: str, pipeline: str | None, command: str | None, has_trees: bool
 ) -> Parser:
-    code = language_code(language) or language.lower()
+    code = as_code(language)
     if sum(map(bool, (pipeline, command, has_trees))) > 1:
         raise NsmtError("Give only one of a parser, a parser command and CoNLL-U trees.")
     is_known = code in (*VALIDATED, *_SPACY_LANGUAGES.split())

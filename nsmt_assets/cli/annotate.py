@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from nsmt_assets.cli.options import PATH, as_code, encoding_option, field_option, read_input, say
+from nsmt_assets.cli.options import PATH, encoding_option, field_option, read_input, say
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.opening import choose, open_study, require
 from nsmt_assets.recovery.methods import ANY, BEST, METHODS
 from nsmt_assets.text.fields import Choice, Chosen, Role, last_chosen
+from nsmt_assets.text.languages import as_code
 
 
 @click.command()

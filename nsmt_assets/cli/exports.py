@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nsmt_assets.cli.options import PATH, as_code, audit_size_option, say
+from nsmt_assets.cli.options import PATH, audit_size_option, say
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.opening import choose, open_study, require
+from nsmt_assets.text.languages import as_code
 
 if TYPE_CHECKING:
     from nsmt_assets.pipeline.store.planner import Planner

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nsmt_assets.cli.options import as_code, say
+from nsmt_assets.cli.options import say
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.text.languages import as_code
 
 if TYPE_CHECKING:
     from nsmt_assets.pipeline.study.plan import StudyPlan

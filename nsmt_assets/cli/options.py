@@ -3,18 +3,13 @@
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.text import textfile, unpacking
 from nsmt_assets.text.fields import Choice, Chosen, Role
-from nsmt_assets.text.languages import language_code
 from nsmt_assets.text.texts import texts_of
-
-if TYPE_CHECKING:
-    pass
 
 _Command = Callable[..., None]
 
@@ -26,10 +21,6 @@ encoding_option = click.option(
 
 def say(message: str) -> None:
     click.echo(message, err=True)
-
-
-def as_code(language: str) -> str:
-    return language_code(language) or language.lower()
 
 
 def read_input(path: Path, encoding: str | None, choice: Choice | None = None) -> list[str]:

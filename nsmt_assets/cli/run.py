@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from nsmt_assets.cli.options import PATH, as_code, say
+from nsmt_assets.cli.options import PATH, say
 from nsmt_assets.cli.study import warn_if_behind
 from nsmt_assets.errors import BELOW_THRESHOLD
 from nsmt_assets.pipeline.opening import open_study
+from nsmt_assets.text.languages import as_code
 
 if TYPE_CHECKING:
     from nsmt_assets.pipeline.store.graph import Ref

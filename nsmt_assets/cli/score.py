@@ -8,13 +8,14 @@ import click
 
 from nsmt_assets.cli import score_outputs
 from nsmt_assets.cli.detect import parser_options, warn_unvalidated
-from nsmt_assets.cli.options import PATH, as_code, audit_size_option, field_option, read_input, say
+from nsmt_assets.cli.options import PATH, audit_size_option, field_option, read_input, say
 from nsmt_assets.cli.progress import shown_progress
 from nsmt_assets.cli.score_inputs import Inputs, expanded, named_outputs
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.results.errors import errors_in, write_errors
 from nsmt_assets.results.formats import printable
 from nsmt_assets.text.fields import Chosen, Role
+from nsmt_assets.text.languages import as_code
 from nsmt_assets.text.wmt import read_wmt
 
 

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nsmt_assets.cli.options import as_code, read_input, say
+from nsmt_assets.cli.options import read_input, say
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.results.formats import printable
 from nsmt_assets.results.names import numbered, short_names
 from nsmt_assets.text import wmt, wmt_files
 from nsmt_assets.text.campaign_table import CampaignTable, read_campaign_table
 from nsmt_assets.text.fields import Choice, Chosen, Role, last_chosen
+from nsmt_assets.text.languages import as_code
 from nsmt_assets.text.textfile import same_length, without_blank_end
 from nsmt_assets.text.texts import holds_outputs, ids_in
 

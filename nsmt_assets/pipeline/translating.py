@@ -21,7 +21,7 @@ from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.recovery.empties import Empty
 from nsmt_assets.recovery.rereading import reread
 from nsmt_assets.subjects.placeholders import resolve_placeholders
-from nsmt_assets.text.languages import language_code
+from nsmt_assets.text.languages import as_code
 from nsmt_assets.text.moses import is_tokenised
 from nsmt_assets.text.scripts import UNSPACED
 from nsmt_assets.text.sentence_ends import sentences_in
@@ -57,8 +57,7 @@ class Model:
         """What is left out is the baseline, the Transformer, the first seed, or the only one."""
         plan, planner = open_study(study)
         name = choose("experiment", experiment, list(plan.study.experiments), "baseline")
-        given = language and (language_code(language) or language.lower())
-        code = choose("language", given, plan.languages_of(name))
+        code = choose("language", language and as_code(language), plan.languages_of(name))
         kind = choose("architecture", architecture, plan.architectures_of(name), "transformer")
         seeds = list(map(str, plan.seeds_of(name)))
         number = int(choose("seed", None if seed is None else str(seed), seeds, seeds[0]))

@@ -53,7 +53,7 @@ class JudgedLine:
         if len(own.verdicts) < self.marks or len(own.missed_verdicts) < self.missed:
             return None
         found = [verdict for verdict in own.verdicts.values() if verdict != NOT_A_SITE]
-        return [*found, *own.missed_verdicts] if self.is_begun else None
+        return [*found, *own.missed_verdicts]
 
 
 @dataclass

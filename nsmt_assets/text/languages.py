@@ -49,6 +49,11 @@ def language_code(name: str) -> str | None:
     return found.language
 
 
+def as_code(name: str) -> str:
+    """Its code, or else the name in lower case, for a later check to refuse or accept."""
+    return language_code(name) or name.lower()
+
+
 def variant_of(name: str) -> str | None:
     """The tag of a name such as "zh_tw" or "pt-BR", which says more than its language does."""
     found = language_of(name)

@@ -80,12 +80,12 @@ def _sheets(plan: StudyPlan, language: str) -> dict[str, Path]:
     return {name: path for name, path in zip(names, paths, strict=True) if path}
 
 
-def _findings(plan: StudyPlan, job: Job) -> tuple[str, Findings]:
+def _findings(plan: StudyPlan, job: Job, systems: list[SystemKey]) -> tuple[str, Findings]:
     """A sheet does not name its test set, which may be renamed. It is the one that fits best."""
     sheets = list(map(read_answers, _sheets(plan, job.language).values()))
     oracles = [
         system_name(*key)
-        for key in _systems(job.inputs)
+        for key in systems
         if key[0] in plan.study.experiments and plan.study.experiments[key[0]].oracle
     ]
     found = {name: audit(own, sheets, oracles) for name, own in audited_sets(job.inputs).items()}
@@ -98,7 +98,8 @@ def _findings(plan: StudyPlan, job: Job) -> tuple[str, Findings]:
 
 def scorer_agreement(plan: StudyPlan, assets: list[Asset]) -> Asset:
     def build(job: Job) -> None:
-        test_set, found = _findings(plan, job)
+        systems = list(scores_by_system(assets, job.language))
+        test_set, found = _findings(plan, job, systems)
         for warning in found.warnings:
             job.warn(warning)
         agreement = []
@@ -117,7 +118,7 @@ def scorer_agreement(plan: StudyPlan, assets: list[Asset]) -> Asset:
         write_rows(job, AuditAccuracy, [AuditAccuracy(**where | asdict(a)) for a in found.accuracy])
         scores = [
             AuditScore(experiment=key[0], architecture=key[1], **where | asdict(own))
-            for key in _systems(job.inputs)
+            for key in systems
             if (own := found.scores.get(system_name(*key)))
         ]
         write_rows(job, AuditScore, scores)

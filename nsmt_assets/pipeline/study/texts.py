@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from nsmt_assets.errors import unknown
 from nsmt_assets.pipeline.study.values import Block, Count, File, Method, Note, listed, one_of
 from nsmt_assets.text.fields import Choice, Role
-from nsmt_assets.text.languages import language_code, variant_of
+from nsmt_assets.text.languages import as_code, variant_of
 
 
 def _known_encoding(name: str) -> str:
@@ -120,7 +120,7 @@ def by_language(texts: Any) -> Any:
     """A key such as zh_tw names a language, and its `variant` too."""
     if not isinstance(texts, dict):
         return texts
-    if len({language_code(str(name)) or str(name).lower() for name in texts}) < len(texts):
+    if len({as_code(str(name)) for name in texts}) < len(texts):
         raise ValueError("this names a language twice. Give one text for each language.")
     return {
         name: {"variant": name, **text}

@@ -18,7 +18,7 @@ from nsmt_assets.backends.registry import architectures
 from nsmt_assets.corpus.segmentation.base import METHODS
 from nsmt_assets.errors import unknown
 from nsmt_assets.text.endpoint import check_address
-from nsmt_assets.text.languages import language_code
+from nsmt_assets.text.languages import as_code
 
 
 def one_of(what: str, *valid: str) -> AfterValidator:
@@ -70,7 +70,7 @@ Name = Annotated[
 ]
 Language = Annotated[
     str,
-    AfterValidator(lambda name: language_code(name) or name.lower()),
+    AfterValidator(as_code),
     matching("[a-z]{2,3}", "a language code such as it, es, el or fi"),
 ]
 ArchitectureName = Annotated[str, one_of("architecture", *architectures())]

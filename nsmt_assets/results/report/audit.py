@@ -38,7 +38,7 @@ def _ranking(board: Board, findings: Findings) -> list[object]:
         scores = system[CORRECTED], system.score("restored"), alone
         rows.append(
             [
-                Cell(rank, order=ranks[0] + ranks[1] / 1e3) if ranks else tables.NOTHING,
+                tables.rank_cell(ranks),
                 Cell(system.name, marks=marks),
                 *(tables.score_cell(CORRECTED, score) for score in scores),
                 Cell(f"{own.n:,}", order=own.n),

@@ -105,10 +105,10 @@ def _best_model(where: str, board: Board, models: Iterable[System]) -> Finding |
     best, *others = sorted(scored, key=lambda system: -system["restored"].value)
     gaps = {own: board.gap(best, own, "restored") for own in others}
     close = [own for own, gap in gaps.items() if not (gap and gap.is_shown and gap.value > 0)]
-    name, stale = architecture_name(str(best.architecture)), any(s.marks for s in scored)
+    name = architecture_name(str(best.architecture))
     text = f"restores {figure('restored', best['restored'].value)} of the dropped subjects"
     marks = wording.listed(dict.fromkeys(mark for own in scored for mark in own.marks))
-    note = f" ({marks})" * stale
+    note = f" ({marks})" if marks else ""
     if not close:
         return Finding(f"{where}: the {name} does best{note}.", f"It {text}.")
     rivals = wording.listed(f"the {architecture_name(str(own.architecture))}" for own in close)

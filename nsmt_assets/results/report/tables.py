@@ -47,6 +47,10 @@ def gap_cell(metric: str, gap: Gap | None) -> Cell:
     return Cell(signed(metric, gap.value), below, gap.value, marks, look, numbers=numbers)
 
 
+def rank_cell(ranks: tuple[int, int] | None) -> Cell:
+    return Cell(wording.rank(*ranks), order=ranks[0] + ranks[1] / 1e3) if ranks else NOTHING
+
+
 def name_cell(system: System) -> Cell:
     return Cell(system.name, marks=system.marks)
 
@@ -82,10 +86,7 @@ def scores(
     header = [*[Cell("rank")] * ranked, Cell("system")]
     rows = [[name_cell(system)] for system in board.ranked]
     for row, system in zip(rows, board.ranked, strict=True) if ranked else ():
-        best, worst = board.ranks.get(system.name, (0, 0))
-        row.insert(
-            0, Cell(wording.rank(best, worst), order=best + worst / 1e3) if best else NOTHING
-        )
+        row.insert(0, rank_cell(board.ranks.get(system.name)))
     for metric, part in columns:
         found = [system.score(metric, part) for system in board.ranked]
         counts = {score.n for score in found if score}
