@@ -20,7 +20,8 @@ def python_names():
 
 
 def commands():
-    for name, command in main.commands.items():
+    for name in main.list_commands(None):
+        command = main.get_command(None, name)
         for at, given in enumerate(p for p in command.params if isinstance(p, click.Argument)):
             yield f"command {name} argument {at}: {given.name}"
         for given in (p for p in command.params if isinstance(p, click.Option)):

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 
+from nsmt_assets import line_cache, locations
 from nsmt_assets.api import arguments
 from nsmt_assets.api.arguments import Progress
 from nsmt_assets.api.results import Results
@@ -58,18 +59,17 @@ def score(
 
     Each result also has `site_verdicts`, one entry a site, and the list's `verdicts` is a table of
     them all. An output that was not made ready for scoring gives a warning, which its result's
-    `warnings` holds too. The analysis of the sources and references is kept in the user's cache
-    folder, unless `cache` is false.
+    `warnings` holds too. What is found in each line is kept in the user's cache folder,
+    unless `cache` is false.
     """
     # Imported here, so that `detect` starts without polars.
     from nsmt_assets.api.cautions import of_flagged_lines, of_step
     from nsmt_assets.api.prompting import endpoint_of, prompted_analyses
     from nsmt_assets.api.summaries import summaries
-    from nsmt_assets.api.workers import each_scored
     from nsmt_assets.metrics import accuracy, aggregate, plugins, readiness
     from nsmt_assets.metrics.explanations import why
+    from nsmt_assets.metrics.sentences import Scored, Scorer
     from nsmt_assets.subjects.analysis import Parsers
-    from nsmt_assets.subjects.analysis_cache import cached_analyses
 
     endpoint = endpoint_of(judge_api, judge_model, judge_key_env, cache)
     if endpoint and (parser or parser_command or conllu is not None):
@@ -136,25 +136,30 @@ def score(
         stage("Finding the dropped subjects", done, analysed := analysed + more)
 
     finding(0)
-    if endpoint:
-        analyses = prompted_analyses(
-            endpoint, source_parser.language, lines, wanted, documents, speakers, len(systems)
-        )
-    elif cache and not (parser_command or conllu is not None):
-        analyses = cached_analyses(parsers, lines, wanted, documents, speakers, finding)
-    else:
-        trees = arguments.trees_of(lines, conllu)
-        analyses = parsers.analyse(
-            lines, *wanted, documents=documents, speakers=speakers, trees=trees, progress=finding
-        )
-    scored, statistics = {}, {}
-    stage("Scoring the systems", done := done + 1)
-    found = each_scored(
-        analyses, lines, list(systems.values()), wanted, parsers, lowercase, endpoint
-    )
-    for name, own in zip(systems, found, strict=True):
-        stage(f"Scored {name}", done := done + 1)
-        scored[name] = own
+    scored: dict[str, Scored] = {}
+    place = locations.cache() / "analyses" / "lines.sqlite3" if cache else None
+    with line_cache.kept(place, None if endpoint else parsers.load_ahead):
+        if endpoint:
+            analyses = prompted_analyses(
+                endpoint, source_parser.language, lines, wanted, documents, speakers, len(systems)
+            )
+        else:
+            trees = arguments.trees_of(lines, conllu)
+            analyses = parsers.analyse(
+                lines,
+                *wanted,
+                documents=documents,
+                speakers=speakers,
+                trees=trees,
+                progress=finding,
+            )
+        stage("Scoring the systems", done := done + 1)
+        scorer = Scorer(analyses, lines, wanted, parsers, lowercase, endpoint)
+        for name, own in zip(systems, scorer.score_each(list(systems.values())), strict=True):
+            stage(f"Scored {name}", done := done + 1)
+            scored[name] = own
+    statistics = {}
+    for name in systems:
         _warn(flagged := of_flagged_lines(name, scored[name]))
         cautions[name] += flagged
         scored[name].signatures.update({metric: f"command:{c}" for metric, c in commands.items()})

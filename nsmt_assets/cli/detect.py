@@ -63,6 +63,7 @@ def detect(
 ) -> None:
     """Find each finite clause of FILE, and its kind of subject."""
     from nsmt_assets import api
+    from nsmt_assets.parsing.spacy_loading import spare_torch
     from nsmt_assets.parsing.treebank import read_conllu
 
     if conllu or ".conllu" in file.suffixes:
@@ -75,6 +76,8 @@ def detect(
     lines = inputs.sources
     inputs.trim({Role.DOCUMENTS: [docs]})
     documents = inputs.labels(docs, Role.DOCUMENTS) + [None] * (len(lines) - len(inputs.sources))
+    if not parser:
+        spare_torch()
     with shown_progress() as progress:
         results = api.detect(
             lines,

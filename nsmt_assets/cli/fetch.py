@@ -24,7 +24,8 @@ def fetch(study: str | None, no_corpora: bool, more: tuple[str, ...]) -> None:
     from nsmt_assets import locations
     from nsmt_assets.parsing import unspaced
     from nsmt_assets.parsing.encoder import ENCODER
-    from nsmt_assets.parsing.parsers import Parser, load_pipeline
+    from nsmt_assets.parsing.parsers import Parser
+    from nsmt_assets.parsing.spacy_loading import read_pipeline
     from nsmt_assets.pipeline.study.load import load_study
 
     plan = load_study(study) if study else None
@@ -34,7 +35,7 @@ def fetch(study: str | None, no_corpora: bool, more: tuple[str, ...]) -> None:
         unspaced.require_packages(language)
         parser = plan.parsers(language).source if plan else Parser(language)
         if not parser.command:
-            load_pipeline.__wrapped__(parser.name)
+            read_pipeline(parser.name)
             click.echo(f"parser {parser.identity}")
     if plan:
         for backend in {repr(backend): backend for backend in plan.backends()}.values():

@@ -2,28 +2,44 @@
 
 import io
 import sys
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
-from nsmt_assets.cli import (
-    annotate,
-    bundle,
-    clean,
-    detect,
-    exports,
-    fetch,
-    run,
-    score,
-    study,
-    translate,
-    ui,
-)
 from nsmt_assets.errors import DISK_IS_FULL, NsmtError, is_a_full_disk
 from nsmt_assets.garbage import collect_seldom
 
+_COMMANDS = {
+    "annotate": "annotate:annotate",
+    "bundle": "bundle:bundle",
+    "clean": "clean:clean",
+    "detect": "detect:detect",
+    "export": "exports:export",
+    "export-model": "translate:export_model",
+    "fetch": "fetch:fetch",
+    "review": "exports:review",
+    "run": "run:run",
+    "score": "score:score",
+    "sql": "study:sql",
+    "status": "study:status",
+    "translate": "translate:translate",
+    "ui": "ui:ui",
+}
+
 
 class _Commands(click.Group):
+    """Each is imported when it is asked for, so that none waits for another's libraries."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # click suggests the names of the commands that it holds.
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
+            self.add_command(resolve_name(f"nsmt_assets.cli.{_COMMANDS[name]}"))
+        return super().get_command(ctx, cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -41,22 +57,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[
-        run.run,
-        study.status,
-        ui.ui,
-        study.sql,
-        clean.clean,
-        fetch.fetch,
-        translate.translate,
-        annotate.annotate,
-        detect.detect,
-        score.score,
-        exports.export,
-        exports.review,
-        translate.export_model,
-        bundle.bundle,
-    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="nsmt-assets")

@@ -117,10 +117,10 @@ def score(
       nsmt score --lang ja chat.csv --errors errors.xlsx --fail-under 0.8
     """
     from nsmt_assets.api import arguments, scoring
-    from nsmt_assets.cli import figure_folder
     from nsmt_assets.cli.score_audit import Audit
     from nsmt_assets.cli.score_gate import Gate
     from nsmt_assets.metrics.accuracy import why_withheld
+    from nsmt_assets.parsing.spacy_loading import spare_torch
     from nsmt_assets.results.board import board_of
     from nsmt_assets.results.report import Texts, score_report
 
@@ -133,6 +133,8 @@ def score(
     )
     sheets = Audit.of(audit, audit_size, audited)
     if figures:
+        from nsmt_assets.cli import figure_folder
+
         figure_folder.check(figures)
     is_in_one = files and not (wmt or src)
     table = Inputs.of_table(files[0], encoding, language, fields) if is_in_one else None
@@ -163,6 +165,8 @@ def score(
     talkers = inputs.labels(speakers, Role.SPEAKERS)
     if refs and references:
         _refuse_swapped(inputs, refs[0], references[0])
+    if not parser:
+        spare_torch()
     with warnings.catch_warnings(), shown_progress() as progress:
         warnings.simplefilter("always", scoring.OutputWarning)
         warnings.showwarning = lambda message, *_, **__: say(f"Warning: {printable(str(message))}")

@@ -1,6 +1,6 @@
 """Judging translations of one sentence: the judge reads each of them at each watched clause."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from nsmt_assets.metrics.verdicts import Verdict, gender_outcome, object_verdict, verdict_of
@@ -9,6 +9,7 @@ from nsmt_assets.subjects.english.pointed import Translation
 from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.subjects.judge.answers import Outcome, Question, Reading
 from nsmt_assets.subjects.judge.learned import ask
+from nsmt_assets.subjects.judge.scene import English
 
 _NOTHING = tuple(float(outcome is Outcome.OMITTED) for outcome in Outcome)
 
@@ -21,29 +22,32 @@ class Judgement:
     """The verdict on each dropped object."""
 
 
-def _questions(analysis: Analysis, outputs: Sequence[Translation]) -> Iterator[Question]:
-    """One for each reference, so that an output may agree with any of them."""
-    texts = [output.text for output in outputs if output.text.spans]
-    if analysis.scene and texts:
-        candidates = tuple(analysis.scene.candidates[at] for at in analysis.watched)
-        scene = replace(analysis.scene, candidates=candidates)
-        questions = [Question(scene, reference, texts) for reference in analysis.references]
-        yield from questions or [Question(scene, None, texts)]
+def _questions(analysis: Analysis, outputs: Sequence[Translation]) -> list[list[Question]]:
+    """For each output, one for each reference, so that it may agree with any of them."""
+    if not analysis.scene:
+        return [[] for _ in outputs]
+    candidates = tuple(analysis.scene.candidates[at] for at in analysis.watched)
+    scene = replace(analysis.scene, candidates=candidates)
+    references: Sequence[English | None] = [*analysis.references] or [None]
+    return [
+        [Question(scene, own, output.text) for own in references if output.text.spans]
+        for output in outputs
+    ]
 
 
 def judge(
     analyses: Sequence[Analysis], outputs: Sequence[Sequence[Translation]]
 ) -> list[list[Judgement]]:
     """For each sentence, a judgement of each of its outputs."""
-    questions = [list(_questions(*pair)) for pair in zip(analyses, outputs, strict=True)]
-    answers = iter(ask([question for own in questions for question in own]))
-    found = []
-    for analysis, own, asked in zip(analyses, outputs, questions, strict=True):
-        by_output = zip(*[next(answers).readings for _ in asked], strict=True)
-        found.append(
-            [_judgement(analysis, text, next(by_output) if text.text.spans else ()) for text in own]
-        )
-    return found
+    questions = [_questions(*pair) for pair in zip(analyses, outputs, strict=True)]
+    answers = iter(ask([one for own in questions for asked in own for one in asked]))
+    return [
+        [
+            _judgement(analysis, output, [next(answers).readings for _ in asked])
+            for output, asked in zip(own, of_outputs, strict=True)
+        ]
+        for analysis, own, of_outputs in zip(analyses, outputs, questions, strict=True)
+    ]
 
 
 def _judgement(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import NamedTuple
 
 from nsmt_assets.metrics.judging import Judgement, judge
@@ -27,6 +28,15 @@ class JudgedLine:
     by_chance: int | None = None
     """How many of its sites a distant sentence's output restores."""
 
+    def add(self, found: Judgement, distant: Sequence[Judgement]) -> None:
+        """Take in one stretch of the line."""
+        self.judgement.verdicts += found.verdicts
+        self.judgement.objects += found.objects
+        self.judgement.gender_outcome = self.judgement.gender_outcome or found.gender_outcome
+        for other in distant:
+            restored = sum(verdict.verdict in RESTORED for verdict in other.verdicts)
+            self.by_chance = (self.by_chance or 0) + restored
+
 
 class _Stretch(NamedTuple):
     """The part of an output that translates one segment of its source, or several."""
@@ -38,35 +48,39 @@ class _Stretch(NamedTuple):
 
 
 def judge_lines(
-    analyses: Sequence[Analysis], outputs: Sequence[str], parser: Parser, *, shuffle: bool
-) -> list[JudgedLine]:
-    """Judge each output against its line. `shuffle` also asks what luck would give."""
-    answers = [without_markup(output, "en") for output in outputs]
-    stretches = _stretches(analyses, answers)
-    places = [at for at, stretch in enumerate(stretches) if stretch.analysis.watched]
-    open_ = [stretches[at] for at in places]
+    analyses: Sequence[Analysis], systems: Sequence[Sequence[str]], parser: Parser, *, shuffle: bool
+) -> list[list[JudgedLine]]:
+    """Judge each system's outputs against their lines. `shuffle` also asks what luck would give.
+
+    No system's result depends on the others. They go together so that each source is read once.
+    """
+    answers = [[without_markup(output, "en") for output in outputs] for outputs in systems]
+    stretches = [_stretches(analyses, own) for own in answers]
+    watched = [[at for at, own in enumerate(all_) if own.analysis.watched] for all_ in stretches]
+    open_ = [stretches[system][at] for system, places in enumerate(watched) for at in places]
     as_given, canonical = parse_both_ways(
-        answers, [(stretch.text, stretch.analysis.asks) for stretch in open_], parser
+        list(chain(*answers)), [(stretch.text, stretch.analysis.asks) for stretch in open_], parser
     )
-    lines, parsed = list(map(JudgedLine, as_given)), list(map(Translation.of, canonical))
-    half = len(open_) // 2 if shuffle else 0
-    versions = [[own, parsed[at - half]] if half else [own] for at, own in enumerate(parsed)]
-    judged = judge([stretch.analysis for stretch in open_], versions)
-    for at, output, (found, *distant) in zip(places, parsed, judged, strict=True):
-        stretch = stretches[at]
-        line, earlier = lines[stretch.row], _texts_before(stretches, at)
-        for verdict in found.verdicts:
-            if is_singular_they(verdict, output.sentence, earlier, parser):
-                verdict = replace(
-                    verdict, verdict="correct", detail="singular_they", error_probability=None
-                )
-            line.judgement.verdicts.append(_in_line(verdict, stretch.start, outputs[stretch.row]))
-        line.judgement.objects += found.objects
-        line.judgement.gender_outcome = line.judgement.gender_outcome or found.gender_outcome
-        for other in distant:
-            restored = sum(verdict.verdict in RESTORED for verdict in other.verdicts)
-            line.by_chance = (line.by_chance or 0) + restored
-    return lines
+    lines, parsed = iter(map(JudgedLine, as_given)), iter(map(Translation.of, canonical))
+    versions = []
+    for places in watched:
+        own, half = list(islice(parsed, len(places))), len(places) // 2 if shuffle else 0
+        versions += [[one, own[at - half]] if half else [one] for at, one in enumerate(own)]
+    judged = zip(versions, judge([stretch.analysis for stretch in open_], versions), strict=True)
+    found = [list(islice(lines, len(outputs))) for outputs in systems]
+    for outputs, own_lines, all_, places in zip(systems, found, stretches, watched, strict=True):
+        for at, ((output, *_), (judgement, *distant)) in zip(places, judged, strict=False):
+            row, start, earlier = all_[at].row, all_[at].start, _texts_before(all_, at)
+            verdicts = [_excused(own, output, earlier, parser) for own in judgement.verdicts]
+            verdicts = [_in_line(own, start, outputs[row]) for own in verdicts]
+            own_lines[row].add(replace(judgement, verdicts=verdicts), distant)
+    return found
+
+
+def _excused(verdict: Verdict, output: Translation, earlier: list[str], parser: Parser) -> Verdict:
+    if not is_singular_they(verdict, output.sentence, earlier, parser):
+        return verdict
+    return replace(verdict, verdict="correct", detail="singular_they", error_probability=None)
 
 
 def _stretches(analyses: Sequence[Analysis], answers: Sequence[str]) -> list[_Stretch]:

@@ -1,14 +1,16 @@
-"""Scoring one system sentence by sentence: counts that add up, and a row for each site."""
+"""Scoring systems sentence by sentence: counts that add up, and a row for each site."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from nsmt_assets.hardware import in_parts_of
 from nsmt_assets.metrics.accuracy import why_withheld
 from nsmt_assets.metrics.asides import adds_commentary, answer_to, hedges
 from nsmt_assets.metrics.judging import Judgement
@@ -21,7 +23,7 @@ from nsmt_assets.metrics.stm import stm
 from nsmt_assets.metrics.surface import surface_statistics
 from nsmt_assets.metrics.thesis_rates import thesis_counts
 from nsmt_assets.metrics.verdicts import RESTORED, Verdict
-from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.parsing.engines import precision
 from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.english.clauses import english_clauses
 from nsmt_assets.subjects.findings import Analysis
@@ -33,7 +35,10 @@ from nsmt_assets.text.rows import frame_of
 SCORER_VERSION = 4
 """Raise it when a change to a metric or to the verdicts changes a score."""
 
-_SENTENCES_AT_ONCE = 1000
+_SENTENCES_AT_ONCE, _OUTPUTS_AT_ONCE = 1000, 5000
+
+Odds = Sequence[float | None] | None
+"""For each line, the model's log odds of "she" against "he", if it was asked."""
 
 
 @dataclass(frozen=True)
@@ -46,73 +51,117 @@ class Scored:
     signatures: dict[str, str]
 
 
-def score_sentences(
-    analyses: Sequence[Analysis],
-    sources: Sequence[str],
-    outputs: Sequence[str],
-    references: Sequence[Sequence[str]],
-    parsers: Parsers,
-    lowercase: bool = False,
-    she_log_odds: Sequence[float | None] | None = None,
-    endpoint: Endpoint | None = None,
-) -> Scored:
-    """With an `endpoint`, its model gives the verdicts on the sites that it found."""
-    tallies, sentences, sites = [], [], []
-    answers = list(map(answer_to, sources, outputs))
-    judged = _judged(analyses, answers, parsers.english)
-    judges = f"{parsers.analyser}|scorer:{SCORER_VERSION}|parsers:{'+'.join(parsers.identity)}"
-    is_withheld = not endpoint and why_withheld(parsers.source.language, bool(references))
-    if endpoint:
-        asked = prompted_verdicts(
-            endpoint, [own.prompted for own in analyses if own.prompted], answers
-        )
-        judged = (
-            JudgedLine(line.answer, replace(line.judgement, verdicts=verdicts))
-            for line, verdicts in zip(judged, asked, strict=True)
-        )
-        judges = f"judge:{identity(endpoint.model)}|scorer:{SCORER_VERSION}"
-    for row, line in enumerate(judged):
-        output, judgement, gendered = line.answer, line.judgement, analyses[row].gender_site
-        analysis, wanted = analyses[row], [without_markup(own[row], "en") for own in references]
-        hedged = hedges(output.text, sources[row], wanted)
-        commentary = adds_commentary(output.text, sources[row], wanted)
+class _Counted(NamedTuple):
+    """All that is kept of one judged line."""
+
+    tally: dict[str, Any]
+    sentence: SentenceScore
+    sites: list[NumberedVerdict]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Scores translations of one test set."""
+
+    analyses: Sequence[Analysis]
+    sources: Sequence[str]
+    references: Sequence[Sequence[str]]
+    parsers: Parsers
+    lowercase: bool = False
+    endpoint: Endpoint | None = None
+    """If there is one, its model gives the verdicts on the sites that it found."""
+
+    def score(self, outputs: Sequence[str], she_log_odds: Odds = None) -> Scored:
+        (counted,) = self._counted([outputs], she_log_odds)
+        return self._scored(outputs, counted)
+
+    def score_each(self, systems: Sequence[Sequence[str]]) -> Iterator[Scored]:
+        """What `score` gives for each system, sooner."""
+        together = max(_OUTPUTS_AT_ONCE // max(map(len, self._parts)), 1)
+        for group in in_parts_of(together, systems):
+            yield from map(self._scored, group, self._counted(group))
+
+    @cached_property
+    def _parts(self) -> list[range]:
+        """The lines that are judged together. `restored_shuffled` pairs lines within a part."""
+        lines = len(self.analyses)
+        count = max(round(lines / _SENTENCES_AT_ONCE), 1)
+        return [range(*own) for own in pairwise(lines * part // count for part in range(count + 1))]
+
+    @cached_property
+    def _wanted(self) -> list[list[str]]:
+        rows = range(len(self.sources))
+        return [[without_markup(own[row], "en") for own in self.references] for row in rows]
+
+    def _counted(self, systems: Sequence[Sequence[str]], odds: Odds = None) -> list[list[_Counted]]:
+        answers = [list(map(answer_to, self.sources, outputs)) for outputs in systems]
+        prompted = [own.prompted for own in self.analyses if own.prompted]
+        asked = [
+            prompted_verdicts(self.endpoint, prompted, own) if self.endpoint else []
+            for own in answers
+        ]
+        found: list[list[_Counted]] = [[] for _ in systems]
+        for rows in self._parts:
+            analyses = self.analyses[rows.start : rows.stop]
+            outputs = [own[rows.start : rows.stop] for own in answers]
+            judged = judge_lines(analyses, outputs, self.parsers.english, shuffle=True)
+            for counted, lines, verdicts in zip(found, judged, asked, strict=True):
+                for row, line in zip(rows, lines, strict=True):
+                    if verdicts:
+                        line.judgement.verdicts, line.by_chance = verdicts[row], None
+                    counted.append(self._of_line(row, line, odds[row] if odds else None))
+        return found
+
+    def _of_line(self, row: int, line: JudgedLine, she_log_odds: float | None) -> _Counted:
+        output, judgement, analysis = line.answer, line.judgement, self.analyses[row]
+        source, wanted, gendered = self.sources[row], self._wanted[row], analysis.gender_site
         sentence = SentenceScore(
-            stm=stm(output, analysis.subtrees) if references else None,
+            stm=stm(output, analysis.subtrees) if self.references else None,
             sites=len(judgement.verdicts),
-            hedged=hedged,
-            commentary=commentary,
+            hedged=hedges(output.text, source, wanted),
+            commentary=adds_commentary(output.text, source, wanted),
             reference_gender=gendered.gender if gendered else None,
             gender_cue=(gendered.cue or "ambiguous") if gendered else None,
             gender_outcome=judgement.gender_outcome,
         )
         tally = {
-            **_tally(analysis, judgement, she_log_odds[row] if she_log_odds else None),
+            **_tally(analysis, judgement, she_log_odds),
             **thesis_counts(analysis.reference_as_given, english_clauses(output)),
             **pronoun_counts(output.text, wanted),
             "stm": sentence.stm,
             "restored_shuffled": line.by_chance,
-            "hedged": hedged,
-            "commentary": commentary,
+            "hedged": sentence.hedged,
+            "commentary": sentence.commentary,
             "sites": sentence.sites,
             "sentences": 1,
         }
-        kept = (name for name in tally if not (is_withheld and name.startswith("restored")))
-        tallies.append({name: tally[name] for name in kept if tally[name] is not None})
-        sentences.append(sentence)
-        sites += [_site_row(row, found) for found in judgement.verdicts]
-    surface, signatures = (
-        surface_statistics(outputs, references, lowercase) if references else ({}, {})
-    )
-    signatures["restored"] = f"nrefs:{len(references)}|{judges}"
-    return scored_from(tallies, sentences, sites, surface, signatures)
+        kept = (name for name in tally if not (self._is_withheld and name.startswith("restored")))
+        return _Counted(
+            {name: tally[name] for name in kept if tally[name] is not None},
+            sentence,
+            [_site_row(row, found) for found in judgement.verdicts],
+        )
 
+    @cached_property
+    def _is_withheld(self) -> bool:
+        language = self.parsers.source.language
+        return not self.endpoint and bool(why_withheld(language, bool(self.references)))
 
-def _judged(
-    analyses: Sequence[Analysis], outputs: Sequence[str], parser: Parser
-) -> Iterator[JudgedLine]:
-    count = max(round(len(analyses) / _SENTENCES_AT_ONCE), 1)
-    for start, end in pairwise(len(analyses) * part // count for part in range(count + 1)):
-        yield from judge_lines(analyses[start:end], outputs[start:end], parser, shuffle=True)
+    def _scored(self, outputs: Sequence[str], counted: Sequence[_Counted]) -> Scored:
+        references, parsers, scorer = self.references, self.parsers, f"scorer:{SCORER_VERSION}"
+        surface, signatures = (
+            surface_statistics(outputs, references, self.lowercase) if references else ({}, {})
+        )
+        judges = (
+            f"judge:{identity(self.endpoint.model)}|{scorer}"
+            if self.endpoint
+            else f"{parsers.analyser}|{scorer}|parsers:{'+'.join(parsers.identity)}"
+            f"|precision:{precision()}"
+        )
+        signatures["restored"] = f"nrefs:{len(references)}|{judges}"
+        tallies, sentences = [own.tally for own in counted], [own.sentence for own in counted]
+        sites = [site for own in counted for site in own.sites]
+        return scored_from(tallies, sentences, sites, surface, signatures)
 
 
 def scored_from(

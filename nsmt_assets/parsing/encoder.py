@@ -1,43 +1,39 @@
-"""The pretrained multilingual encoder: where it lies, fetching it once, and reading texts with it.
-
-Nothing here imports torch until the weights are loaded.
-"""
+"""The pretrained multilingual encoder: where it lies, fetching it once, and reading with it."""
 
 import os
 import sys
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
+import numpy as np
 from filelock import FileLock
+from safetensors import SafetensorError
 
 from nsmt_assets import locations
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.hardware import loaded_once
+from nsmt_assets.parsing.engines import Layers, Precision, precision
+from nsmt_assets.parsing.pretrained import WIDTH, Pretrained
 from nsmt_assets.parsing.subwords import Tokeniser
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-    from torch import Tensor
-
-    from nsmt_assets.parsing.transformer import Layer, Transformer
-
-FILES = ("config.json", "tokenizer.json", "model.safetensors")
-WIDTH, LOWER_LAYERS = 768, 4
-_BATCH_SUBWORDS, _MOST_ROWS_KEPT = 1024, 1000
+FILES = ("sentencepiece.bpe.model", "model.safetensors")
+LOWER_LAYERS, UPPER_LAYERS = range(4), range(4, 8)
+"""The detector adapts the upper ones. At their top, a word is nearest to its translation (Jalili
+Sabet et al. 2020), so the last four of the twelve are not used."""
+_MOST_ROWS_KEPT = 1000
 
 Row = tuple[int, ...]
 """Subwords, between the marks that open and close a text."""
-_lower: OrderedDict[Row, "Tensor"] = OrderedDict()
+_lower: OrderedDict[tuple[Precision, Row], np.ndarray] = OrderedDict()
 
 
 class Encoded(NamedTuple):
     offsets: list[tuple[int, int]]
     """Where each subword starts and ends in its text, in code points."""
-    states: "NDArray[np.float32]"
+    states: np.ndarray
     """[subwords, width]"""
 
 
@@ -50,30 +46,36 @@ class Encoder:
     """The environment variable that may name its folder."""
     window: int = 254
     """The subwords that it reads at once."""
-    depth: int = 8
-    """The layers used. Here a word is nearest to its translation (Jalili Sabet et al. 2020)."""
 
     @property
     def identity(self) -> str:
         """The same wherever its files lie. It loads and fetches nothing."""
         return f"{self.name.rpartition('/')[2]}@{self.revision[:8]}"
 
+    @property
+    def _cached(self) -> Path:
+        return locations.cache() / "encoders" / self.identity
+
+    @property
+    def is_fetched(self) -> bool:
+        return bool(os.environ.get(self.variable)) or not _lacking(self._cached)
+
     def fetch(self) -> Path:
         """Its folder: the one that its variable names, or the cache's, which is filled once."""
         if named := os.environ.get(self.variable):
             folder = Path(named).expanduser()
-            if lacking := [name for name in FILES if not (folder / name).is_file()]:
+            if lacking := _lacking(folder):
                 raise NsmtError(
                     f"{self.variable} names {folder}, which lacks {', '.join(lacking)}. Copy them "
                     f"there from https://huggingface.co/{self.name}, or unset {self.variable} "
                     "and run `nsmt fetch`."
                 )
             return folder
-        folder = locations.cache() / "encoders" / self.identity
-        if not folder.exists():
+        folder = self._cached
+        if _lacking(folder):
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.parent / f"{folder.name}.lock"):
-                if not folder.exists():
+                if _lacking(folder):
                     self._download(folder)
         return folder
 
@@ -84,10 +86,9 @@ class Encoder:
             f"Fetching the encoder {self.name} ({self.megabytes} MB) into {folder.parent} (once).",
             file=sys.stderr,
         )
-        aside = folder.with_name(f"{folder.name}.part")
         try:
-            for name in FILES:
-                hf_hub_download(self.name, name, revision=self.revision, local_dir=aside)
+            for name in _lacking(folder):
+                hf_hub_download(self.name, name, revision=self.revision, local_dir=folder)
         except Exception as error:  # the hub's and its HTTP client's errors share no base class
             raise NsmtError(
                 f"The encoder {self.name} is not in {folder.parent}, and could not be fetched "
@@ -95,45 +96,40 @@ class Encoder:
                 f"{locations.cache()} here (NSMT_CACHE names its place), or set {self.variable} to "
                 f"a folder that holds {', '.join(FILES)} from https://huggingface.co/{self.name}."
             ) from None
-        aside.rename(folder)
 
     def tokeniser(self) -> Tokeniser:
         return _tokeniser(self.fetch())
 
-    def load(self) -> "Transformer":
-        """A new copy of its layers, which the caller may adapt."""
-        return _transformer(self.fetch(), self.depth)
+    def pretrained(self) -> Pretrained:
+        return _pretrained(self.fetch())
 
-    def lower_states(self, rows: Sequence[Row]) -> list["Tensor"]:
+    def load(self) -> None:
+        """All that reading needs, in the order in which it does."""
+        self.tokeniser(), self._layers(LOWER_LAYERS), self._layers(UPPER_LAYERS)
+
+    def _layers(self, numbers: range) -> Layers:
+        return _unadapted(self.fetch(), numbers, precision())
+
+    def _lower_states(self, rows: Sequence[Row]) -> list[np.ndarray]:
+        used, embedded = precision(), self.pretrained().embedded
+        found = {row: _lower[used, row] for row in rows if (used, row) in _lower}
+        new = list(dict.fromkeys(row for row in rows if row not in found))
+        found.update(zip(new, self._layers(LOWER_LAYERS)([*map(embedded, new)]), strict=True))
+        return [found[row] for row in rows]
+
+    def lower_states(self, rows: Sequence[Row]) -> list[np.ndarray]:
         """For each row, [subwords, width] after the layers that nothing adapts.
 
         They are kept a while, since a source is read next by the unadapted upper layers.
         """
-        found = self._through(rows, range(LOWER_LAYERS), {})
-        _lower.update(zip(rows, found, strict=True))
+        found = self._lower_states(rows)
+        _lower.update(((precision(), row), own) for row, own in zip(rows, found, strict=True))
         while len(_lower) > _MOST_ROWS_KEPT:
             _lower.popitem(last=False)
         return found
 
-    def _through(
-        self, rows: Sequence[Row], layers: range, begun: Mapping[Row, "Tensor"]
-    ) -> list["Tensor"]:
-        """Unless the layers start at the first, `begun` has each row's states below them."""
-        import torch
-
-        model, found = _unadapted(self.fetch(), self.depth), dict[int, torch.Tensor]()
-        for batch in equal_lengths(list(map(len, rows))):
-            if layers.start:
-                states = torch.stack([begun[rows[at]] for at in batch])
-            else:
-                states = model.embedded(torch.tensor([rows[at] for at in batch]))
-            found.update(zip(batch, model(states, layers), strict=True))
-        return [found[at] for at in range(len(rows))]
-
     def read(self, texts: Sequence[str]) -> list[Encoded]:
         """Each text's subwords and their states, unadapted. A long text is read in windows."""
-        import numpy as np
-
         if not texts:
             return []
         tokeniser = self.tokeniser()
@@ -144,15 +140,9 @@ class Encoder:
             for at in range(0, len(ids), self.window)
         ]
         parts = {text: [np.empty((0, WIDTH), np.float32)] for text in cut}
-        new = [row for _, row in windows if row not in _lower]
-        begun = [row for _, row in windows if row in _lower]
-        states = [
-            *self._through(new, range(self.depth), {}),
-            *self._through(begun, range(LOWER_LAYERS, self.depth), _lower),
-        ]
-        by_row = dict(zip([*new, *begun], states, strict=True))
-        for text, row in windows:
-            parts[text].append(by_row[row][1:-1].numpy())
+        states = self._layers(UPPER_LAYERS)(self._lower_states([row for _, row in windows]))
+        for (text, _), own in zip(windows, states, strict=True):
+            parts[text].append(own[1:-1])
         return [Encoded(cut[text].offsets, np.concatenate(parts[text])) for text in texts]
 
 
@@ -164,14 +154,8 @@ ENCODER = Encoder(
 )
 
 
-def equal_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Batches of places whose lengths are equal, so that no row is padded for another's sake."""
-    by_length: dict[int, list[int]] = {}
-    for at, length in enumerate(lengths):
-        by_length.setdefault(length, []).append(at)
-    for length, places in by_length.items():
-        size = max(_BATCH_SUBWORDS // length, 1)
-        yield from (places[at : at + size] for at in range(0, len(places), size))
+def _lacking(folder: Path) -> list[str]:
+    return [name for name in FILES if not (folder / name).is_file()]
 
 
 def _damaged(folder: Path, error: Exception) -> NsmtError:
@@ -181,31 +165,22 @@ def _damaged(folder: Path, error: Exception) -> NsmtError:
     )
 
 
-@cache
+@loaded_once
 def _tokeniser(folder: Path) -> Tokeniser:
     try:
-        return Tokeniser(folder / "tokenizer.json")
-    except Exception as error:  # the library raises the bare class
+        return Tokeniser(folder / "sentencepiece.bpe.model")
+    except (OSError, RuntimeError) as error:
         raise _damaged(folder, error) from None
 
 
-def _transformer(folder: Path, depth: int) -> "Transformer":
-    from safetensors import SafetensorError
-
-    from nsmt_assets.parsing.transformer import Transformer
-
+@loaded_once
+def _pretrained(folder: Path) -> Pretrained:
     try:
-        model = Transformer(folder, depth)
-    except (SafetensorError, KeyError, ValueError, RuntimeError) as error:
+        return Pretrained(folder / "model.safetensors")
+    except (SafetensorError, KeyError, ValueError) as error:
         raise _damaged(folder, error) from None
-    if model.width != WIDTH:
-        raise _damaged(folder, ValueError(f"it is not {ENCODER.name}"))
-    return model
 
 
-@cache
-def _unadapted(folder: Path, depth: int) -> "Transformer":
-    model = _transformer(folder, depth)
-    for layer in model.layers:
-        cast("Layer", layer).quantise()
-    return model
+@loaded_once
+def _unadapted(folder: Path, numbers: range, used: Precision) -> Layers:
+    return Layers(_pretrained(folder).layer, numbers, used)

@@ -4,39 +4,20 @@ import hashlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from nsmt_assets.errors import NsmtError
+from nsmt_assets.line_cache import cached
 from nsmt_assets.parsing import pipelines, unspaced
 from nsmt_assets.parsing.plain_text import plain_text
 from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.parsing.spacy_tokens import Token, tokens_of
 from nsmt_assets.parsing.treebank import fit_to_lines, read_conllu
 from nsmt_assets.text.commands import files_named, run_on_lines
 
 _MOST_CHARACTERS = 2000
 """Parsed at once. Sudachi refuses 49 kB, and a parser's time grows faster than a long line."""
-_NEED_NO_WORD_LIST = [pipelines.default_pipeline(code) for code in ("en", "es", "zh", "ja")]
-"""Reading it is half of the loading. The others' lemmatisers keep their endings in it."""
-
-
-@cache
-def load_pipeline(name: str) -> Any:
-    import spacy
-
-    located = pipelines.locate(name)
-    unread = ["strings"] * (name in _NEED_NO_WORD_LIST)
-    try:
-        pipeline = spacy.load(located, exclude=["ner", "senter", *unread])
-    except (OSError, ImportError, ValueError) as error:
-        raise NsmtError(f"The spaCy pipeline {name} does not load: {error}") from None
-    if "parser" not in pipeline.pipe_names:
-        raise NsmtError(f"The spaCy pipeline {name} has no dependency parser. Name another.")
-    for labels in pipeline.pipe_labels.values():
-        for label in labels:
-            pipeline.vocab.strings.add(label)
-    return pipeline
 
 
 @dataclass(frozen=True)
@@ -86,11 +67,10 @@ class Parser:
         unspaced.require_packages(self.language)
         plain = [plain_text(line, self.language, is_common_word) for line in distinct]
         pieces = [_pieces(text) for text, _, _ in plain]
-        documents = load_pipeline(self.name).pipe(
-            (piece for own in pieces for _, piece in own), batch_size=128
-        )
+        texts = [piece for own in pieces for _, piece in own]
+        tokens = iter(cached(f"spacy {self.identity}", texts, partial(tokens_of, self.name)))
         parsed = {
-            line: _sentence(line, [(at, next(documents)) for at, _ in own], starts, ends)
+            line: _sentence(line, [(at, next(tokens)) for at, _ in own], starts, ends)
             for line, own, (_, starts, ends) in zip(distinct, pieces, plain, strict=True)
         }
         return [parsed[line] for line in lines]
@@ -128,23 +108,24 @@ def _pieces(text: str) -> list[tuple[int, str]]:
 
 
 def _sentence(
-    line: str, documents: list[tuple[int, Any]], starts: list[int], ends: list[int]
+    line: str, pieces: list[tuple[int, list[Any]]], starts: list[int], ends: list[int]
 ) -> Sentence:
-    tokens = [(at, token) for at, document in documents for token in document if not token.is_space]
-    places = {(at, token.i): place for place, (at, token) in enumerate(tokens)}
-    words = [
-        Word(
-            index=place,
-            text=token.text,
-            lemma=token.lemma_.lower(),
-            pos=token.pos_,
-            tag=token.tag_,
-            features=token.morph.to_dict(),
-            relation=token.dep_.lower(),
-            start=starts[at + token.idx],
-            end=ends[at + token.idx + len(token) - 1],
-        )
-        for place, (at, token) in enumerate(tokens)
-    ]
-    heads = [None if t.head.i == t.i else places.get((at, t.head.i)) for at, t in tokens]
+    """From each piece's offset and tokens."""
+    words, heads = list[Word](), list[int | None]()
+    for at, tokens in pieces:
+        before = len(words)
+        for token in map(Token._make, tokens):
+            heads.append(None if token.head is None else before + token.head)
+            word = Word(
+                index=len(words),
+                text=token.text,
+                lemma=token.lemma,
+                pos=token.pos,
+                tag=token.tag,
+                features=token.features,
+                relation=token.relation,
+                start=starts[at + token.start],
+                end=ends[at + token.start + len(token.text) - 1],
+            )
+            words.append(word)
     return Sentence(line, words).link(heads)

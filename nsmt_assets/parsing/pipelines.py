@@ -20,6 +20,10 @@ def default_pipeline(language: str) -> str:
     return f"{language}_core_{'web' if language in ('en', 'zh') else 'news'}_md"
 
 
+def is_default(name: str) -> bool:
+    return name == default_pipeline(name[:2]) and not own_files(name)
+
+
 def _installed_version(name: str) -> str | None:
     try:
         return importlib.metadata.version(name)

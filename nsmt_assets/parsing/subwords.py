@@ -1,13 +1,9 @@
 """A text as the encoder's subwords, each with its place in the text."""
 
-import re
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-_SPACE, _UNKNOWN = "▁", "<unk>"
-_UNKNOWN_LETTER = "\0"
-_LETTER_WITH_ACCENTS = re.compile(".[\u0300-\u036f\u3099\u309a\ufe0f]*", re.DOTALL)
+_UNKNOWN = 3
 
 
 class Subwords(NamedTuple):
@@ -17,61 +13,22 @@ class Subwords(NamedTuple):
 
 
 class Tokeniser:
-    """Cuts text as a tokenizer.json says, with neither padding nor a limit on its length.
+    """XLM-R's SentencePiece model, with the numbers that the encoder gives its pieces."""
 
-    The tokenizers library gives no offsets from release 1.0 on, so they are worked out here.
-    """
+    opening, closing = 0, 2
 
     def __init__(self, path: Path) -> None:
-        from tokenizers import Tokenizer
+        from sentencepiece import SentencePieceProcessor
 
-        library: Any = Tokenizer.from_file(str(path))
-        # pip takes tokenizers 1 by itself, and tokenizers 0 beside transformers.
-        if hasattr(library, "compile"):
-            library.padding = library.truncation = None
-            library = library.compile()
-        else:
-            library.no_padding()
-            library.no_truncation()
-        self._library = library
-        self._spelling = lru_cache(maxsize=50_000)(self._spelt)
-        self.opening: int = library.token_to_id("<s>")
-        self.closing: int = library.token_to_id("</s>")
-
-    def _pieces(self, text: str) -> tuple[list[int], list[str]]:
-        ids = self._library.encode(text, add_special_tokens=False).ids
-        return ids, list(map(self._library.id_to_token, ids))
-
-    def _spelt(self, letter: str) -> str:
-        """A letter as subwords spell it: "…" is "...", and a space is nothing."""
-        pieces = "".join(self._pieces(letter)[1])
-        return pieces.replace(_SPACE, "").replace(_UNKNOWN, _UNKNOWN_LETTER)
+        self._pieces = SentencePieceProcessor(model_file=str(path))
 
     def cut(self, text: str) -> Subwords:
         """The subwords of a text, without the marks that open and close it."""
-        spelling, spans = "", list[tuple[int, int]]()
-        for letter in _LETTER_WITH_ACCENTS.finditer(text):
-            own = self._spelling(letter[0])
-            spelling += own
-            spans += [letter.span()] * len(own)
-        spans = spans or [(0, len(text))]
-        ids, pieces = self._pieces(text)
-        offsets, at = [], 0
-        for piece in pieces:
-            if piece == _UNKNOWN and not spelling.startswith(_UNKNOWN, at):
-                length = _unknown_run(spelling, spans, at)
-            else:
-                length = len(piece.replace(_SPACE, ""))
-            # The mark of a space, standing alone, belongs to the letter after it.
-            first, last = (min(place, len(spans) - 1) for place in (at, at + max(length - 1, 0)))
-            offsets.append((spans[first][0], spans[last][1]))
-            at += length
-        return Subwords(ids, offsets)
-
-
-def _unknown_run(spelling: str, spans: list[tuple[int, int]], start: int) -> int:
-    """One unknown subword stands for all the unknown letters that touch each other."""
-    end = start + 1
-    while spelling[end : end + 1] == _UNKNOWN_LETTER and spans[end][0] <= spans[end - 1][1]:
-        end += 1
-    return end - start
+        found = self._pieces.encode(text, return_type="offset_mapping")
+        # A subword does not own the space before it. A space alone belongs to the next letter.
+        starts = [end - len(text[start:end].lstrip()) for start, end in found["offsets"]]
+        ends = [end for _, end in found["offsets"]]
+        return Subwords(
+            [piece + 1 if piece else _UNKNOWN for piece in found["ids"]],
+            [(start, max(end, start + 1)) for start, end in zip(starts, ends, strict=True)],
+        )

@@ -61,7 +61,7 @@ def _weighed(
 ) -> list[list[_Candidate]]:
     texts = [text for _, _, options in lines for text in options]
     analyses = [analysis for _, analysis, options in lines for _ in options]
-    judged = judge_lines(analyses, texts, parsers.english, shuffle=False)
+    (judged,) = judge_lines(analyses, [texts], parsers.english, shuffle=False)
     shares = (_restored_share(line.judgement) for line in judged)
     vectors = meaning_vectors([*texts, *(source for source, _, _ in lines)])
     return [

@@ -3,8 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby, pairwise
 
+from nsmt_assets import hardware
+from nsmt_assets.parsing.encoder import ENCODER
+from nsmt_assets.parsing.engines import precision
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.parsing.subtrees import subtrees
@@ -18,6 +22,7 @@ from nsmt_assets.subjects.gold import GoldSite, impose
 from nsmt_assets.subjects.judge import learned
 from nsmt_assets.subjects.judge.scenes import scenes
 from nsmt_assets.subjects.languages.generic import Rules
+from nsmt_assets.subjects.languages.morphology import lexicon
 from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.segments import Segment, segments_of
 
@@ -40,6 +45,15 @@ class Parsers:
     def analyser(self) -> str:
         """What finds the sites, for fingerprints and signatures. It loads no model."""
         return f"detector:{detector_for(self.source.language).identity}|judge:{learned.identity()}"
+
+    def load_ahead(self) -> None:
+        """Load the networks on another core, while this one loads the parsers."""
+        # With a GPU this imports torch, which no other thread may do while spaCy is imported.
+        precision()
+        english = partial(lexicon, "en")
+        loads = ENCODER.load, detector_for(self.source.language).load, english, learned.networks
+        if ENCODER.is_fetched:
+            hardware.load_ahead(lambda: [load() for load in loads])
 
     def analyse(
         self,

@@ -52,11 +52,14 @@ def test_one_file_gives_ranks_domains_and_sacrebleu_s_scores():
     assert results["good"]["resampled"] == "document"
 
 
-def test_several_processes_give_what_one_does(monkeypatch):
-    alone = ranked("--json")
-    monkeypatch.setattr("nsmt_assets.api.workers._LINES_A_WORKER", 1)
-    monkeypatch.setattr("nsmt_assets.api.workers.cpu_count", lambda: 2)
-    assert ranked("--json") == alone
+def test_several_cores_give_what_one_does(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    alone = ranked("--json", "--no-cache")
+    monkeypatch.setattr("nsmt_assets.hardware.threads", lambda: 2)
+    monkeypatch.setattr("nsmt_assets.parsing.spacy_tokens._CHARACTERS_A_HELPER", 1)
+    monkeypatch.setattr("nsmt_assets.parsing.spacy_tokens._TEXTS_A_BATCH", 4)
+    monkeypatch.setattr("nsmt_assets.metrics.sentences._OUTPUTS_AT_ONCE", 60)
+    assert ranked("--json", "--no-cache") == alone
 
 
 def test_each_form_has_the_same_table_and_names_stay_text():

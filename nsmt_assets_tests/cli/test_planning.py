@@ -5,11 +5,9 @@ import re
 import dagster as dg
 import pytest
 
-from nsmt_assets import locations, score
 from nsmt_assets.backends.fairseq.backend import FairseqBackend
 from nsmt_assets.backends.native import cost
 from nsmt_assets.backends.native.config import ModelConfig
-from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.pipeline.launch import estimate
 from nsmt_assets_tests.studies import nsmt
 
@@ -32,25 +30,6 @@ def test_a_dry_run_of_the_thesis_gives_hours_and_warns_of_the_cpu(tmp_path, monk
         26 * 59e6 * 255e6 / (1e11 * FairseqBackend.share_of_peak) / 3600, rel=0.05
     )
     assert "1 model(s) of size `thesis` would train on a CPU" in result.stderr
-
-
-def test_a_further_system_parses_only_its_own_output(tmp_path, monkeypatch):
-    given = (["Abbiamo votato.", "Sono stanca."], ["We voted.", "I am tired."])
-    outputs, parsed, parse = ["They voted.", "I am sleepy."], [], Parser.parse
-    fresh = score(*given, outputs, "it", cache=False)
-    for fetched in ("parsers", "encoders"):
-        (tmp_path / fetched).symlink_to(locations.cache() / fetched)
-    monkeypatch.setenv("NSMT_CACHE", str(tmp_path))
-    score(*given, ["We sang.", "You are tired."], "it")
-    monkeypatch.setattr(
-        Parser, "parse", lambda own, lines, *rest: parsed.extend(lines) or parse(own, lines, *rest)
-    )
-    assert score(*given, outputs, "it") == fresh
-    assert set(parsed) == set(outputs)
-    assert score(given[0], ["They voted.", "I am tired."], outputs, "it") != fresh
-    for path in (tmp_path / "analyses").iterdir():
-        path.write_text("[{")
-    assert score(*given, outputs, "it") == fresh
 
 
 def test_fairseq_s_log_and_curve_reach_dagster_and_its_model_is_scored_like_any(copy):

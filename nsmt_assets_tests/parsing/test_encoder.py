@@ -5,25 +5,46 @@ import numpy as np
 import pytest
 
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.parsing.encoder import ENCODER, FILES
+from nsmt_assets.hardware import Limits, limited_to
+from nsmt_assets.parsing import engines
+from nsmt_assets.parsing.encoder import ENCODER, FILES, UPPER_LAYERS
 
 TEXTS = ["Non so dove abita.", "昨日映画を見ました。", "I do not know where she lives.", ""]
 
 
-def test_the_states_are_those_of_the_transformers_library():
+@pytest.fixture
+def as_if_on_a_gpu(monkeypatch):
+    monkeypatch.setattr(engines, "_has_gpu", lambda: True)
+    monkeypatch.setattr(engines, "_GPU", "cpu")
+
+
+def test_the_states_are_those_of_the_transformers_library(as_if_on_a_gpu):
     transformers = pytest.importorskip("transformers")
     import torch
 
-    theirs = transformers.AutoModel.from_pretrained(ENCODER.fetch())
-    floats = ENCODER.load()
-    for text, ours in zip(TEXTS, ENCODER.read(TEXTS), strict=True):
+    config = transformers.XLMRobertaConfig(
+        vocab_size=250002, max_position_embeddings=514, type_vocab_size=1, layer_norm_eps=1e-5
+    )
+    theirs = transformers.XLMRobertaModel.from_pretrained(ENCODER.fetch(), config=config)
+    floats = ENCODER.read(TEXTS)
+    with limited_to(Limits(may_use_gpu=False)):
+        integers = ENCODER.read(TEXTS)
+    for text, exact, rough in zip(TEXTS, floats, integers, strict=True):
         ids = torch.tensor([[0, *ENCODER.tokeniser().cut(text).ids, 2]])
         states = theirs(ids, output_hidden_states=True).hidden_states
-        expected = states[ENCODER.depth][0, 1:-1].detach()
-        exact = floats(floats.embedded(ids), range(ENCODER.depth))[0, 1:-1]
-        np.testing.assert_allclose(exact, expected, atol=1e-3)
+        expected = states[UPPER_LAYERS.stop][0, 1:-1].detach()
+        np.testing.assert_allclose(exact.states, expected, atol=1e-3)
         # In integers, a word's state is some eight degrees off, and at worst thirteen.
-        assert (torch.cosine_similarity(torch.tensor(ours.states), expected, -1) > 0.97).all()
+        cosines = torch.cosine_similarity(torch.tensor(rough.states), expected, -1)
+        assert ((cosines > 0.97) & (cosines < 0.9999)).all()
+
+
+def test_neither_the_batch_nor_the_threads_change_a_bit():
+    texts = [f"{name} ha {count} anni." for name in ("Maria", "Carlo") for count in range(2, 30)]
+    with limited_to(Limits(threads=2)):
+        together = ENCODER.read(texts)
+    for text, own in list(zip(texts, together, strict=True))[::9]:
+        np.testing.assert_array_equal(ENCODER.read([text])[0].states, own.states)
 
 
 def test_a_text_that_the_detector_has_begun_gets_the_same_states():
@@ -49,38 +70,46 @@ def test_with_no_network_the_error_says_how_to_get_the_encoder(tmp_path, monkeyp
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     with pytest.raises(NsmtError, match=r"nsmt fetch.*NSMT_ENCODER"):
         ENCODER.fetch()
-    assert not (tmp_path / "encoders" / ENCODER.identity).exists()
+    assert not any((tmp_path / "encoders" / ENCODER.identity / name).exists() for name in FILES)
 
 
 def test_a_named_folder_must_hold_sound_files(tmp_path, monkeypatch):
     monkeypatch.setenv("NSMT_ENCODER", str(tmp_path))
-    with pytest.raises(NsmtError, match=r"lacks config\.json"):
+    with pytest.raises(NsmtError, match=r"lacks sentencepiece\.bpe\.model"):
         ENCODER.fetch()
     for name in FILES:
         (tmp_path / name).write_text("cut short")
-    for load in (ENCODER.tokeniser, ENCODER.load):
+    for load in (ENCODER.tokeniser, ENCODER.pretrained):
         with pytest.raises(NsmtError, match="does not load"):
             load()
 
 
-def test_an_identity_needs_no_torch():
+def test_a_score_on_a_cpu_needs_no_torch(tmp_path):
+    (tmp_path / "it").write_text("Abbiamo firmato.\n")
+    (tmp_path / "en").write_text("They signed.\n")
     script = (
-        "import sys; from nsmt_assets.subjects.detection.detector import detector_for;"
-        "from nsmt_assets.parsing.encoder import ENCODER;"
-        "detector_for('it').identity, ENCODER.identity; sys.exit('torch' in sys.modules)"
+        "import sys; from nsmt_assets.cli.main import main;"
+        "from nsmt_assets.parsing import engines; engines._has_gpu = lambda: False;"
+        "main('score --lang it --src it en --no-cache'.split(), standalone_mode=False);"
+        "sys.exit('torch' in sys.modules)"
     )
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, b"wrong 100.0%" in done.stdout) == (0, True)
 
 
 @pytest.mark.parametrize(
     "text",
-    ["Abbiamo  perso… l'ultimo", "我们，好𠮷𠮷了 ｶ㍿ x", "a <s> b\u200b c\u00a0d ½ 😀🫠🫠 🫠", ""],
+    ["Abbiamo  perso… l'ultimo", "我们，好𠮷𠮷了 ｶ㍿ x", "a b\u200b c\u00a0d ½ 😀🫠🫠 🫠", ""],
 )
-def test_the_offsets_are_those_that_tokenizers_0_gives(text):
-    from tokenizers import Tokenizer
+def test_subwords_and_offsets_are_those_of_the_tokenizers_library(text):
+    tokenizers = pytest.importorskip("tokenizers")
+    from huggingface_hub import hf_hub_download
 
-    library = Tokenizer.from_file(str(ENCODER.fetch() / "tokenizer.json"))
-    if not hasattr(library, "encode"):
-        pytest.skip("tokenizers 1 gives no offsets")
-    theirs = library.encode(text, add_special_tokens=False)
+    file = hf_hub_download(ENCODER.name, "tokenizer.json", revision=ENCODER.revision)
+    theirs = tokenizers.Tokenizer.from_file(file).encode(text, add_special_tokens=False)
     assert ENCODER.tokeniser().cut(text) == (theirs.ids, theirs.offsets)
+
+
+def test_the_name_of_a_special_symbol_is_read_as_text():
+    tokeniser = ENCODER.tokeniser()
+    assert not {tokeniser.opening, tokeniser.closing} & set(tokeniser.cut("a <s>b</s> c").ids)

@@ -1,9 +1,11 @@
 import asyncio
 
+import pytest
 import spacy
 
 from nsmt_assets.parsing import pipelines
-from nsmt_assets.parsing.parsers import Parser, load_pipeline
+from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.parsing.spacy_loading import load_pipeline, read_pipeline
 
 
 def test_a_default_pipeline_is_known_by_name_and_version():
@@ -51,11 +53,21 @@ def test_a_japanese_line_past_the_segmenter_s_limit_is_parsed_whole():
     assert "".join(line[word.start : word.end] for word in sentence.words) == line
 
 
-def test_a_pipeline_loaded_without_its_word_list_parses_as_spacy_s_does():
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "The geese weren't flying, so Dr. Okonkwo's been worse off since 9 a.m."),
+        ("it", "Ieri le oche volavano sui laghi, e noi gliel'avremmo detto volentieri."),
+        ("fi", "Eilen hanhet lensivät järvien yli, emmekä olisi kertoneet siitä kenellekään."),
+    ],
+)
+def test_a_pipeline_loaded_without_its_word_list_parses_as_spacy_s_does(language, text):
     def parsed(pipeline):
-        words = pipeline("The geese weren't flying, so Dr. Okonkwo's been worse off since 9 a.m.")
-        return [(w.lemma_, w.pos_, w.tag_, str(w.morph), w.dep_, w.head.i) for w in words]
+        return [(w.lemma_, w.pos_, w.tag_, str(w.morph), w.dep_, w.head.i) for w in pipeline(text)]
 
-    name = pipelines.default_pipeline("en")
+    name = pipelines.default_pipeline(language)
     whole = spacy.load(pipelines.locate(name), exclude=["ner", "senter"])
-    assert parsed(load_pipeline(name)) == parsed(whole)
+    load_pipeline(name)
+    light = read_pipeline(name)
+    assert len(light.vocab.strings) < len(whole.vocab.strings) / 10
+    assert parsed(light) == parsed(whole)

@@ -8,12 +8,9 @@ import tarfile
 import pytest
 import torch
 
-from nsmt_assets.parsing.encoder import ENCODER
 from nsmt_assets.parsing.parsers import Parser
-from nsmt_assets.subjects.detection.network import Network, Shape
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.detection.tagging import tagged
-from nsmt_assets.subjects.detection.weights import save_weights
 from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets_tests.studies import SHARED, needs_shared
 from training.detector.augmenting import varied
@@ -22,9 +19,11 @@ from training.detector.examples import ANYTHING, Example, Mark, one_of
 from training.detector.fitting import fit, partial_loss
 from training.detector.instances import instances
 from training.detector.measures import Outcome
+from training.detector.network import Network, Shape
 from training.detector.sources.agreeing_pairs import project
 from training.detector.sources.english import english_subjects
 from training.detector.sources.keyaki import read_keyaki
+from training.detector.weights import save_weights
 
 
 def labelled(example):
@@ -93,7 +92,7 @@ def test_the_network_learns_kinds_from_trees_and_sites_from_our_labels(tmp_path)
     batch = instances(examples[:2], sentences[:2], "es")
     batch += instances(examples[2:], sentences[2:], "es", marks_sites=True)
     torch.manual_seed(0)
-    network = Network(ENCODER.load(), Shape())
+    network = Network(Shape())
     fit(network, [batch] * 50, tmp_path / "checkpoint")
     save_weights(network, tmp_path / "weights")
     found = tagged([sentence.words for sentence in sentences], "es", tmp_path / "weights")

@@ -9,14 +9,14 @@ from scipy.stats import pearsonr
 
 from nsmt_assets.subjects.detection.learned import WEIGHTS
 from nsmt_assets.subjects.judge.answers import Question
-from nsmt_assets.subjects.judge.network import Shape
-from nsmt_assets.subjects.judge.predicting import predict
+from nsmt_assets.subjects.judge.predicting import load_networks, predict
 from nsmt_assets.subjects.judge.vectors import word_vectors
-from nsmt_assets.subjects.judge.weights import load_networks, save_networks
 from training.judge import planting
 from training.judge.agreement import Compared, Site, calibration, figures
 from training.judge.examples import examples
 from training.judge.fitting import Recipe, fit
+from training.judge.network import Shape
+from training.judge.weights import save_networks
 from training.labels.answers import read_answers
 from training.labels.corpora import WRITTEN, read_corpus
 from training.labels.lines import Letter, Line
@@ -126,20 +126,20 @@ def test_a_network_learns_its_lines_and_a_stopped_run_ends_as_a_whole_one(tmp_pa
     lines = read_corpus("it-short", STORED)
     found = [own.as_asked() for own in examples("it-short", lines, labelled, WEIGHTS)]
     vectors = word_vectors(text for own in found for text in own.texts)
-    recipe = Recipe(epochs=40, rate=0.01, average=0.5, shape=Shape(width=32, dropout=0.05))
-    whole, epochs = fit(found, vectors, recipe, tmp_path / "whole"), iter(range(37))
+    recipe = Recipe(epochs=25, rate=0.004, average=0.5, shape=Shape(dropout=0.05))
+    whole, epochs = fit(found, vectors, recipe, tmp_path / "whole"), iter(range(22))
     with pytest.raises(StopIteration):
         fit(found, vectors, recipe, tmp_path / "stopped", lambda _: next(epochs))
     resumed = fit(found, vectors, recipe, tmp_path / "stopped")
     assert all(map(torch.equal, whole.parameters(), resumed.parameters()))
 
     save_networks([whole], tmp_path / "weights")
-    questions = [Question(own.scene, None, [t.text for t in own.translations]) for own in found]
+    pairs = [(own.scene, translation) for own in found for translation in own.translations]
+    questions = [Question(scene, None, translation.text) for scene, translation in pairs]
     answers = predict(questions, load_networks(tmp_path / "weights"), vectors)
     right = [
-        (readings[at].fault > 0.5) != bool(target.letters & {"R", "P"})
-        for own, answer in zip(found, answers, strict=True)
-        for translation, readings in zip(own.translations, answer.readings, strict=True)
+        (answer.readings[at].fault > 0.5) != bool(target.letters & {"R", "P"})
+        for (_, translation), answer in zip(pairs, answers, strict=True)
         for at, target in translation.targets.items()
     ]
     assert len(right) > 30 and sum(right) > 0.9 * len(right)

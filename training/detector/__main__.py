@@ -7,15 +7,14 @@ from pathlib import Path
 import click
 import torch
 
-from nsmt_assets.parsing.encoder import ENCODER
 from nsmt_assets.subjects.detection.learned import WEIGHTS
-from nsmt_assets.subjects.detection.network import Network, Shape
-from nsmt_assets.subjects.detection.weights import load_trainable, save_weights
 from nsmt_assets.subjects.languages.registry import rules_for
 from training.detector import preparing
 from training.detector.fitting import Batch, batches, fit
 from training.detector.instances import Instance
 from training.detector.mixture import MIXTURE
+from training.detector.network import Network, Shape
+from training.detector.weights import load_trainable, save_weights
 from training.process import set_up_process
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -47,7 +46,7 @@ def pretrain(work: Path) -> None:
     """Train on the public data in WORK, on two cores, and write WORK/public.safetensors."""
     public = [one for _, one in preparing.prepared(work) if not one.marks_sites]
     torch.manual_seed(_SEED)
-    network = Network(ENCODER.load(), Shape())
+    network = Network(Shape())
     fit(network, batches(public, random.Random(_SEED)), work / "public.pt")
     save_weights(network, work / "public.safetensors")
 

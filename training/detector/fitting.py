@@ -17,8 +17,8 @@ from torch.nn.utils.rnn import pad_sequence
 from nsmt_assets.backends.precision import processor_has_bfloat16
 from nsmt_assets.files import written_aside
 from nsmt_assets.subjects.detection.features import FORM_FACTS
-from nsmt_assets.subjects.detection.network import LowRank, Network, Scores
 from training.detector.instances import Instance
+from training.detector.network import LowRank, Network, Scores
 
 _BATCH_SUBWORDS, _BATCHES_AN_UPDATE = 288, 2
 _RATES = {"layers": 7e-4, "features": 6e-3}

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+import torch
 from torch import Tensor
 
 from nsmt_assets.parsing.encoder import ENCODER
@@ -46,7 +48,7 @@ def word_at(span: Span, sentence: Sentence) -> Word | None:
 
 
 def _instance(
-    example: Example, sentence: Sentence, read: Passage, frozen: Tensor, marks_sites: bool
+    example: Example, sentence: Sentence, read: Passage, frozen: np.ndarray, marks_sites: bool
 ) -> Instance:
     words = sentence.words
     labels = [[marks_sites or label == "none" for label in LABELS] for _ in words]
@@ -61,7 +63,7 @@ def _instance(
             who[verb.index] = [person in mark.who for person in PERSONS]
     return Instance(
         passage=read,
-        frozen=frozen.half(),
+        frozen=torch.from_numpy(frozen).half(),
         labels=labels,
         agreements=agreements,
         subjects=subjects,

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from nsmt_assets.subjects.judge.learned import WEIGHTS
-from nsmt_assets.subjects.judge.network import Shape
-from nsmt_assets.subjects.judge.weights import load_networks, save_networks
 from training.judge import preparing
 from training.judge.fitting import Recipe, fit
+from training.judge.network import Shape
 from training.judge.variants import with_variants
+from training.judge.weights import load_networks, save_networks
 from training.labels.lines import Part
 from training.labels.store import STORED
 from training.process import set_up_process

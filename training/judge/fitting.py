@@ -14,10 +14,10 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from nsmt_assets.files import written_aside
 from nsmt_assets.subjects.judge.batch import LANGUAGES
-from nsmt_assets.subjects.judge.network import Network, Shape
 from nsmt_assets.subjects.judge.vectors import Vectors, key_of
 from training.judge.examples import Example
 from training.judge.losses import batch_loss
+from training.judge.network import Network, Shape
 
 _WORDS_A_BATCH = 1500
 _SHARE_WITHOUT_SITES = 0.5

@@ -11,11 +11,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from nsmt_assets.subjects.judge import batch
 from nsmt_assets.subjects.judge.answers import Outcome
-from nsmt_assets.subjects.judge.layers import NEVER
-from nsmt_assets.subjects.judge.network import Network, Parsed, Readings, Sites
 from nsmt_assets.subjects.judge.scene import PERSONS, English, Scene
 from nsmt_assets.subjects.judge.vectors import Vectors
 from training.judge.examples import Example, Target
+from training.judge.layers import NEVER, as_tensors
+from training.judge.network import Network, Parsed, Readings, Sites
 from training.labels.lines import Letter
 
 _WITHOUT_REFERENCE, _WITHOUT_SPEAKERS = 0.35, 0.5
@@ -79,7 +79,7 @@ def batch_loss(
         _without_speakers(own.scene) if draw.random() < _WITHOUT_SPEAKERS else own.scene
         for own, _ in examples
     ]
-    source, sites = network.sites(batch.sources(scenes, vectors))
+    source, sites = network.sites(as_tensors(batch.sources(scenes, vectors)))
     places = [(own, weight, at) for own, weight in examples for at in range(len(own.is_site))]
     is_site = torch.tensor([float(bool(own.is_site[at])) for own, _, at in places])
     weights = torch.tensor([weight * (own.is_site[at] is not None) for own, weight, at in places])
@@ -115,9 +115,9 @@ def batch_loss(
         stranger = max(strangers, key=lambda at: at != row and _opens_alike(texts[at], texts[row]))
         if draw.random() < _UNRELATED and texts[stranger] != reference.text:
             of_outputs += [_Pair(n + shift, stranger, _LOST, 0.5) for n in numbers.values()]
-    english = network.parse(batch.translations(texts, vectors))
+    english = network.parse(as_tensors(batch.translations(texts, vectors)))
 
-    readings = network.read(sites, source, english, sites.scenes)
+    readings = network.read(sites, source, source, english, sites.scenes)
     helped = network.with_references(sites, readings, source, english, sites.scenes)
     loss = loss + _site_loss(helped, is_site[kept], weights[kept], who[kept])
     if of_references:
@@ -131,6 +131,6 @@ def batch_loss(
         asked = both.take(torch.tensor([pair.site for pair in of_outputs]))
         columns = torch.tensor([pair.text for pair in of_outputs])
         loss = loss + _reading_loss(
-            network.read(asked, source, english, columns), english, of_outputs
+            network.read(asked, source, english.words, english, columns), english, of_outputs
         )
     return loss

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 import numpy as np
-import torch
 
 from nsmt_assets.parsing import probes
 from nsmt_assets.parsing.encoder import ENCODER
@@ -46,8 +45,7 @@ def main(work: Path) -> None:
         f"{len(gendered):,} get a gender, {np.mean(gendered):.0%} of them rightly."
     )
     matrices = {"meaning": meaning, "noun": fit_nouns(states, nouns)}
-    tensors = {name: torch.tensor(own).contiguous() for name, own in matrices.items()}
-    write_weights(probes.WEIGHTS, tensors, probes.FORMAT, ENCODER)
+    write_weights(probes.WEIGHTS, matrices, probes.FORMAT, ENCODER)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ from nsmt_assets.backends.native.decoding.ctranslate import convert
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import read_json, write_json
 from nsmt_assets.locations import BUNDLED
+from nsmt_assets.parsing import pipelines
+from nsmt_assets.parsing.spacy_loading import load_pipeline
 from nsmt_assets.text.scripts import UNSPACED
 
 _FORMAT = 1
@@ -47,9 +49,7 @@ def export(checkpoint: Path, codec: Codec, folder: Path, search: Search) -> None
         if (codec.folder / name).exists():
             shutil.copyfile(codec.folder / name, folder / name)
     if words == "zh":
-        from nsmt_assets.parsing import parsers, pipelines
-
-        parsers.load_pipeline(pipelines.default_pipeline("zh")).tokenizer.to_disk(folder / "words")
+        load_pipeline(pipelines.default_pipeline("zh")).tokenizer.to_disk(folder / "words")
     packages = ["ctranslate2", "sacremoses", *_NEEDS.get(method, []), *_NEEDS.get(words, [])]
     (folder / "requirements.txt").write_text("\n".join(packages) + "\n", encoding="utf-8")
     shutil.copyfile(BUNDLED / "exported" / "translate.py", folder / "translate.py")

@@ -31,7 +31,8 @@ def study_graph(plan: StudyPlan) -> Graph:
     assets = list(_assets(plan))
     assets += [gate.gate(plan, plan.study.gate)] if plan.study.gate else []
     assets += [summaries.comparisons(plan, assets), audit.scorer_agreement(plan, assets)]
-    return Graph([*assets, database.results_database(plan, assets), database.study_report(plan)])
+    assets += [database.results_database(plan, assets), database.study_report(plan)]
+    return Graph(assets, plan.study.compute.limits)
 
 
 def _assets(plan: StudyPlan) -> Iterator[Asset]:

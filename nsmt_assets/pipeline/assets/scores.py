@@ -14,7 +14,7 @@ from nsmt_assets.metrics.accuracy import why_withheld
 from nsmt_assets.metrics.aggregate import with_domains
 from nsmt_assets.metrics.dropping import score_dropping
 from nsmt_assets.metrics.readiness import output_warnings
-from nsmt_assets.metrics.sentences import SCORER_VERSION, Scored, score_sentences
+from nsmt_assets.metrics.sentences import SCORER_VERSION, Scored, Scorer
 from nsmt_assets.pipeline.assets.analysers import judge_endpoint, judging, require_current
 from nsmt_assets.pipeline.assets.checkpoints import backend_of, checkpoint_key, prefix
 from nsmt_assets.pipeline.assets.seen import warn_of_seen
@@ -101,9 +101,8 @@ def _scored(plan: StudyPlan, name: str, job: Job, rows: pl.DataFrame) -> Scored:
     odds, endpoint = rows["she_log_odds"].to_list(), judge_endpoint(plan, job)
     if any(bool(own.prompted) != bool(endpoint) for own in analyses):
         raise NsmtError("The sites were found by another judge. Materialise `sites` first.")
-    return score_sentences(
-        analyses, sources, outputs, references_in(rows), parsers, lowercase, odds, endpoint
-    )
+    scorer = Scorer(analyses, sources, references_in(rows), parsers, lowercase, endpoint)
+    return scorer.score(outputs, odds)
 
 
 def _plugin_scores(plan: StudyPlan, job: Job, rows: pl.DataFrame) -> dict[str, list[float]]:

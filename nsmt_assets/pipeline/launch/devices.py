@@ -9,17 +9,10 @@ from pathlib import Path
 
 from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.hardware import MOST_USEFUL_THREADS, cores
 from nsmt_assets.pipeline.launch.cuda_build import require_fitting_build
 from nsmt_assets.pipeline.store.locks import holding_some, saying
 from nsmt_assets.pipeline.study.machine import Compute
-
-_MOST_USEFUL_THREADS = 8
-
-
-def _cores() -> list[int]:
-    if hasattr(os, "sched_getaffinity"):
-        return sorted(os.sched_getaffinity(0))
-    return list(range(os.cpu_count() or 1))
 
 
 def cards(compute: Compute) -> list[str]:
@@ -48,7 +41,7 @@ def free_device(compute: Compute, processes: int = 1) -> Device:
         )
     return Device(
         "cuda" if found else "cpu",
-        min(compute.threads or _MOST_USEFUL_THREADS, len(_cores())),
+        min(compute.threads or MOST_USEFUL_THREADS, len(cores())),
         processes,
         bool(compute.mixed_precision),
         compute.prefetch,
@@ -70,7 +63,7 @@ def queued_device(
     Work in this process can use only the first card.
     """
     device, found = free_device(compute, processes), cards(compute)
-    names = (found[:1] if only_first_card else found) or list(map(str, _cores()))
+    names = (found[:1] if only_first_card else found) or list(map(str, cores()))
     folder = Path(tempfile.gettempdir(), f"nsmt-devices-{getpass.getuser()}")
     folder.mkdir(exist_ok=True)
     with holding_some(

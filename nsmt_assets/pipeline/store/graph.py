@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from nsmt_assets.hardware import Limits
+
 if TYPE_CHECKING:
     from nsmt_assets.pipeline.store.job import Built, Job
 
@@ -89,7 +91,8 @@ class Asset:
 class Graph:
     """Assets in an order in which each follows its inputs."""
 
-    def __init__(self, assets: Iterable[Asset]) -> None:
+    def __init__(self, assets: Iterable[Asset], limits: Limits | None = None) -> None:
+        self.limits = limits or Limits()
         self.assets = {asset.key: asset for asset in assets}
         self.recipes = {ref: a.recipe(ref) for a in self.assets.values() for ref in a.refs}
 

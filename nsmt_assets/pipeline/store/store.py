@@ -18,6 +18,7 @@ from filelock import FileLock
 
 from nsmt_assets.errors import DISK_IS_FULL, NsmtError, is_a_full_disk, is_a_stop
 from nsmt_assets.files import flush_to_disk, write_json
+from nsmt_assets.hardware import limited_to
 from nsmt_assets.pipeline.store import equivalence, sweeping
 from nsmt_assets.pipeline.store.graph import Graph, Ref
 from nsmt_assets.pipeline.store.job import Built, Job, Watcher
@@ -27,7 +28,10 @@ from nsmt_assets.pipeline.store.planner import FAILURE, TERMINATED, Planner
 from nsmt_assets.pipeline.store.seal import file_digest, is_intact, seal
 from nsmt_assets.pipeline.store.sweeping import SCRATCH
 
-_LIBRARIES = "nsmt-assets torch spacy simplemma sacrebleu sacremoses subword-nmt morfessor polars"
+_LIBRARIES = (
+    "nsmt-assets torch onnxruntime spacy simplemma sacrebleu sacremoses subword-nmt morfessor "
+    "polars"
+)
 
 
 @cache
@@ -113,7 +117,8 @@ def _holds_inputs(job: Job) -> bool:
 def _build(job: Job, planner: Planner, force: bool) -> None:
     started, manifest, recipe = time.monotonic(), job.manifest, planner.graph.recipes[job.ref]
     job.folder.mkdir()
-    recipe.build(job)
+    with limited_to(planner.graph.limits):
+        recipe.build(job)
     for path in sorted(path for path in job.folder.rglob("*") if path.is_file()):
         flush_to_disk(path)
         name = path.relative_to(job.folder).as_posix()

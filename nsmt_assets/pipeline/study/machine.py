@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from nsmt_assets.hardware import Limits
 from nsmt_assets.pipeline.study.values import Block, Count, Note, matching, one_of
 
 
@@ -15,6 +16,11 @@ class Compute(Block):
     mixed_precision: bool | None = None
     prefetch: bool = False
     compile: bool = False
+
+    @property
+    def limits(self) -> Limits:
+        """What the scorer may use."""
+        return Limits(self.threads, may_use_gpu=self.device != "cpu")
 
 
 def _minutes(value: Any) -> Any:

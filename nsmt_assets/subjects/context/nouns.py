@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nsmt_assets.parsing.encoder import ENCODER, WIDTH
-from nsmt_assets.parsing.probes import WEIGHTS, probe
+from nsmt_assets.line_cache import cached
+from nsmt_assets.parsing.encoder import ENCODER
+from nsmt_assets.parsing.engines import precision
+from nsmt_assets.parsing.pretrained import WIDTH
+from nsmt_assets.parsing.probes import WEIGHTS, identity, probe
 
 _SURELY_GENDERED = 0.55
 
@@ -56,5 +59,7 @@ def nouns(words: Sequence[str], language: str) -> dict[str, Noun]:
     known = labelled_nouns()
     found = {word: known[language, word] for word in words if (language, word) in known}
     if others := [word for word in words if word not in found]:
-        found.update(zip(others, map(noun_of, probe("noun", noun_states(others))), strict=True))
+        model = f"nouns {identity()} {precision()}"
+        scores = cached(model, others, lambda new: probe("noun", noun_states(new)).tolist())
+        found.update(zip(others, map(noun_of, scores), strict=True))
     return found

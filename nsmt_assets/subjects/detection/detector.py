@@ -18,6 +18,9 @@ class Detector(Protocol):
     def identity(self) -> str:
         """Changes whenever what it finds does. It loads and fetches nothing."""
 
+    def load(self) -> None:
+        """Load now what `clauses` would."""
+
     def clauses(self, sentences: Sequence[Sentence]) -> list[list[Clause]]:
         """Each sentence's finite clauses, in order."""
 
@@ -28,6 +31,9 @@ class RuleDetector:
 
     language: str
     identity = "rules-3"
+
+    def load(self) -> None:
+        """It has no model."""
 
     def clauses(self, sentences: Sequence[Sentence]) -> list[list[Clause]]:
         return list(map(rules_for(self.language).clauses, sentences))

@@ -1,27 +1,79 @@
-"""Running the network over sentences of any length."""
+"""Running the tagger over sentences of any length. training/detector/network.py defines it."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from nsmt_assets.parsing.encoder import ENCODER, equal_lengths
+from nsmt_assets import hardware
+from nsmt_assets.files import sha256_of
+from nsmt_assets.line_cache import cached
+from nsmt_assets.parsing.encoder import ENCODER, UPPER_LAYERS
+from nsmt_assets.parsing.engines import Layers, Precision, precision
+from nsmt_assets.parsing.graphs import Arrays, Graph
+from nsmt_assets.parsing.pretrained import LINEAR, LayerWeights
 from nsmt_assets.parsing.sentence import Word
+from nsmt_assets.parsing.weight_files import read_weights
 from nsmt_assets.subjects.detection.decoding import Tag
 from nsmt_assets.subjects.detection.features import AGREEMENTS, KINDS, Passage, passage
-from nsmt_assets.subjects.detection.network import Network
-from nsmt_assets.subjects.detection.weights import load_network
 from nsmt_assets.subjects.languages.registry import rules_for
 
+FORMAT = 2
+"""Of the file of weights."""
 _ENOUGH_WORDS, _MOST_WORDS = 30, 100
 """A window ends at the first full stop after enough words, and at the latest after the most."""
 _MOST_SUBWORDS = 400
 _LEAST_CHANCE = 0.05
 """Of being a clause's verb. Words below it get no tag."""
+_PASSAGES_AT_ONCE = 500
 
-_network = cache(load_network)
+
+@cache
+def digest_of_weights(path: Path) -> str:
+    return sha256_of(path)[:8]
+
+
+class _Tagger:
+    """The encoder's upper layers with the adapter folded in, and what lies below and above them."""
+
+    def __init__(self, path: Path, used: Precision) -> None:
+        weights, pretrained = (
+            read_weights(path, "detector", FORMAT, ENCODER)[1],
+            ENCODER.pretrained(),
+        )
+
+        def adapted(number: int) -> LayerWeights:
+            layer = pretrained.layer(number)
+            for name in LINEAR:
+                own = f"layers.{UPPER_LAYERS.index(number)}.{name}"
+                layer[f"{name}.weight"] += weights[f"{own}.widen"] @ weights[f"{own}.narrow"]
+            return layer
+
+        self._layers = Layers(adapted, UPPER_LAYERS, used)
+        self._below, self._above = Graph("tagger_below", weights), Graph("tagger_above", weights)
+
+    def probabilities(self, passages: Sequence[Passage]) -> list[Arrays]:
+        """For each passage, the fields of the network's `Scores` as probabilities."""
+        lower = ENCODER.lower_states([tuple(read.subwords) for read in passages])
+        given = [
+            {
+                "lower": states[None],
+                "owners": np.array([read.owners], np.int64),
+                "edges": np.array([read.edges], np.int64),
+                "hashed": np.array([read.features], np.int64),
+            }
+            for read, states in zip(passages, lower, strict=True)
+        ]
+        joined = [self._below(given=own)["found"]["states"][0] for own in given]
+        tops = list(zip(given, self._layers(joined), strict=True))
+        return hardware.in_threads(
+            lambda own: self._above(given=own[0], top={"0": own[1][None]})["found"], tops
+        )
+
+
+load_tagger = hardware.loaded_once(_Tagger)
 
 
 def tagged(sentences: Sequence[list[Word]], language: str, weights: Path) -> list[list[Tag]]:
@@ -31,13 +83,17 @@ def tagged(sentences: Sequence[list[Word]], language: str, weights: Path) -> lis
         for at, words in enumerate(sentences)
         for window, read in _windows(words, language)
     ]
+
+    def verbs_in(passages: Sequence[Passage]) -> Iterator[list[dict[str, Any]]]:
+        for part in hardware.in_parts_of(_PASSAGES_AT_ONCE, passages):
+            yield from map(_verbs, load_tagger(weights, precision()).probabilities(part))
+
+    model = f"tagger {digest_of_weights(weights)} {precision()}"
+    verbs = cached(model, [read for _, _, read in windows], verbs_in)
     found: list[list[Tag]] = [[] for _ in sentences]
-    network = _network(weights)
-    for batch in equal_lengths([len(read.subwords) for _, _, read in windows]):
-        chosen = [windows[place] for place in batch]
-        for row, tag in _tags(network, [(window, read) for _, window, read in chosen]):
-            found[chosen[row][0]].append(tag)
-    return [sorted(tags, key=lambda tag: tag.word.index) for tags in found]
+    for (at, words, _), own in zip(windows, verbs, strict=True):
+        found[at] += [_tag(verb, words) for verb in own if not words[verb["word"]].is_punctuation]
+    return found
 
 
 def _windows(words: list[Word], language: str) -> Iterator[tuple[list[Word], Passage]]:
@@ -64,29 +120,31 @@ def _length(words: list[Word]) -> int:
     return next((at for at in reversed(places) if words[at - 1].is_punctuation), _MOST_WORDS)
 
 
-@torch.inference_mode()
-def _tags(network: Network, windows: list[tuple[list[Word], Passage]]) -> Iterator[tuple[int, Tag]]:
-    passages = [read for _, read in windows]
-    frozen = ENCODER.lower_states([tuple(read.subwords) for read in passages])
-    scores = network(passages, frozen)
-    kinds, agreements, subjects = (_rounded(own.softmax(-1)) for own in scores[:3])
-    kinds, sites, who = kinds[..., 1:], _rounded(scores.sites.exp()), _rounded(scores.who.sigmoid())
-    for row, at in (kinds.sum(-1) >= _LEAST_CHANCE).nonzero().tolist():
-        words = windows[row][0]
-        if at < len(words) and not words[at].is_punctuation:
-            chance, subject = subjects[row, at].max(-1)
-            tag = Tag(
-                word=words[at],
-                kinds=dict(zip(KINDS, kinds[row, at].tolist(), strict=True)),
-                agreements=dict(zip(AGREEMENTS, agreements[row, at].tolist(), strict=True)),
-                subject=words[int(subject)],
-                subject_chance=float(chance),
-                site=float(sites[row, at]),
-                who=tuple(who[row, at].tolist()),
-            )
-            yield row, tag
+def _verbs(probabilities: Arrays) -> list[dict[str, Any]]:
+    """What was found of each word that may be a verb, as plain data."""
+    found = {name: own[0].astype(float).round(3) for name, own in probabilities.items()}
+    kinds = found["labels"][:, 1:]
+    return [
+        {
+            "word": at,
+            "kinds": kinds[at].tolist(),
+            "agreements": found["agreements"][at].tolist(),
+            "subject": int(found["subjects"][at].argmax()),
+            "subject_chance": float(found["subjects"][at].max()),
+            "site": float(found["sites"][at]),
+            "who": found["who"][at].tolist(),
+        }
+        for at in np.flatnonzero(kinds.sum(-1) >= _LEAST_CHANCE).tolist()
+    ]
 
 
-def _rounded(probabilities: Tensor) -> Tensor:
-    """The last bits of a product of matrices depend on the rows beside it."""
-    return probabilities.double().round(decimals=3)
+def _tag(verb: dict[str, Any], words: Sequence[Word]) -> Tag:
+    return Tag(
+        word=words[verb["word"]],
+        kinds=dict(zip(KINDS, verb["kinds"], strict=True)),
+        agreements=dict(zip(AGREEMENTS, verb["agreements"], strict=True)),
+        subject=words[verb["subject"]],
+        subject_chance=verb["subject_chance"],
+        site=verb["site"],
+        who=tuple(verb["who"]),
+    )

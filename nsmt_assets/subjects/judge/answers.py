@@ -1,6 +1,5 @@
 """What the judge's network is asked, and what it answers."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -25,12 +24,17 @@ class Question:
 
     scene: Scene
     reference: English | None = None
-    outputs: Sequence[English] = ()
+    output: English | None = None
 
     @property
     def texts(self) -> list[Text]:
         earlier = (own.text for own in self.scene.earlier)
-        return [self.scene.source, *earlier, *filter(None, [self.reference]), *self.outputs]
+        return [self.scene.source, *earlier, *filter(None, [self.reference, self.output])]
+
+    @property
+    def setting(self) -> tuple[bytes, bytes | None]:
+        """Stands for all but the output."""
+        return self.scene.digest, self.reference.digest if self.reference else None
 
 
 class Reading(NamedTuple):
@@ -61,5 +65,5 @@ class Belief(NamedTuple):
 
 class Answer(NamedTuple):
     beliefs: list[Belief]
-    readings: list[list[Reading]]
-    """By output, and then by candidate."""
+    readings: list[Reading]
+    """The output at each candidate. Empty if there is no output."""

@@ -1,11 +1,9 @@
-"""Scenes and translations as padded tensors."""
+"""Scenes and translations as padded arrays."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from nsmt_assets.subjects.judge.scene import LEARNED, English, Scene, Text
 from nsmt_assets.subjects.judge.vectors import Vectors, key_of
@@ -14,41 +12,46 @@ LANGUAGES = ("en", *LEARNED, "other")
 _EARLIER_WORDS = 32
 """Of each earlier sentence. Its first words hold its subject or topic."""
 
+_Array = TypeVar("_Array")
+"""numpy's, or in training torch's."""
 
-class Words(NamedTuple):
-    vectors: Tensor
+
+class Words(NamedTuple, Generic[_Array]):
+    vectors: _Array
     """[texts, words, width]"""
-    facts: Tensor
-    weights: Tensor
-    mask: Tensor
+    facts: _Array
+    weights: _Array
+    mask: _Array
     """[texts, words], false at padding."""
-    languages: Tensor
+    languages: _Array
     """[texts]"""
 
 
-class Translations(NamedTuple):
-    words: Words
-    mentions: Tensor
-    clauses: Tensor
-    subjects: Tensor
+class Translations(NamedTuple, Generic[_Array]):
+    words: Words[_Array]
+    mentions: _Array
+    clauses: _Array
+    subjects: _Array
 
 
-class Sources(NamedTuple):
-    words: Words
-    earlier: Words
+class Sources(NamedTuple, Generic[_Array]):
+    words: Words[_Array]
+    earlier: Words[_Array]
     """All of a scene's earlier words in one row."""
-    turns: Tensor
+    turns: _Array
     """[scenes, earlier words]: how far back each stands, and whether the same person said it."""
-    scenes: Tensor
+    scenes: _Array
     """[candidates]: each one's scene."""
-    verbs: Tensor
-    roles: Tensor
-    tagged: Tensor
-    admits: Tensor
+    verbs: _Array
+    roles: _Array
+    tagged: _Array
+    admits: _Array
 
 
-def padded(rows: Sequence[Sequence[object] | np.ndarray], dtype: type, value: int = 0) -> Tensor:
-    """Rows of unequal lengths as one tensor, at least one column wide."""
+def padded(
+    rows: Sequence[Sequence[object] | np.ndarray], dtype: type, value: int = 0
+) -> np.ndarray:
+    """Rows of unequal lengths as one array, at least one column wide."""
     arrays: list[np.ndarray] = [np.asarray(row, dtype) for row in rows]
     longest = max(arrays, key=len)
     whole: np.ndarray = np.full(
@@ -57,20 +60,20 @@ def padded(rows: Sequence[Sequence[object] | np.ndarray], dtype: type, value: in
     for at, array in enumerate(arrays):
         if len(array):
             whole[at, : len(array)] = array
-    return torch.from_numpy(whole)
+    return whole
 
 
-def _words(texts: Sequence[Text], languages: Sequence[str], vectors: Vectors) -> Words:
+def _words(texts: Sequence[Text], languages: Sequence[str], vectors: Vectors) -> Words[np.ndarray]:
     return Words(
         padded([vectors[key_of(text)] for text in texts], np.float16),
         padded([text.facts for text in texts], np.int64),
         padded([text.weights for text in texts], np.float32),
         padded([[True] * len(text.spans) for text in texts], bool),
-        torch.tensor([LANGUAGES.index(c if c in LANGUAGES else "other") for c in languages]),
+        np.array([LANGUAGES.index(c if c in LANGUAGES else "other") for c in languages]),
     )
 
 
-def translations(texts: Sequence[English], vectors: Vectors) -> Translations:
+def translations(texts: Sequence[English], vectors: Vectors) -> Translations[np.ndarray]:
     """None of the texts may be empty."""
     return Translations(
         _words(texts, ["en"] * len(texts), vectors),
@@ -80,7 +83,9 @@ def translations(texts: Sequence[English], vectors: Vectors) -> Translations:
     )
 
 
-def _earlier(scenes: Sequence[Scene], own: Words, vectors: Vectors) -> tuple[Words, Tensor]:
+def _earlier(
+    scenes: Sequence[Scene], own: Words[np.ndarray], vectors: Vectors
+) -> tuple[Words[np.ndarray], np.ndarray]:
     states, facts, turns = [], [], []
     for scene in scenes:
         states.append([np.zeros((0, own.vectors.shape[-1]), np.float16)])
@@ -95,23 +100,23 @@ def _earlier(scenes: Sequence[Scene], own: Words, vectors: Vectors) -> tuple[Wor
     words = Words(
         padded([np.concatenate(rows) for rows in states], np.float16),
         padded([np.concatenate(rows) for rows in facts], np.int64),
-        (placed > 0).float(),
+        (placed > 0).astype(np.float32),
         placed > 0,
         own.languages,
     )
     return words, placed
 
 
-def sources(scenes: Sequence[Scene], vectors: Vectors) -> Sources:
+def sources(scenes: Sequence[Scene], vectors: Vectors) -> Sources[np.ndarray]:
     """Each scene must have a candidate."""
     words = _words([s.source for s in scenes], [s.language for s in scenes], vectors)
     candidates = [candidate for scene in scenes for candidate in scene.candidates]
     return Sources(
         words,
         *_earlier(scenes, words, vectors),
-        torch.tensor([at for at, scene in enumerate(scenes) for _ in scene.candidates]),
-        torch.tensor([candidate.word for candidate in candidates]),
+        np.array([at for at, scene in enumerate(scenes) for _ in scene.candidates]),
+        np.array([candidate.word for candidate in candidates]),
         padded([candidate.roles for candidate in candidates], np.int64),
-        torch.tensor([candidate.tagged for candidate in candidates]),
-        torch.tensor([candidate.admits for candidate in candidates]),
+        np.array([candidate.tagged for candidate in candidates], np.float32),
+        np.array([candidate.admits for candidate in candidates]),
     )

@@ -1,133 +1,135 @@
-"""Running the judge's networks, and averaging what they find."""
+"""Running the judge's networks, and averaging what they find.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+training/judge/network.py defines them. Each graph here is one of its methods, for one text.
+"""
 
-import torch
-from torch import Tensor
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
+
+from nsmt_assets import hardware
+from nsmt_assets.parsing.encoder import ENCODER
+from nsmt_assets.parsing.graphs import Arrays, Graph, fields_of
+from nsmt_assets.parsing.weight_files import read_weights
 from nsmt_assets.subjects.judge import batch
 from nsmt_assets.subjects.judge.answers import Answer, Belief, Question, Reading
-from nsmt_assets.subjects.judge.network import Network, Parsed, Readings
+from nsmt_assets.subjects.judge.scene import English
 from nsmt_assets.subjects.judge.vectors import Vectors
 
-_WORDS_A_BATCH = 3000
+FORMAT = 1
+"""Of the file of weights."""
 _DETECTOR_IN_SITE, _DETECTOR_IN_WHO = 0.3, 0.4
 """Its shares in whether a clause is a site, and in who is meant. Chosen on the `dev` labels."""
 _LEAST_CHANCE = 0.001
 
 
-@dataclass(frozen=True)
-class _Found:
-    """Probabilities for many pairs of a site and a translation."""
-
-    outcomes: Tensor
-    predicates: Tensor
-    subjects: Tensor
+class Network(NamedTuple):
+    sites: Graph
+    parse: Graph
+    read: Graph
+    with_references: Graph
 
 
-def _found(readings: Readings, english: Parsed, texts: Tensor) -> _Found:
-    predicates = readings.predicates.exp()
-    return _Found(readings.totals.exp(), predicates, english.subjects[texts].exp())
+def load_networks(path: Path) -> list[Network]:
+    stamp, arrays = read_weights(path, "judge", FORMAT, ENCODER)
+
+    def network(number: int) -> Network:
+        own = {name.removeprefix(f"{number}."): array for name, array in arrays.items()}
+        return Network(*(Graph(f"judge_{name}", own) for name in Network._fields))
+
+    return hardware.in_threads(network, range(stamp["count"]))
 
 
-def _rounded(probabilities: Tensor) -> list[list[float]]:
-    """The last bits of a product of matrices depend on the rows beside it."""
-    rows: list[list[float]] = probabilities.round(decimals=4).tolist()
-    return rows
-
-
-def _readings(members: Sequence[_Found]) -> Iterator[Reading]:
-    if not members:
-        return
-    outcomes = torch.stack([own.outcomes for own in members]).mean(0)
-    predicates = torch.stack([own.predicates for own in members]).mean(0).round(decimals=9)
-    verbs = predicates.argmax(-1)
-    pointed = sum(own.subjects[torch.arange(len(verbs)), verbs] for own in members)
-    subjects = torch.as_tensor(pointed).round(decimals=9).argmax(-1)
-    rows = _rounded(torch.cat([outcomes, predicates.amax(-1, keepdim=True)], -1))
-    for own, verb, subject in zip(rows, verbs.tolist(), subjects.tolist(), strict=True):
-        yield Reading(tuple(own[:-1]), verb, None if subject == verb else subject, own[-1])
-
-
-def _with_detector(odds: Tensor, chances: Sequence[tuple[float, ...]], share: float) -> Tensor:
+def _with_detector(
+    odds: np.ndarray, chances: Sequence[tuple[float, ...]], share: float
+) -> np.ndarray:
     """The network's log odds, averaged with the detector's where it has any. Both learnt from the
     same labels, so the network could not learn how far to trust the detector on new text."""
-    mixed, rows = odds.clone(), [at for at, own in enumerate(chances) if own]
+    mixed, rows = odds.copy(), [at for at, own in enumerate(chances) if own]
     if rows:
-        theirs = odds.new_tensor([chances[at] for at in rows]).logit(_LEAST_CHANCE)
-        mixed[rows] = odds[rows].lerp(theirs, share)
+        theirs = np.clip([chances[at] for at in rows], _LEAST_CHANCE, 1 - _LEAST_CHANCE)
+        mixed[rows] += share * (np.log(theirs / (1 - theirs)) - odds[rows])
     return mixed
 
 
-@torch.inference_mode()
-def _answers(
-    questions: Sequence[Question], networks: Sequence[Network], vectors: Vectors
-) -> Iterator[Answer]:
-    """The questions all have a reference, or none has."""
-    sources = batch.sources([question.scene for question in questions], vectors)
-    references = [question.reference for question in questions if question.reference]
-    texts, pairs, first = [*references], [], 0
-    for question in questions:
-        count = len(question.scene.candidates)
-        for output in question.outputs:
-            pairs += [(site, len(texts)) for site in range(first, first + count)]
-            texts.append(output)
-        first += count
-    rows, columns = torch.tensor(pairs, dtype=torch.long).view(-1, 2).T
-    translations = batch.translations(texts, vectors) if texts else None
-    detected = [own.detected for question in questions for own in question.scene.candidates]
-    of_site, of_who = [own[:1] for own in detected], [own[1:] for own in detected]
-    beliefs, of_references, of_outputs = [], [], []
-    for network in networks:
-        source, sites = network.sites(sources)
-        sites = sites._replace(who=_with_detector(sites.who, of_who, _DETECTOR_IN_WHO))
-        english = network.parse(translations) if translations else None
-        if english and references:
-            readings = network.read(sites, source, english, sources.scenes)
-            of_references.append(_found(readings, english, sources.scenes))
-            sites = network.with_references(sites, readings, source, english, sources.scenes)
-        if english and pairs:
-            readings = network.read(sites.take(rows), source, english, columns)
-            of_outputs.append(_found(readings, english, columns))
-        is_site = _with_detector(sites.is_site[:, None], of_site, _DETECTOR_IN_SITE)
-        beliefs.append(torch.cat([is_site, sites.who], -1).sigmoid())
-    believed = iter(_rounded(torch.stack(beliefs).mean(0)))
-    in_references, in_outputs = _readings(of_references), _readings(of_outputs)
-    for question in questions:
-        own = [next(believed) for _ in question.scene.candidates]
-        yield Answer(
-            [Belief(row[0], tuple(row[1:]), next(in_references, None)) for row in own],
-            [[next(in_outputs) for _ in own] for _ in question.outputs],
+class _Reader:
+    """One network that has read a scene, and is ready for translations of it."""
+
+    def __init__(self, network: Network, scene: Arrays, detected: list[tuple[float, ...]]) -> None:
+        found = network.sites(batch=scene)
+        self._network, self._source, self._reference = network, found["source"], found["source"]
+        who = _with_detector(found["sites"]["who"], [own[1:] for own in detected], _DETECTOR_IN_WHO)
+        self._sites: Arrays = {**found["sites"], "who": who}
+        self._detected = detected
+
+    def read(self, translation: Arrays, is_reference: bool = False) -> Arrays:
+        """The log probabilities of the outcomes, of the predicates and of their subjects.
+
+        A reference sharpens the sites for the translations that follow it.
+        """
+        english = self._network.parse(batch=translation)["parsed"]
+        known = {"sites": self._sites, "source": self._source, "english": english}
+        readings = self._network.read(**known, references=self._reference)["readings"]
+        if is_reference:
+            self._sites = self._network.with_references(**known, readings=readings)["helped"]
+            self._reference = {name.removeprefix("words."): own for name, own in english.items()}
+        return {**readings, "subjects": english["subjects"][0]}
+
+    def beliefs(self) -> np.ndarray:
+        """[candidates, 1 + persons]: that each is a site, and who may be meant."""
+        detected = [own[:1] for own in self._detected]
+        is_site = _with_detector(self._sites["is_site"][:, None], detected, _DETECTOR_IN_SITE)
+        return 1 / (1 + np.exp(-np.hstack([is_site, self._sites["who"]], dtype=float)))
+
+
+def _readings(members: Sequence[Arrays]) -> list[Reading]:
+    outcomes, predicates, subjects = (
+        np.exp([own[name] for own in members], dtype=float).mean(0)
+        for name in ("totals", "predicates", "subjects")
+    )
+    return [
+        Reading(tuple(own), verb, None if subject == verb else subject, sureness)
+        for own, verb, subject, sureness in zip(
+            outcomes.round(4).tolist(),
+            predicates.argmax(-1).tolist(),
+            subjects[predicates.argmax(-1)].argmax(-1).tolist(),
+            predicates.max(-1).round(4).tolist(),
+            strict=True,
         )
+    ]
 
 
-def _length(question: Question) -> int:
-    texts = [question.scene.source, question.reference, *question.outputs]
-    return max(len(text.spans) for text in texts if text)
+def _answers(
+    networks: Sequence[Network], vectors: Vectors, questions: Sequence[Question]
+) -> list[Answer]:
+    """The questions differ only in their outputs."""
+    scene, reference = questions[0].scene, questions[0].reference
+    given = fields_of(batch.sources([scene], vectors))
+    detected = [candidate.detected for candidate in scene.candidates]
+    readers = [_Reader(network, given, detected) for network in networks]
 
+    def read(text: English | None, is_reference: bool = False) -> list[Reading]:
+        if text is None:
+            return []
+        translation = fields_of(batch.translations([text], vectors))
+        return _readings([reader.read(translation, is_reference) for reader in readers])
 
-def _batches(questions: Sequence[Question]) -> Iterator[list[int]]:
-    for has_reference in (False, True):
-        own = [at for at, q in enumerate(questions) if bool(q.reference) == has_reference]
-        places, pairs = list[int](), 0
-        for at in sorted(own, key=lambda at: _length(questions[at])):
-            more = len(questions[at].scene.candidates) * (1 + len(questions[at].outputs))
-            if places and (pairs + more) * _length(questions[at]) > _WORDS_A_BATCH:
-                yield places
-                places, pairs = [], 0
-            places.append(at)
-            pairs += more
-        if places:
-            yield places
+    in_reference = iter(read(reference, is_reference=True))
+    believed = np.mean([reader.beliefs() for reader in readers], 0).round(4).tolist()
+    beliefs = [Belief(row[0], tuple(row[1:]), next(in_reference, None)) for row in believed]
+    return [Answer(beliefs, read(question.output)) for question in questions]
 
 
 def predict(
     questions: Sequence[Question], networks: Sequence[Network], vectors: Vectors
 ) -> list[Answer]:
-    """Each answer depends on its own question alone."""
-    found: dict[int, Answer] = {}
-    for places in _batches(questions):
-        answers = _answers([questions[at] for at in places], networks, vectors)
-        found.update(zip(places, answers, strict=True))
-    return [found[at] for at in range(len(questions))]
+    """Each text is read alone, so each answer depends on its own question alone."""
+    groups: dict[object, list[Question]] = {}
+    for question in questions:
+        groups.setdefault(question.setting, []).append(question)
+    found = hardware.in_threads(partial(_answers, networks, vectors), list(groups.values()))
+    answers = dict(zip(groups, map(iter, found), strict=True))
+    return [next(answers[question.setting]) for question in questions]

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
+
+from nsmt_assets.line_cache import digest_of
 
 LEARNED = ("it", "es", "el", "fi", "zh", "ja", "ko")
 """The languages in which it learned from labels."""
@@ -40,6 +43,10 @@ class Text:
     """Each word's hashed facts."""
     weights: tuple[float, ...]
     """How much each word says: nothing for punctuation, little for a function word."""
+
+    @cached_property
+    def digest(self) -> bytes:
+        return digest_of(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,3 +91,8 @@ class Scene:
     earlier: tuple[Earlier, ...]
     """The nearest comes last."""
     candidates: tuple[Candidate, ...]
+
+    @cached_property
+    def digest(self) -> bytes:
+        earlier = [(own.text.digest, own.same_speaker) for own in self.earlier]
+        return digest_of((self.language, self.source.digest, earlier, self.candidates))

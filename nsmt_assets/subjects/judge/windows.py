@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from nsmt_assets.subjects.judge.answers import Answer, Question, Reading
-from nsmt_assets.subjects.judge.scene import English, Text
+from nsmt_assets.subjects.judge.scene import English, Scene, Text
 
 _MOST_SOURCE_WORDS, _MOST_ENGLISH_WORDS = 150, 200
 _STRIDE, _MARGIN = 60, 30
@@ -17,13 +17,11 @@ class Window(NamedTuple):
     question: Question
     reference_start: int
     """How many words were cut from before the reference's stretch."""
-    output_starts: list[int]
+    output_start: int
 
 
 def cropped(text: _AnyText, start: int, end: int) -> _AnyText:
     """Just those words of a text."""
-    if start == 0 and end >= len(text.spans):
-        return text
     spans = text.spans[start:end]
     first = spans[0][0]
     return replace(
@@ -35,8 +33,10 @@ def cropped(text: _AnyText, start: int, end: int) -> _AnyText:
     )
 
 
-def _english_stretch(text: English, share: float) -> tuple[int, English]:
+def _english_stretch(text: English | None, share: float) -> tuple[int, English | None]:
     """The stretch that starts a little before that share of the text, and where it starts."""
+    if text is None or len(text.spans) <= _MOST_ENGLISH_WORDS:
+        return 0, text
     count = len(text.spans)
     start = max(min(round(share * count) - _MARGIN, count - _MOST_ENGLISH_WORDS), 0)
     end = start + _MOST_ENGLISH_WORDS
@@ -51,21 +51,18 @@ def _english_stretch(text: English, share: float) -> tuple[int, English]:
 def windows(question: Question) -> Iterator[Window]:
     """Together they hold each candidate once, in order. Most questions are their own window."""
     scene, count = question.scene, len(question.scene.source.spans)
-    is_short = count <= _MOST_SOURCE_WORDS
-    for place, own in groupby(scene.candidates, lambda c: 0 if is_short else c.word // _STRIDE):
-        start = max(place * _STRIDE - _MARGIN, 0)
-        end = count if is_short else (place + 1) * _STRIDE + _MARGIN
-        candidates = (replace(c, word=c.word - start, roles=c.roles[start:end]) for c in own)
-        part = replace(
-            scene, source=cropped(scene.source, start, end), candidates=tuple(candidates)
-        )
-        at, reference = 0, None
-        if question.reference:
-            at, reference = _english_stretch(question.reference, start / count)
-        outputs = [_english_stretch(output, start / count) for output in question.outputs]
-        yield Window(
-            Question(part, reference, [text for _, text in outputs]), at, [at for at, _ in outputs]
-        )
+    parts = [(0, scene)] if count <= _MOST_SOURCE_WORDS else _stretches(scene)
+    for start, part in parts:
+        reference_start, reference = _english_stretch(question.reference, start / count)
+        output_start, output = _english_stretch(question.output, start / count)
+        yield Window(Question(part, reference, output), reference_start, output_start)
+
+
+def _stretches(scene: Scene) -> Iterator[tuple[int, Scene]]:
+    for place, own in groupby(scene.candidates, lambda candidate: candidate.word // _STRIDE):
+        start, end = max(place * _STRIDE - _MARGIN, 0), (place + 1) * _STRIDE + _MARGIN
+        candidates = tuple(replace(c, word=c.word - start, roles=c.roles[start:end]) for c in own)
+        yield start, replace(scene, source=cropped(scene.source, start, end), candidates=candidates)
 
 
 def _moved(reading: Reading, by: int) -> Reading:
@@ -75,14 +72,11 @@ def _moved(reading: Reading, by: int) -> Reading:
 
 def joined(parts: Sequence[tuple[Window, Answer]]) -> Answer:
     """The answer to the whole question, from those to its windows."""
-    whole = Answer([], [[] for _ in parts[0][0].output_starts])
+    whole = Answer([], [])
     for window, answer in parts:
         whole.beliefs.extend(
             own._replace(reference=own.reference and _moved(own.reference, window.reference_start))
             for own in answer.beliefs
         )
-        for found, own, by in zip(
-            whole.readings, answer.readings, window.output_starts, strict=True
-        ):
-            found.extend(_moved(reading, by) for reading in own)
+        whole.readings.extend(_moved(own, window.output_start) for own in answer.readings)
     return whole

@@ -8,8 +8,9 @@ a first person because "ammirava" is a form of a verb in -are.
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
+
+from nsmt_assets.hardware import loaded_once
 
 Agreement = tuple[int, str]
 NUMBERS = {"s": "Sing", "p": "Plur"}
@@ -22,7 +23,7 @@ class Reading(NamedTuple):
     lemma: str
 
 
-@cache
+@loaded_once
 def lexicon(language: str) -> Mapping[str, str]:
     """Each known form's lemma."""
     from simplemma.strategies import StreamDictionaryFactory

@@ -1,12 +1,15 @@
 """Which sentences of a paragraph translate which (after Thompson and Koehn's Vecalign, 2019)."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from nsmt_assets.line_cache import cached
+from nsmt_assets.parsing import probes
+from nsmt_assets.parsing.engines import precision
 from nsmt_assets.subjects.matching.vectors import sentence_vectors
 from nsmt_assets.text.sentence_ends import sentence_bounds
 
@@ -39,25 +42,29 @@ def aligned(paragraphs: Sequence[Paragraph]) -> list[list[Group]]:
 
     Subject pronouns are not read, so that no alignment is preferred for giving the right ones.
     """
-    bounds = {
-        at: sentence_bounds(paragraph.english, "en")
-        for at, paragraph in enumerate(paragraphs)
-        if len(paragraph.sentences) > 1
-    }
-    english = {
-        at: [_blind(paragraphs[at].english[start:end]) for start, end in pairwise(own)]
-        for at, own in bounds.items()
-    }
-    known = {at: [list(map(_blind, own)) for own in paragraphs[at].sentences] for at in bounds}
-    vectors = sentence_vectors(
-        text for at in bounds for texts in (english[at], *known[at]) for text in texts
-    )
     found = [[Group(range(1), 0, len(paragraph.english))] for paragraph in paragraphs]
-    for at, own in bounds.items():
-        ours = np.stack([np.mean([vectors[text] for text in texts], 0) for texts in known[at]])
-        theirs = np.stack([vectors[text] for text in english[at]])
-        found[at] = _groups(_cheapest_path(ours, theirs), own)
+    if long := {at: own for at, own in enumerate(paragraphs) if len(own.sentences) > 1}:
+        model = f"alignment {probes.identity()} {precision()}"
+        for at, groups in zip(long, cached(model, list(long.values()), _aligned), strict=True):
+            found[at] = [
+                Group(range(first, last), start, end) for first, last, start, end in groups
+            ]
     return found
+
+
+def _aligned(paragraphs: Sequence[Paragraph]) -> Iterator[list[tuple[int, int, int, int]]]:
+    bounds = [sentence_bounds(paragraph.english, "en") for paragraph in paragraphs]
+    english = [
+        [_blind(paragraph.english[start:end]) for start, end in pairwise(own)]
+        for paragraph, own in zip(paragraphs, bounds, strict=True)
+    ]
+    known = [[list(map(_blind, own)) for own in paragraph.sentences] for paragraph in paragraphs]
+    vectors = sentence_vectors(text for texts in chain(english, *known) for text in texts)
+    for own, wordings, sentences in zip(bounds, known, english, strict=True):
+        ours = np.stack([np.mean([vectors[text] for text in texts], 0) for texts in wordings])
+        theirs = np.stack([vectors[text] for text in sentences])
+        groups = _groups(_cheapest_path(ours, theirs), own)
+        yield [(sentences.start, sentences.stop, start, end) for sentences, start, end in groups]
 
 
 def _blind(text: str) -> str:

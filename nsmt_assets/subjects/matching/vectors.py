@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from nsmt_assets.parsing.encoder import ENCODER
-from nsmt_assets.parsing.probes import probe
+from nsmt_assets.parsing.probes import probe_sum
 
 _MOST_SENTENCES_KEPT = 50_000
 
@@ -19,7 +19,7 @@ def sentence_vectors(texts: Iterable[str]) -> dict[str, np.ndarray]:
         _kept_sentences.clear()
     new = [text for text in wanted if text not in _kept_sentences]
     for text, read in zip(new, ENCODER.read(new), strict=True):
-        _kept_sentences[text] = probe("meaning", read.states).sum(axis=0)
+        _kept_sentences[text] = probe_sum("meaning", read.states)
     return {text: _kept_sentences[text] for text in wanted}
 
 

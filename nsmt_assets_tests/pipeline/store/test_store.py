@@ -221,7 +221,7 @@ def test_automation_scores_a_new_checkpoint_but_starts_no_new_study(tmp_path):
 
 
 def test_trainings_queue_for_the_cores(monkeypatch):
-    monkeypatch.setattr(devices, "_cores", lambda: [0, 1])
+    monkeypatch.setattr(devices, "cores", lambda: [0, 1])
     waiting, started = threading.Event(), threading.Event()
 
     def second():

@@ -1,6 +1,6 @@
 """The parts that the judge's network uses on both sides: words into states, and their likeness."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -23,6 +23,13 @@ class Embedded(NamedTuple):
     mask: Tensor
 
 
+def as_tensors(arrays: Any) -> Any:
+    """A batch of numpy's arrays as one of torch's."""
+    if not isinstance(arrays, tuple):
+        return torch.from_numpy(arrays)
+    return type(arrays)(*map(as_tensors, arrays))
+
+
 def perceptron(inputs: int, width: int, outputs: int, dropout: float) -> nn.Sequential:
     return nn.Sequential(
         nn.Linear(inputs, width), nn.GELU(), nn.Dropout(dropout), nn.Linear(width, outputs)
@@ -31,6 +38,14 @@ def perceptron(inputs: int, width: int, outputs: int, dropout: float) -> nn.Sequ
 
 def pooled(states: Tensor, mask: Tensor) -> Tensor:
     return states.masked_fill(~mask[..., None], NEVER).max(1).values
+
+
+def summed(table: nn.Embedding, hashed: Tensor) -> Tensor:
+    """The sum of each word's facts' vectors, where fact 0 is padding.
+
+    An EmbeddingBag would do the same, but is exported as a slow loop.
+    """
+    return (table(hashed) * (hashed > 0)[..., None]).sum(-2)
 
 
 class Embedding(nn.Module):
@@ -43,7 +58,7 @@ class Embedding(nn.Module):
         self.register_buffer("means", torch.zeros(len(LANGUAGES), _ENCODER_WIDTH))
         self.register_buffer("deviations", torch.ones(_ENCODER_WIDTH))
         self.project = nn.Linear(_ENCODER_WIDTH, width + _METRIC_WIDTH, bias=False)
-        self.facts = nn.EmbeddingBag(BUCKETS, _FACT_WIDTH, mode="sum", padding_idx=0)
+        self.facts = nn.Embedding(BUCKETS, _FACT_WIDTH)
         nn.init.normal_(self.facts.weight, std=0.02)
         self.from_facts = nn.Linear(_FACT_WIDTH, width)
         self.norm = nn.LayerNorm(width)
@@ -54,11 +69,11 @@ class Embedding(nn.Module):
         mask = functional.dropout(torch.ones_like(states[:, :1]), self.dropout, self.training)
         return states * mask
 
-    def forward(self, words: Words) -> Embedded:
+    def forward(self, words: Words[Tensor]) -> Embedded:
         centred = (words.vectors - self.means[words.languages, None]) / self.deviations
         projected = self.project(self._dropped(centred))
         states, metric = projected[..., :-_METRIC_WIDTH], projected[..., -_METRIC_WIDTH:]
-        facts = self.facts(words.facts.flatten(0, 1)).unflatten(0, words.facts.shape[:2])
+        facts = summed(self.facts, words.facts)
         return Embedded(
             self._dropped(self.norm(0.5 * states + self.from_facts(4 * facts))),
             (functional.normalize(centred, dim=-1), functional.normalize(metric, dim=-1)),
@@ -85,6 +100,14 @@ class BothWays(nn.Module):
         return states + torch.cat([self.forwards(states)[0], back], -1)
 
 
+def _cosines(left: Tensor, rows: Tensor, right: Tensor, columns: Tensor) -> Tensor:
+    """[pairs, left words, right words]. Each two texts are multiplied once."""
+    if len(left) == len(right) == 1:
+        return (left @ right.mT)[rows]
+    couples, couple = torch.stack([rows, columns]).unique(dim=1, return_inverse=True)
+    return (left[couples[0]] @ right[couples[1]].mT)[couple]
+
+
 def likeness(
     known: Embedded, rows: Tensor, kernels: Tensor, english: Embedded, columns: Tensor
 ) -> tuple[Tensor, Tensor]:
@@ -94,13 +117,12 @@ def likeness(
     known words] that weigh the words of each part. The first part is the site's predicate. The
     results are [pairs, English words, 6 * parts + 3] and [pairs, 2 * parts + 3].
     """
-    couples, couple = torch.stack([rows, columns]).unique(dim=1, return_inverse=True)
     ours, theirs = known.mask[rows], english.mask[columns]
     shares = kernels / kernels.sum(-1, keepdim=True).clamp(min=1e-6)
     said = english.weights[columns]
     by_word, overall = [], []
     for left, right in zip(known.directions, english.directions, strict=True):
-        cosines = (left[couples[0]] @ right[couples[1]].mT)[couple]
+        cosines = _cosines(left, rows, right, columns)
         down = cosines.masked_fill(~ours[..., None], -1)
         across = cosines.masked_fill(~theirs[:, None], -1)
         best = down.max(1, keepdim=True).values

@@ -15,7 +15,8 @@ from torch.nn import functional
 
 from nsmt_assets.subjects.judge.answers import Outcome
 from nsmt_assets.subjects.judge.batch import Sources, Translations
-from nsmt_assets.subjects.judge.layers import (
+from nsmt_assets.subjects.judge.scene import PERSONS, Mention, Role
+from training.judge.layers import (
     NEVER,
     BothWays,
     Embedded,
@@ -24,7 +25,6 @@ from nsmt_assets.subjects.judge.layers import (
     perceptron,
     pooled,
 )
-from nsmt_assets.subjects.judge.scene import PERSONS, Mention, Role
 
 _MENTIONS = Mention.OBLIQUE + len(PERSONS)
 _PARTS, _FITS, _HEADS, _REACH = 5, 8, 4, 8
@@ -112,14 +112,14 @@ class SiteReader(nn.Module):
         self.closing = perceptron((1 + _HEADS) * width, width, width, shape.dropout)
         self.heads = nn.Linear(width + _TAGGED, 1 + len(PERSONS))
 
-    def forward(self, batch: Sources, own: Embedded, earlier: Embedded) -> Sites:
+    def forward(self, batch: Sources[Tensor], own: Embedded, earlier: Embedded) -> Sites:
         rows, dtype = batch.scenes, own.states.dtype
         states, mask = self.sentence(own.states, own.mask)[rows], own.mask[rows]
         verb, weights = (batch.roles == Role.VERB).to(dtype), own.weights[rows]
         inside = (batch.roles == Role.INSIDE) | (batch.roles == Role.VERB)
         tagged = batch.tagged.to(dtype)
         odds = (tagged + 0.01).log() / 3 + 1
-        at_verb = states[torch.arange(len(rows)), batch.verbs]
+        at_verb = states[torch.arange(rows.shape[0]), batch.verbs]
         seen = [at_verb, pooled(states, inside), pooled(states, mask), tagged, odds, batch.admits]
         state = self.opening(torch.cat(seen, -1))
 
@@ -146,8 +146,8 @@ class SiteReader(nn.Module):
             scenes=rows,
             source_parts=torch.stack(parts, 1),
             references=torch.full_like(rows, -1),
-            reference_parts=state.new_zeros(len(rows), _PARTS, 1),
-            reference_mentions=state.new_zeros(len(rows), _MENTIONS),
+            reference_parts=state.new_zeros(rows.shape[0], _PARTS, mask.shape[1]),
+            reference_mentions=state.new_zeros(rows.shape[0], _MENTIONS),
         )
 
 
@@ -162,7 +162,7 @@ class EnglishReader(nn.Module):
         self.distances = nn.Embedding(4 * _REACH + 1, 1)
         nn.init.zeros_(self.distances.weight)
 
-    def forward(self, batch: Translations, words: Embedded) -> Parsed:
+    def forward(self, batch: Translations[Tensor], words: Embedded) -> Parsed:
         mentions = functional.one_hot(batch.mentions, _MENTIONS).to(words.states.dtype)
         states = self.sentence(words.states + self.mentions(mentions), words.mask)
         as_verb, as_subject, trust, salience = self.roles(states).split([32, 32, 1, 1], -1)
@@ -205,18 +205,16 @@ class PairReader(nn.Module):
         self.pointing = nn.Linear(2 * _BY_WORD, 1)
         self.omitted = perceptron(3 * width + 2 * _OVERALL, width // 2, 1, shape.dropout)
 
-    def forward(self, sites: Sites, source: Embedded, english: Parsed, texts: Tensor) -> Readings:
+    def forward(
+        self, sites: Sites, source: Embedded, references: Embedded, english: Parsed, texts: Tensor
+    ) -> Readings:
         words, mask = english.words, english.words.mask[texts]
         by_word, overall = likeness(source, sites.scenes, sites.source_parts, words, texts)
         helped = (sites.references >= 0).to(overall.dtype)[:, None]
-        if helped.any():
-            rows = sites.references.clamp(min=0)
-            parts = functional.pad(sites.reference_parts, (0, mask.shape[1]))[..., : mask.shape[1]]
-            theirs = likeness(words, rows, parts, words, texts)
-            by_word = torch.cat([by_word, theirs[0] * helped[..., None]], -1)
-            overall = torch.cat([overall, theirs[1] * helped], -1)
-        else:
-            by_word, overall = (torch.cat([own, 0 * own], -1) for own in (by_word, overall))
+        rows = sites.references.clamp(min=0)
+        theirs = likeness(references, rows, sites.reference_parts, words, texts)
+        by_word = torch.cat([by_word, theirs[0] * helped[..., None]], -1)
+        overall = torch.cat([overall, theirs[1] * helped], -1)
         subjects, mentions = english.subjects[texts].exp(), english.mentions[texts]
         is_other = 1 - torch.eye(mask.shape[1], dtype=subjects.dtype)
         subjects, fits = subjects * is_other, _fits(sites, mentions)
@@ -280,17 +278,22 @@ class Network(nn.Module):
         self.sharpen = perceptron(4 * width + told, width, width, shape.dropout)
         self.sharpened = nn.Linear(width + told, 1 + len(PERSONS))
 
-    def sites(self, batch: Sources) -> tuple[Embedded, Sites]:
+    def sites(self, batch: Sources[Tensor]) -> tuple[Embedded, Sites]:
         """The sources' words, and each candidate as the source alone shows it."""
         own = self.embedding(batch.words)
         return own, self.site_reader(batch, own, self.embedding(batch.earlier))
 
-    def parse(self, batch: Translations) -> Parsed:
+    def parse(self, batch: Translations[Tensor]) -> Parsed:
         return self.english_reader(batch, self.embedding(batch.words))
 
-    def read(self, sites: Sites, source: Embedded, english: Parsed, texts: Tensor) -> Readings:
-        """For each site, the translation that `texts` names."""
-        readings: Readings = self.pair_reader(sites, source, english, texts)
+    def read(
+        self, sites: Sites, source: Embedded, references: Embedded, english: Parsed, texts: Tensor
+    ) -> Readings:
+        """For each site, the translation that `texts` names.
+
+        Where no site has a reference, `references` is not used, and the source may stand in.
+        """
+        readings: Readings = self.pair_reader(sites, source, references, english, texts)
         return readings
 
     def with_references(

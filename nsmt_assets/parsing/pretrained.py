@@ -1,0 +1,55 @@
+"""The encoder's weights, read from the file that Hugging Face publishes."""
+
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+
+WIDTH, INNER_WIDTH, HEADS, EPSILON = 768, 3072, 12, 1e-5
+"""The shape of XLM-R base."""
+LINEAR = ("qkv", "attended", "up", "down")
+_PARTS = {
+    "attended": "attention.output.dense",
+    "attention_norm": "attention.output.LayerNorm",
+    "up": "intermediate.dense",
+    "down": "output.dense",
+    "output_norm": "output.LayerNorm",
+}
+_FIRST_POSITION = 2
+"""RoBERTa numbers its positions from after the padding symbol's."""
+
+LayerWeights = dict[str, np.ndarray]
+"""By names such as "qkv.weight". A matrix is [outputs, inputs]."""
+
+
+class Pretrained:
+    def __init__(self, path: Path) -> None:
+        self._file = safe_open(path, "numpy")
+        self._names = {name.removeprefix("roberta."): name for name in self._file.keys()}  # noqa: SIM118
+        self._subwords = self._file.get_slice(self._names["embeddings.word_embeddings.weight"])
+        if self._subwords.get_shape()[1] != WIDTH:
+            raise ValueError("it is not XLM-R base")
+        positions = self._read("embeddings.position_embeddings.weight")[_FIRST_POSITION:]
+        self._positions = positions + self._read("embeddings.token_type_embeddings.weight")[0]
+        self._gain = self._read("embeddings.LayerNorm.weight")
+        self._bias = self._read("embeddings.LayerNorm.bias")
+
+    def _read(self, name: str) -> np.ndarray:
+        return np.asarray(self._file.get_tensor(self._names[name]), np.float32)
+
+    def embedded(self, ids: tuple[int, ...]) -> np.ndarray:
+        """[subwords, width]: the first layer's input. Only these rows of the table are read."""
+        states = np.concatenate([self._subwords[own : own + 1] for own in ids], dtype=np.float32)
+        states += self._positions[: len(ids)]
+        states -= states.mean(-1, keepdims=True)
+        return states / np.sqrt(states.var(-1, keepdims=True) + EPSILON) * self._gain + self._bias
+
+    def layer(self, number: int) -> LayerWeights:
+        """A copy, which the caller may change."""
+        layer, found = f"encoder.layer.{number}", {}
+        for kind in ("weight", "bias"):
+            parts = (f"{layer}.attention.self.{part}.{kind}" for part in ("query", "key", "value"))
+            found[f"qkv.{kind}"] = np.concatenate(list(map(self._read, parts)))
+            for ours, theirs in _PARTS.items():
+                found[f"{ours}.{kind}"] = self._read(f"{layer}.{theirs}.{kind}")
+        return found

@@ -1,0 +1,1 @@
+"""Writing the scorer's networks as the graphs in data/graphs."""
