@@ -1,19 +1,21 @@
 """Measurements that run in a process of their own, so that no engine's settings reach another."""
 
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import ctranslate2
 import numpy as np
 import torch
 
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.fairseq.convert import converted_config, converted_weights
+from nsmt_assets.backends.native.config import EOS
 from nsmt_assets.backends.native.decoding import ctranslate
-from nsmt_assets.backends.native.engine import TrainingJob
+from nsmt_assets.backends.native.engine import TrainingJob, load_engine
 from nsmt_assets.backends.native.models.architectures import build_model
-from nsmt_assets.backends.native.models.weights import load_model
 from nsmt_assets.backends.native.torch_engine import best_translations, configure
 from nsmt_assets.backends.native.training.schedule import learning_rate
 from nsmt_assets.backends.native.training.trainer import Trainer
@@ -48,20 +50,55 @@ def speed(
 
 
 def search(
-    checkpoint: Path, sources: Sentences, device: Device, _: Report
+    engine: str, checkpoint: Path, sources: Sentences, device: Device, _: Report
 ) -> tuple[float, Sentences]:
-    configure(device)
-    model, started = load_model(checkpoint), time.perf_counter()
-    found = best_translations(model, sources, 5, 1.0, only_best=True)
+    searcher, started = load_engine(engine).searcher(checkpoint, device), time.perf_counter()
+    found = searcher(sources, 5, 1.0, True)
     return time.perf_counter() - started, [own[0].symbols for own in found]
 
 
 def ctranslate_search(
     checkpoint: Path, sources: Sentences, device: Device, _: Report
 ) -> tuple[float, Sentences]:
-    translator, started = ctranslate.load(checkpoint, device), time.perf_counter()
-    found = ctranslate.search(translator, sources, 5, 1.0)
-    return time.perf_counter() - started, found
+    """CTranslate2 as its guide sets it up: its own int8, and a translator on each core."""
+    with tempfile.TemporaryDirectory() as folder:
+        ctranslate.convert(checkpoint, Path(folder))
+        translator = ctranslate2.Translator(
+            folder, compute_type="int8", inter_threads=device.threads, intra_threads=1
+        )
+    named = [["</s>" if number == EOS else str(number) for number in own] for own in sources]
+    limit, started = 2 * max(map(len, sources)) + 10, time.perf_counter()
+    found = translator.translate_batch(
+        named,
+        beam_size=5,
+        max_batch_size=64,
+        max_decoding_length=limit,
+        disable_unk=True,
+        suppress_sequences=[["<s>"]],
+    )
+    return time.perf_counter() - started, [[*map(int, own.hypotheses[0])] for own in found]
+
+
+def rereading(
+    checkpoint: Path, texts: Sequence[str], beam: int, device: Device, report: Report
+) -> dict[str, float]:
+    """The seconds of a plain translation, and of one with rereading. The first lines warm up."""
+    from nsmt_assets.backends.backend import Search, Source
+    from nsmt_assets.backends.native.translator import NativeTranslator
+    from nsmt_assets.parsing.parsers import Parser
+    from nsmt_assets.recovery.rereading import reread
+    from nsmt_assets.subjects.analysis import Parsers
+
+    translator, parsers = (
+        NativeTranslator(checkpoint, device, "int8"),
+        Parsers(Parser("es"), Parser("en")),
+    )
+    for lines in (texts[:20], texts[20:]):
+        sources, started = list(map(Source, lines)), time.perf_counter()
+        translator.translate(sources, Search())
+        plain, options = time.perf_counter(), translator.candidates(sources, Search(beam))
+        reread(lines, [None] * len(lines), options, parsers, report)
+    return {"peer": plain - started, "ours": time.perf_counter() - plain}
 
 
 def time_to_bleu(

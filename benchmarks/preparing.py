@@ -13,7 +13,8 @@ from benchmarks.large_corpus import large_corpus
 from benchmarks.places import OUT
 from benchmarks.timing import Row, medians, row, seconds_of
 from nsmt_assets.backends.native.codec import Codec
-from nsmt_assets.backends.native.training.dataset import Sentences, write_sentences
+from nsmt_assets.backends.native.numbering import write_streams
+from nsmt_assets.backends.native.training.dataset import Sentences
 from nsmt_assets.corpus import clean
 from nsmt_assets.corpus.read import read_aligned
 from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter
@@ -43,11 +44,14 @@ def _cleaned() -> pl.DataFrame:
     return clean.clean(clean.with_tokens(pairs, "it"), 1, 200, 9, False)[0]
 
 
+def _streams(pairs: pl.DataFrame) -> dict[str, pl.Series]:
+    return {role: pairs[f"{side}_tokens"] for role, side in _ROLES.items()}
+
+
 def _ours() -> None:
     """What raw_corpus, clean_corpus and training_set do to the text."""
     pairs, codec = _cleaned(), Codec(FOLDER / "codec")
-    for role, side in _ROLES.items():
-        write_sentences(FOLDER, f"train.{role}", codec.encode_lines(pairs[f"{side}_tokens"], side))
+    write_streams(codec, _streams(pairs), FOLDER, "train")
     np.save(FOLDER / "lines.npy", pairs["line"].to_numpy())
 
 
@@ -63,9 +67,7 @@ def prepared() -> Path:
         cased = dict.fromkeys(clean.SIDES, False)
         codec = Codec.create(FOLDER / "codec", FOLDER / "model", pairs, "it", cased)
         for split, part in (("train", pairs), ("valid", pairs.head(100))):
-            for role, side in _ROLES.items():
-                encoded = codec.encode_lines(part[f"{side}_tokens"], side)
-                write_sentences(FOLDER, f"{split}.{role}", encoded)
+            write_streams(codec, _streams(part), FOLDER, split)
     return FOLDER
 
 

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 SEPARATOR = "*sep*"
 """Ends each earlier sentence of a source that has context."""
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
+"""Format 2 added `decoder`. Without it, the engine that trained a model decodes with it."""
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,11 @@ class Trainable(Backend):
     def segmentation(self) -> tuple[str, int] | None:
         """The method and size of the segmentation model that it needs. None if it has its own."""
         return None
+
+    @property
+    def decoder(self) -> str:
+        """What decodes by default with a checkpoint that is trained now. It is stored there."""
+        return self.engine
 
     @property
     def decoding_settings(self) -> dict[str, Any]:

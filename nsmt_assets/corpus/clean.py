@@ -1,14 +1,14 @@
 """Tokenising a corpus, and dropping the pairs that cannot be trained on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import polars as pl
-from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
-from nsmt_assets.parsing.tokens import tokenised
+from nsmt_assets import hardware
+from nsmt_assets.garbage import collect_seldom
+from nsmt_assets.parsing.tokens import each_tokenised, tokenised
 from nsmt_assets.text import moses, spacing
 
 SIDES = ("foreign", "english")
@@ -51,16 +51,21 @@ def restore(pairs: pl.DataFrame, language: str) -> tuple[pl.DataFrame, dict[str,
 def with_tokens(pairs: pl.DataFrame, language: str) -> pl.DataFrame:
     """Add `foreign_tokens` and `english_tokens`, parted by spaces. Of a large corpus, another
     process takes the English."""
-    if pairs.height < 2 * ROWS_AT_ONCE or cpu_count() < 2:
+    if pairs.height < 2 * ROWS_AT_ONCE or hardware.threads() < 2:
         english = _mapped(pairs["english"], tokenised, "en")
         foreign = _mapped(pairs["foreign"], tokenised, language)
     else:
-        with ProcessPoolExecutor(1) as other:
-            slices = (rows["english"] for rows in pairs.iter_slices(ROWS_AT_ONCE))
-            parts = other.map(partial(_changed, change=tokenised, language="en"), slices)
-            foreign = _mapped(pairs["foreign"], tokenised, language)
-            english = pl.concat(parts)
+        foreign, english = map(pl.concat, zip(*_side_by_side(pairs, language), strict=True))
     return pairs.with_columns(foreign_tokens=foreign, english_tokens=english)
+
+
+def _side_by_side(pairs: pl.DataFrame, language: str) -> Iterator[tuple[pl.Series, pl.Series]]:
+    """In step, since a result that waits to be read would hold the other process up."""
+    with ProcessPoolExecutor(1, initializer=collect_seldom) as other:
+        for rows in pairs.iter_slices(ROWS_AT_ONCE):
+            english = other.submit(each_tokenised, rows["english"].to_list(), "en")
+            foreign = _changed(rows["foreign"], tokenised, language)
+            yield foreign, pl.Series(english.result(), dtype=pl.String)
 
 
 def token_count(side: str) -> pl.Expr:
@@ -85,8 +90,8 @@ def clean(
     pairs: pl.DataFrame, min_tokens: int, max_tokens: int, max_ratio: float, drop_untranslated: bool
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The tokenised pairs that stay, and those dropped, each with its first `reason`."""
-    counts = [token_count(side) for side in SIDES]
-    shorter, longer = pl.min_horizontal(counts), pl.max_horizontal(counts)
+    counts = pairs.select(map(token_count, SIDES))
+    shorter, longer = pl.lit(counts.min_horizontal()), pl.lit(counts.max_horizontal())
     faults = {
         "empty": shorter == 0,
         "too_short": shorter < min_tokens,

@@ -10,14 +10,21 @@ from nsmt_assets.corpus.clean import ROWS_AT_ONCE, SIDES
 
 Qualifies = Callable[[pl.DataFrame], list[bool]]
 
-_CANDIDATES_AT_ONCE = 250
+_MAY_BE_ABNORMAL = r"[^ -~¡«»¿À-ÿΑ-Ωά-ώ–—‘’“”]"
+"""NFKC leaves a text as it is if it has only those letters and marks."""
+_CANDIDATES_AT_ONCE = 125
+_ENOUGH_TO_TELL = 50
+"""With so many found, the chance that their share is twice the true one is 1 in 100,000."""
 
 
 def key(side: str) -> pl.Expr:
     """A sentence without its case, spacing and punctuation."""
     text = pl.col(side).str.replace_all(r"&(#x?[0-9a-fA-F]+|amp|apos|quot|lt|gt|nbsp);", "")
-    lowered = text.str.normalize("NFKC").str.to_lowercase().str.replace_all("ς", "σ")
-    return lowered.str.replace_all(r"[^\p{L}\p{N}\p{M}]|ʼ", "")
+    # Normalising is slow, and so is matching each space, so both are spared where they can be.
+    normal = pl.when(text.str.contains(_MAY_BE_ABNORMAL)).then(text).str.normalize("NFKC")
+    lowered = pl.coalesce(normal, text).str.to_lowercase().str.replace_all("ς", "σ")
+    unspaced = lowered.str.replace_all(" ", "", literal=True)
+    return unspaced.str.replace_all(r"[^\p{L}\p{N}\p{M}]|ʼ", "")
 
 
 def each_keys(pairs: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -161,6 +168,20 @@ def draw(candidates: pl.DataFrame, size: int, qualifies: Qualifies | None = None
             found = pl.concat([found, batch])
         candidates = found
     return candidates.head(size)
+
+
+def draw_at_most_a_third(candidates: pl.DataFrame, size: int, qualifies: Qualifies) -> pl.DataFrame:
+    """The first `size` candidates that qualify, or a third of those that do if that is fewer.
+
+    The rest are not judged if those seen so far promise twice as many as are needed.
+    """
+    found, seen = candidates.clear(), 0
+    for batch in qualifying(candidates, qualifies):
+        found, seen = pl.concat([found, batch]), min(seen + _CANDIDATES_AT_ONCE, candidates.height)
+        is_plenty = found.height * candidates.height / seen >= 6 * size
+        if found.height >= 3 * size or (found.height >= max(size, _ENOUGH_TO_TELL) and is_plenty):
+            return found.head(size)
+    return found.head(found.height // 3)
 
 
 def sample(pairs: pl.DataFrame, size: int) -> pl.DataFrame:

@@ -26,6 +26,9 @@ from nsmt_assets.pipeline.study.plan import StudyPlan
 _Echo = Callable[[str], None]
 _Lost = dict[Ref, str | None]
 
+_LONG_CENSUS = 2000
+"""Sentences. Fewer take about as long as writing the report twice."""
+
 
 def run_pending(
     builder: Builder,
@@ -59,6 +62,7 @@ def _run(runs: AssetRuns, left: set[Ref], forced: Collection[Ref], echo: _Echo) 
     launches = any(graph.asset(ref).launches for ref in builder.planner().pending(left, forced))
     width = side_by_side(builder.plan) if launches else 0
     running: dict[Future[_Lost], list[Ref]] = {}
+    has_reported = False
 
     def settle(group: list[Ref], lost: _Lost) -> None:
         failed.update({ref: cause for ref, cause in lost.items() if cause})
@@ -68,6 +72,11 @@ def _run(runs: AssetRuns, left: set[Ref], forced: Collection[Ref], echo: _Echo) 
         try:
             while (pending := builder.planner().pending(left, forced)) or running:
                 busy = [ref for group in running.values() for ref in group]
+                if not (running or has_reported) and (early := _early_summaries(builder, pending)):
+                    # What fails here is tried again, and reported, once the census is done.
+                    _run(runs, set(early), forced, echo)
+                    builder.echo("Only the census and the pronoun counts are left to add.")
+                    has_reported = True
                 group = next_group(graph, pending, busy, width - len(running) if width else None)
                 if group and width and graph.asset(group[0]).launches:
                     running[threads.submit(_in_a_process, runs, group, forced, echo)] = group
@@ -85,6 +94,19 @@ def _run(runs: AssetRuns, left: set[Ref], forced: Collection[Ref], echo: _Echo) 
                 raise Cancelled(STOPPED) from None
             raise
     return failed
+
+
+def _early_summaries(builder: Builder, pending: list[Ref]) -> list[Ref]:
+    """The database and the report, if they would otherwise wait only for a long census."""
+    graph, planner = builder.graph, builder.planner()
+    summaries = [ref for ref in pending if graph.asset(ref).summarises]
+    surveys = [ref for ref in pending if graph.asset(ref).can_wait]
+    if len(summaries) + len(surveys) < len(pending):
+        return []
+    corpora = filter(None, (planner.built(own) for ref in surveys for own in graph.parents(ref)))
+    sizes = [corpus.manifest.tables["pairs"]["rows"] for corpus in corpora]
+    is_long = min(max(sizes, default=0), builder.plan.study.census_size) > _LONG_CENSUS
+    return summaries if is_long else []
 
 
 def _in_a_process(runs: AssetRuns, group: list[Ref], forced: Collection[Ref], echo: _Echo) -> _Lost:

@@ -23,7 +23,7 @@ FILES = ("sentencepiece.bpe.model", "model.safetensors")
 LOWER_LAYERS, UPPER_LAYERS = range(4), range(4, 8)
 """The detector adapts the upper ones. At their top, a word is nearest to its translation (Jalili
 Sabet et al. 2020), so the last four of the twelve are not used."""
-_MOST_ROWS_KEPT = 1000
+_MOST_ROWS_KEPT = 600
 
 Row = tuple[int, ...]
 """Subwords, between the marks that open and close a text."""

@@ -24,7 +24,7 @@ LayerWeights = dict[str, np.ndarray]
 
 class Pretrained:
     def __init__(self, path: Path) -> None:
-        self._file = safe_open(path, "numpy")
+        self._path, self._file = path, safe_open(path, "numpy")
         self._names = {name.removeprefix("roberta."): name for name in self._file.keys()}  # noqa: SIM118
         self._subwords = self._file.get_slice(self._names["embeddings.word_embeddings.weight"])
         if self._subwords.get_shape()[1] != WIDTH:
@@ -35,7 +35,9 @@ class Pretrained:
         self._bias = self._read("embeddings.LayerNorm.bias")
 
     def _read(self, name: str) -> np.ndarray:
-        return np.asarray(self._file.get_tensor(self._names[name]), np.float32)
+        # Opened anew, since what was read stays in memory for as long as the file is open.
+        with safe_open(self._path, "numpy") as file:
+            return np.asarray(file.get_tensor(self._names[name]), np.float32)
 
     def embedded(self, ids: tuple[int, ...]) -> np.ndarray:
         """[subwords, width]: the first layer's input. Only these rows of the table are read."""

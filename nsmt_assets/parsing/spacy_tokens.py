@@ -1,19 +1,24 @@
 """Parsing texts with a spaCy pipeline, in several processes if there are many."""
 
-from collections.abc import Sequence
-from concurrent.futures import Executor, Future
-from typing import Any, NamedTuple
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from nsmt_assets import hardware
 from nsmt_assets.garbage import collect_seldom
 from nsmt_assets.parsing import pipelines
 from nsmt_assets.parsing.spacy_loading import load_pipeline, spare_torch
 
-_TEXTS_A_BATCH = 64
-_CHARACTERS_A_HELPER = 100_000
-"""With fewer, a helper saves less time than it takes to start."""
-_MOST_HELPERS, _IDLE_SECONDS = 3, 120
-"""Each holds half a gigabyte."""
+_TEXTS_A_BATCH = 32
+_CHARACTERS_BEFORE_HELPERS = 100_000
+"""For less work in all, a helper saves less time than it takes to start."""
+_MOST_HELPERS, _IDLE_SECONDS = 3, 60
+"""Each holds a third of a gigabyte."""
+
+_characters_asked = Counter[str]()
+_Item = TypeVar("_Item")
 
 
 class Token(NamedTuple):
@@ -54,13 +59,11 @@ def _start_helper() -> None:
     spare_torch()
 
 
-def _helpers(name: str, texts: Sequence[str]) -> Executor | None:
+def _helpers(name: str, texts: Sequence[str]) -> int:
     count = min(hardware.threads() - 1, _MOST_HELPERS)
-    if not (count and pipelines.is_default(name) and sum(map(len, texts)) >= _CHARACTERS_A_HELPER):
-        return None
-    from joblib.externals.loky import get_reusable_executor
-
-    return get_reusable_executor(count, timeout=_IDLE_SECONDS, initializer=_start_helper)
+    _characters_asked[name] += sum(map(len, texts))
+    is_much = _characters_asked[name] >= _CHARACTERS_BEFORE_HELPERS and len(texts) > _TEXTS_A_BATCH
+    return count if is_much and pipelines.is_default(name) else 0
 
 
 def tokens_of(name: str, texts: Sequence[str]) -> list[list[Token]]:
@@ -68,15 +71,33 @@ def tokens_of(name: str, texts: Sequence[str]) -> list[list[Token]]:
     batches, helpers = hardware.in_parts_of(_TEXTS_A_BATCH, texts), _helpers(name, texts)
     if not helpers:
         return [tokens for batch in batches for tokens in _parsed(name, batch)]
+    from joblib.externals.loky import get_reusable_executor
+
+    # Here first, so that it is fetched once and its errors are plain.
     load_pipeline(name)
-    asked: list[Future[Any]] = [helpers.submit(_parsed, name, own) for own in batches]
+    left, found = deque(enumerate(batches)), dict[int, list[list[Token]]]()
+
+    def work(parse: Callable[[Sequence[str]], list[list[Token]]]) -> None:
+        try:
+            while taken := _next(left):
+                found[taken[0]] = parse(taken[1])
+        finally:
+            left.clear()
+
+    def by_a_helper(batch: Sequence[str]) -> list[list[Token]]:
+        return executor.submit(_parsed, name, batch).result()
+
+    executor = get_reusable_executor(helpers, timeout=_IDLE_SECONDS, initializer=_start_helper)
+    with ThreadPoolExecutor(helpers) as feeders:
+        helping = [feeders.submit(work, by_a_helper) for _ in range(helpers)]
+        work(partial(_parsed, name))
+        for own in helping:
+            own.result()
+    return [tokens for at in range(len(batches)) for tokens in found[at]]
+
+
+def _next(left: deque[_Item]) -> _Item | None:
     try:
-        # The helpers start at the first batch, and this process at the last.
-        found = [
-            _parsed(name, batch) if future.cancel() else future.result()
-            for batch, future in zip(reversed(batches), reversed(asked), strict=True)
-        ]
-    finally:
-        for future in asked:
-            future.cancel()
-    return [tokens for batch in reversed(found) for tokens in batch]
+        return left.popleft()
+    except IndexError:
+        return None

@@ -1,5 +1,6 @@
 """A text as the encoder's subwords, each with its place in the text."""
 
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,12 +22,19 @@ class Tokeniser:
         from sentencepiece import SentencePieceProcessor
 
         self._pieces = SentencePieceProcessor(model_file=str(path))
+        self._is_blank = cache(lambda letter: not self._pieces.normalize(letter))
+
+    def _past_spaces(self, text: str, start: int, end: int) -> int:
+        """It takes some invisible characters for spaces too."""
+        while start < end and self._is_blank(text[start]):
+            start += 1
+        return start
 
     def cut(self, text: str) -> Subwords:
         """The subwords of a text, without the marks that open and close it."""
         found = self._pieces.encode(text, return_type="offset_mapping")
         # A subword does not own the space before it. A space alone belongs to the next letter.
-        starts = [end - len(text[start:end].lstrip()) for start, end in found["offsets"]]
+        starts = [self._past_spaces(text, *own) for own in found["offsets"]]
         ends = [end for _, end in found["offsets"]]
         return Subwords(
             [piece + 1 if piece else _UNKNOWN for piece in found["ids"]],

@@ -17,3 +17,8 @@ def tokenised(text: str, language: str, only_moses: bool = False) -> str:
 
 def tokenise(text: str, language: str) -> list[str]:
     return tokenised(text, language).split()
+
+
+def each_tokenised(lines: list[str], language: str) -> list[str]:
+    """For another process, which then imports no more than this module."""
+    return [tokenised(line, language) for line in lines]

@@ -7,8 +7,6 @@ from itertools import islice
 from typing import Any
 
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.parsing import pipelines
-from nsmt_assets.parsing.spacy_loading import load_pipeline
 from nsmt_assets.text.scripts import LETTER, joined
 
 NEEDS = {"ja": ("sudachipy", "sudachidict_core"), "zh": ("spacy_pkuseg", "opencc")}
@@ -47,6 +45,9 @@ def _segmenter(language: str) -> Any:
     """The one that the language's spaCy pipeline uses, so that both see the same words."""
     require_packages(language)
     if language == "zh":
+        from nsmt_assets.parsing import pipelines
+        from nsmt_assets.parsing.spacy_loading import load_pipeline
+
         cut = load_pipeline(pipelines.default_pipeline("zh")).tokenizer.pkuseg_seg.cut
 
         def in_own_script(text: str) -> list[str]:

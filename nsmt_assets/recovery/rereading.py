@@ -1,7 +1,6 @@
 """Choosing among a model's translations by reading each against its source, with no reference."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 from nsmt_assets.metrics.judging import Judgement
 from nsmt_assets.metrics.lines import judge_lines
@@ -18,20 +17,6 @@ VERSION = 4
 _MEANING, _SUBJECTS = 8.0, 0.3
 """Beside the model's own score. Chosen on the validation split of benchmarks/japanese.yaml."""
 _SOURCES_AT_ONCE = 100
-
-
-class _Candidate(NamedTuple):
-    text: str
-    model: float
-    """Its log-probability, by the length."""
-    meaning: float
-    """The cosine of its vector and the source's."""
-    subjects: float
-    """The share of the source's dropped subjects that it restores as a pronoun."""
-
-    @property
-    def merit(self) -> float:
-        return self.model + _MEANING * self.meaning + _SUBJECTS * self.subjects
 
 
 def reread(
@@ -51,26 +36,35 @@ def reread(
             report(f"reread {start:,} of {len(rows):,} sentences that drop a subject")
         part = rows[start : start + _SOURCES_AT_ONCE]
         lines = [(sources[row], analyses[row], options[row]) for row in part]
-        for row, own in zip(part, _weighed(lines, parsers), strict=True):
-            chosen[row] = max(own, key=lambda candidate: candidate.merit).text
+        for row, merits in zip(part, _merits(lines, parsers), strict=True):
+            chosen[row] = max(merits, key=merits.__getitem__)
     return chosen
 
 
-def _weighed(
+def _merits(
     lines: Sequence[tuple[str, Analysis, Mapping[str, float]]], parsers: Parsers
-) -> list[list[_Candidate]]:
-    texts = [text for _, _, options in lines for text in options]
-    analyses = [analysis for _, analysis, options in lines for _ in options]
-    (judged,) = judge_lines(analyses, [texts], parsers.english, shuffle=False)
-    shares = (_restored_share(line.judgement) for line in judged)
-    vectors = meaning_vectors([*texts, *(source for source, _, _ in lines)])
-    return [
-        [
-            _Candidate(text, score, float(vectors[text] @ vectors[source]), next(shares))
+) -> list[dict[str, float]]:
+    """For each line, the merit of each option that could be the best.
+
+    That is the model's score, the cosine of its meaning and the source's, and the share of the
+    dropped subjects that it restores as a pronoun. The last is costly, so it is worked out only
+    where it could decide.
+    """
+    vectors = meaning_vectors(text for source, _, options in lines for text in (source, *options))
+    found = []
+    for source, _, options in lines:
+        merits = {
+            text: score + _MEANING * float(vectors[text] @ vectors[source])
             for text, score in options.items()
-        ]
-        for source, _, options in lines
-    ]
+        }
+        least = max(merits.values()) - _SUBJECTS
+        found.append({text: merit for text, merit in merits.items() if merit >= least})
+    rivals = [(at, text) for at, merits in enumerate(found) if len(merits) > 1 for text in merits]
+    analyses, texts = [lines[at][1] for at, _ in rivals], [text for _, text in rivals]
+    (judged,) = judge_lines(analyses, [texts], parsers.english, shuffle=False)
+    for (at, text), line in zip(rivals, judged, strict=True):
+        found[at][text] += _SUBJECTS * _restored_share(line.judgement)
+    return found
 
 
 def _restored_share(judgement: Judgement) -> float:

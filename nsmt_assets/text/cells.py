@@ -26,7 +26,9 @@ def whole_characters(text: str) -> str:
 
 def tidy(text: str) -> str:
     """Composed accents and single spaces: what two savings of one sentence have in common."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    text = unicodedata.normalize("NFC", text)
+    # Most need no splitting. The plain space is the only one that is printable.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def column_name(cell: str) -> str:

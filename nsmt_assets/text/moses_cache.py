@@ -4,6 +4,8 @@ Moses looks past a word only to decide on a full stop, an apostrophe or a comma,
 whether the word opens the line and at the class of the next character.
 """
 
+from itertools import compress, count
+from operator import not_
 from typing import Any
 
 _MOST_TYPES = 1_000_000
@@ -24,9 +26,7 @@ class CachedMoses:
     def tokenised(self, text: str) -> str:
         words = text.split()
         parts: list[Any] = list(map(self._anywhere.get, words))
-        at = -1
-        for _ in range(parts.count(None)):
-            at = parts.index(None, at + 1)
+        for at in compress(count(), map(not_, parts)):
             word, following = words[at], words[at + 1][0] if at + 1 < len(words) else ""
             # Moses deletes control characters, and one space cannot serve two apostrophes.
             if word[-1] == following == "'" or not word.isprintable():

@@ -56,7 +56,7 @@ def test_several_cores_give_what_one_does(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     alone = ranked("--json", "--no-cache")
     monkeypatch.setattr("nsmt_assets.hardware.threads", lambda: 2)
-    monkeypatch.setattr("nsmt_assets.parsing.spacy_tokens._CHARACTERS_A_HELPER", 1)
+    monkeypatch.setattr("nsmt_assets.parsing.spacy_tokens._CHARACTERS_BEFORE_HELPERS", 1)
     monkeypatch.setattr("nsmt_assets.parsing.spacy_tokens._TEXTS_A_BATCH", 4)
     monkeypatch.setattr("nsmt_assets.metrics.sentences._OUTPUTS_AT_ONCE", 60)
     assert ranked("--json", "--no-cache") == alone

@@ -86,5 +86,5 @@ def test_a_large_corpus_gets_the_same_tokens_from_two_processes(monkeypatch):
     pairs = frame(*((f"L'anno {n}, sì.", f"It's year {n}, yes.") for n in range(7)))
     alone = clean.with_tokens(pairs, "it")
     monkeypatch.setattr(clean, "ROWS_AT_ONCE", 3)
-    monkeypatch.setattr(clean, "cpu_count", lambda: 2)
+    monkeypatch.setattr("nsmt_assets.hardware.threads", lambda: 2)
     assert clean.with_tokens(pairs, "it").equals(alone)

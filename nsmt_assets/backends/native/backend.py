@@ -65,6 +65,12 @@ class NativeBackend(Trainable):
         return {"engine": self.engine, **self.model, **self.training}
 
     @property
+    def decoder(self) -> str:
+        """fairseq keeps its own search, and a reconstructor reranks what torch's finds."""
+        is_plain = self.request.architecture == "transformer" and not self._needing_attention
+        return "int8" if is_plain and self.engine == NativeBackend.engine else self.engine
+
+    @property
     def segmentation(self) -> tuple[str, int]:
         request = self.request
         size = request.vocabulary_size or preset(request.size)["vocabulary_size"]

@@ -110,8 +110,9 @@ class Codec:
         if word not in cached:
             symbols = self._symbols(word, side)
             numbers = [self.vocabulary.number(symbol, side == self.target) for symbol in symbols]
-            spelt = (number for symbol in symbols for number in self._spell(symbol, side))
-            cached[word] = list(spelt) if UNK in numbers else numbers
+            if UNK in numbers:
+                numbers = [number for symbol in symbols for number in self._spell(symbol, side)]
+            cached[word] = numbers
         return cached[word]
 
     def encode_tokens(self, tokens: Iterable[str], side: str) -> list[int]:
@@ -123,15 +124,19 @@ class Codec:
         for at in range(0, len(lines), ROWS_AT_ONCE):
             # The empty word after a line's last space stands for the end symbol.
             sentences = (lines.slice(at, ROWS_AT_ONCE) + " ").str.split(" ")
-            words = sentences.explode()
-            types = words.unique()
+            words = sentences.explode().cast(pl.Categorical(pl.Categories.random()))
+            which, types = words.to_physical().to_numpy(), words.unique()
             spellings = [self._word(word, side) if word else [EOS] for word in types.to_list()]
-            sizes = np.fromiter(map(len, spellings), np.int32)
-            which = words.cast(pl.Enum(types)).to_physical().to_numpy()
-            lengths = sizes[which]
-            ends = lengths.cumsum()
-            places = np.repeat(sizes.cumsum()[which] - ends, lengths) + np.arange(ends[-1])
-            numbers = np.fromiter(chain.from_iterable(spellings), np.int32)[places]
+            # By a word's code: how many numbers spell it, and where they end among all spellings.
+            codes = types.to_physical().to_numpy()
+            sizes, spelt_to = np.zeros((2, codes.max() + 1), np.int32)
+            sizes[codes] = np.fromiter(map(len, spellings), np.int32)
+            spelt_to[codes] = sizes[codes].cumsum()
+            lengths = sizes.take(which)
+            ends = lengths.cumsum(dtype=np.int32)
+            places = np.repeat(spelt_to.take(which) - ends, lengths)
+            places += np.arange(ends[-1], dtype=np.int32)
+            numbers = np.fromiter(chain.from_iterable(spellings), np.int32).take(places)
             yield numbers, np.diff(ends[sentences.list.len().cum_sum().to_numpy() - 1], prepend=0)
 
     def tokens(self, text: str, side: str) -> list[str]:

@@ -18,6 +18,7 @@ ENGINES = {
 DECODERS = {
     "torch": ENGINES["torch"],
     "ctranslate2": "nsmt_assets.backends.native.decoding.ctranslate:CTranslateEngine",
+    "int8": "nsmt_assets.backends.native.decoding.ctranslate:Int8Engine",
 }
 """What can search with a checkpoint that another engine trained."""
 

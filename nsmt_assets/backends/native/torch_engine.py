@@ -25,9 +25,12 @@ from nsmt_assets.backends.native.training.trainer import Trainer
 from nsmt_assets.backends.precision import autocast
 from nsmt_assets.backends.trainable import Trained
 
-_SYMBOLS_IN_A_SEARCH = 7_000
+_SYMBOLS_IN_A_SEARCH = 14_000
 _PAIRS_IN_A_SCORING = 32
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
+Searcher = Callable[[Sequence[Sequence[int]], int, float, bool], list[list[Hypothesis]]]
+"""Takes sources, the beam, the length penalty, and whether only the best of each is wanted."""
 
 
 class TorchEngine:
@@ -48,16 +51,16 @@ class TorchEngine:
         length_penalty: float,
         device: Device,
     ) -> list[list[int]]:
-        configure(device)
-        found = best_translations(
-            load_model(checkpoint, device.name),
-            sources,
-            beam,
-            length_penalty,
-            device,
-            only_best=True,
-        )
+        found = self.searcher(checkpoint, device)(sources, beam, length_penalty, True)
         return [own[0].symbols if own else [] for own in found]
+
+    def searcher(self, checkpoint: Path, device: Device) -> Searcher:
+        """Load the model, ready to search."""
+        configure(device)
+        model = load_model(checkpoint, device.name)
+        return lambda sources, beam, length_penalty, only_best: best_translations(
+            model, sources, beam, length_penalty, device, only_best
+        )
 
     def score(
         self,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nsmt_assets.backends.attention import AttentionMap
 from nsmt_assets.backends.backend import Form, Search, Source, Translator
@@ -34,7 +34,7 @@ class NativeTranslator(Translator):
         self.checkpoint, self.device = checkpoint, device
         self.codec = codec = Codec(checkpoint / "codec")
         stamped = read_stamped(checkpoint / "checkpoint.json", CHECKPOINT_FORMAT)
-        self.engine = engine or stamped["engine"]
+        self.engine = engine or stamped.get("decoder", stamped["engine"])
         self.form = Form(
             codec.source == "english",
             codec.context,
@@ -85,14 +85,10 @@ class NativeTranslator(Translator):
 
     def candidates(self, sources: Sequence[Source], search: Search) -> list[dict[str, float]]:
         """Of a source that is translated in parts, only the last part varies."""
-        from nsmt_assets.backends.native import torch_engine
-        from nsmt_assets.backends.native.models.weights import load_model
-
-        torch_engine.configure(self.device)
-        model, readings = load_model(self.checkpoint, self.device.name), self.readings(sources)
-        found = torch_engine.best_translations(
-            model, [*map(self.numbers, readings)], search.beam, search.length_penalty, self.device
-        )
+        # The first candidate must be what `translate` gives, and int8 rounds otherwise than torch.
+        engine: Any = load_engine("int8" if self.engine == "int8" else "torch")
+        searcher, readings = engine.searcher(self.checkpoint, self.device), self.readings(sources)
+        found = searcher([*map(self.numbers, readings)], search.beam, search.length_penalty, False)
         options = [{"": 0.0} for _ in sources]
         for reading, own in zip(readings, found, strict=True):
             before = max(options[reading.row], key=options[reading.row].__getitem__)

@@ -73,7 +73,7 @@ def checkpoint(plan: StudyPlan, name: str, seed: int) -> Asset:
             job.inputs["training_set"].path("pairs"), columns=[side], glob=False
         )
         detokeniser.learn(targets[side], language, job.folder)
-        stamp = {"format": CHECKPOINT_FORMAT, "engine": backend.engine}
+        stamp = {"format": CHECKPOINT_FORMAT, "engine": backend.engine, "decoder": backend.decoder}
         write_json(job.folder / "checkpoint.json", stamp)
         run = run_of(job, name, seed)
         curve = frame_of(LearningCurve, (LearningCurve(**run, **point) for point in trained.curve))

@@ -16,6 +16,7 @@ from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Built, Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.subjects.findings import Analysis
+from nsmt_assets.subjects.judge.vectors import forget_vectors
 
 UNSHARED = "unshared"
 """The table of the shared set's pairs that the languages no longer share.
@@ -151,7 +152,10 @@ def _held_out(
 
 
 def _analysed(plan: StudyPlan, language: str, pairs: pl.DataFrame) -> list[Analysis]:
-    return plan.parsers(language).analyse(pairs["foreign"].to_list(), pairs["english"].to_list())
+    found = plan.parsers(language).analyse(pairs["foreign"].to_list(), pairs["english"].to_list())
+    # The whole corpus is in memory meanwhile.
+    forget_vectors()
+    return found
 
 
 def has_sites(plan: StudyPlan, language: str, pairs: pl.DataFrame) -> list[bool]:
@@ -169,11 +173,11 @@ def _draw_gender(plan: StudyPlan, job: Job, candidates: pl.DataFrame, size: int)
         found = (
             with_genders(candidates).filter(pl.col("genders").list.contains(gender)).drop("genders")
         )
-        return split.draw(found, 3 * count, qualifies)
+        return split.draw_at_most_a_third(found, count, qualifies)
 
     she = draw("she", size // 2)
-    he = draw("he", she.height // 3)
-    return pl.concat(found.head(he.height // 3) for found in (he, she))
+    he = draw("he", she.height)
+    return pl.concat([he, she.head(he.height)])
 
 
 def split_assets(plan: StudyPlan) -> Iterator[Asset]:

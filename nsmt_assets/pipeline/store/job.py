@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,8 +89,11 @@ class Job:
 
     def write(self, name: str, table: pl.DataFrame, shown: bool = True) -> None:
         """A table that is not shown is for the next step only, and has no preview."""
-        table.write_parquet(self.folder / f"{name}.parquet", compression_level=1)
-        self.manifest.files[f"{name}.parquet"] = table_digest(table)
+        path = self.folder / f"{name}.parquet"
+        with ThreadPoolExecutor(1) as other:
+            written = other.submit(table.clone().write_parquet, path, compression_level=1)
+            self.manifest.files[path.name] = table_digest(table)
+            written.result()
         if not shown:
             return
         self.manifest.tables[name] = {

@@ -99,7 +99,11 @@ def _with_joined(
             if first & second and tag.kinds["null"] > tag.chance / 2:
                 found[word.index] = tag._replace(word=word)
             elif first & second and word.index in doubted:
-                found[word.index] = doubted[word.index]
+                # The tagger took it for no verb, so it has said little of its subject.
+                kinds = dict.fromkeys(tag.kinds, 0.0) | {"shared": tag.chance}
+                own = doubted[word.index]
+                has_subject = _likeliest(tag.kinds) in _WITH_SUBJECT
+                found[word.index] = own._replace(kinds=kinds, site=0.0) if has_subject else own
     return [found[index] for index in sorted(found)]
 
 

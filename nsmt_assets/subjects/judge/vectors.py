@@ -21,6 +21,11 @@ def key_of(text: Text) -> Key:
     return text.spelling, text.spans
 
 
+def forget_vectors() -> None:
+    """Free their memory, where the texts will not come again."""
+    _kept.clear()
+
+
 def word_vectors(texts: Iterable[Text]) -> Vectors:
     """A word's vector is the mean of its subwords'. What several systems wrote is read once."""
     keys = list(dict.fromkeys(map(key_of, texts)))

@@ -7,19 +7,27 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import ctranslate2
 import torch
+from torch import Tensor
 
+from nsmt_assets.backends import interruption
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.memory import TOO_LARGE
-from nsmt_assets.backends.native.config import PAD
+from nsmt_assets.backends.native.config import PAD, ModelConfig
+from nsmt_assets.backends.native.decoding.search import Hypothesis
 from nsmt_assets.backends.native.models.transformer import positions
 from nsmt_assets.backends.native.models.weights import load_config, load_model
-from nsmt_assets.backends.native.torch_engine import TorchEngine
+from nsmt_assets.backends.native.torch_engine import Searcher, TorchEngine
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.hardware import in_parts_of
 
 Sentences = Sequence[Sequence[int]]
 _SPECIALS = ["<s>", "</s>", "<unk>"]
-_MOST_POSITIONS, _BATCH = 8192, 64
+_MOST_POSITIONS, _BATCH, _SOURCES_BETWEEN_POLLS = 8192, 64, 512
+_LARGEST_WEIGHT = 63
+"""Seven bits. With eight, as CTranslate2 rounds them itself, AVX2's sums of two products overflow,
+which changes a quarter of a small model's translations and costs up to 0.5 BLEU."""
 _CUBLAS = "libcublas.so.12"
 LACKS_CUBLAS = (
     f"decoding with torch, since on a GPU CTranslate2 needs cuBLAS 12 ({_CUBLAS}), which is not "
@@ -38,17 +46,25 @@ def can_use(device: Device) -> bool:
     return True
 
 
-def _linear(spec: Any, *layers: Any) -> None:
-    spec.weight = torch.cat([layer.weight for layer in layers]).numpy()
-    spec.bias = torch.cat([layer.bias for layer in layers]).numpy()
+def _matrix(spec: Any, weight: Tensor, in_integers: bool) -> None:
+    spec.weight = weight.numpy()
+    if in_integers:
+        scales = _LARGEST_WEIGHT / weight.abs().amax(1).clamp(min=1e-20)
+        spec.weight = (weight * scales[:, None]).round().to(torch.int8).numpy()
+        spec.weight_scale = scales.numpy()
 
 
 def _norm(spec: Any, norm: Any) -> None:
     spec.gamma, spec.beta = norm.weight.numpy(), norm.bias.numpy()
 
 
-def _stack(spec: Any, layers: Any, last_norm: Any, table: Any, model: Any) -> None:
-    config = model.config
+def _stack(
+    spec: Any, layers: Any, last_norm: Any, table: Any, config: ModelConfig, in_integers: bool
+) -> None:
+    def _linear(spec: Any, *parts: Any) -> None:
+        _matrix(spec, torch.cat([part.weight for part in parts]), in_integers)
+        spec.bias = torch.cat([part.bias for part in parts]).numpy()
+
     (
         spec.embeddings[0] if isinstance(spec.embeddings, list) else spec.embeddings
     ).weight = table.numpy()
@@ -70,14 +86,10 @@ def _stack(spec: Any, layers: Any, last_norm: Any, table: Any, model: Any) -> No
             _norm(theirs.attention.layer_norm, cross.norm)
 
 
-def convert(checkpoint: Path, folder: Path, symbols: Sequence[str] = ()) -> None:
+def convert(
+    checkpoint: Path, folder: Path, symbols: Sequence[str] = (), in_integers: bool = False
+) -> None:
     """Write a Transformer for CTranslate2. Without `symbols`, each is named by its number."""
-    try:
-        import ctranslate2
-    except ImportError:
-        raise NsmtError(
-            "This needs the extra: run `pip install '.[ctranslate2]'` in the checkout."
-        ) from None
     model = load_model(checkpoint).requires_grad_(False)
     config = model.config
     spec = ctranslate2.specs.TransformerSpec.from_config(
@@ -88,10 +100,13 @@ def convert(checkpoint: Path, folder: Path, symbols: Sequence[str] = ()) -> None
         model.encoder,
         model.encoder_norm,
         (model.source_embedding or model.embedding).weight,
-        model,
+        config,
+        in_integers,
     )
-    _stack(spec.decoder, model.decoder, model.decoder_norm, model.output_weight, model)
-    spec.decoder.projection.weight = model.output_weight.numpy()
+    _stack(
+        spec.decoder, model.decoder, model.decoder_norm, model.output_weight, config, in_integers
+    )
+    _matrix(spec.decoder.projection, model.output_weight, in_integers)
     names = list(map(_name, range(config.vocabulary_size)))
     names[len(_SPECIALS) : len(symbols)] = symbols[len(_SPECIALS) :]
     spec.register_source_vocabulary(names)
@@ -102,43 +117,49 @@ def convert(checkpoint: Path, folder: Path, symbols: Sequence[str] = ()) -> None
     spec.save(str(folder))
 
 
-def load(checkpoint: Path, device: Device) -> Any:
+def load(checkpoint: Path, device: Device, in_integers: bool = False) -> Any:
     """With a translator on each core, which is its fastest."""
+    floats = "float16" if device.mixed_precision and device.name == "cuda" else "float32"
     with tempfile.TemporaryDirectory() as folder:
-        convert(checkpoint, Path(folder))
-        import ctranslate2
-
+        convert(checkpoint, Path(folder), in_integers=in_integers)
         return ctranslate2.Translator(
             folder,
             device.name,
-            compute_type="float16"
-            if device.mixed_precision and device.name == "cuda"
-            else "float32",
+            compute_type="int8" if in_integers else floats,
             inter_threads=device.threads,
             intra_threads=1,
         )
 
 
 def search(
-    translator: Any, sources: Sentences, beam: int, length_penalty: float, batch: int = _BATCH
-) -> list[list[int]]:
+    translator: Any, sources: Sentences, beam: int, length_penalty: float, **options: Any
+) -> list[list[Hypothesis]]:
     """Sources go by length, so that each has the limit on its output that our search gives it."""
     results: dict[int, Any] = {}
-    for length, group in groupby(sorted(enumerate(sources), key=_length), key=_length):
-        rows, own = zip(*group, strict=True)
-        waiting = translator.translate_batch(
-            [[_name(number) for number in source] for source in own],
-            beam_size=beam,
-            length_penalty=length_penalty,
-            max_batch_size=batch,
-            max_input_length=0,
-            max_decoding_length=2 * length + 10,
-            disable_unk=True,
-            suppress_sequences=[[_name(PAD)]],
-            asynchronous=True,
-        )
-        results.update(zip(rows, waiting, strict=True))
-    return [[*map(int, results[row].result().hypotheses[0])] for row in range(len(sources))]
+    longest_first = sorted(enumerate(sources), key=_length, reverse=True)
+    for length, group in groupby(longest_first, key=_length):
+        for part in in_parts_of(_SOURCES_BETWEEN_POLLS, list(group)):
+            interruption.stop_if_asked()
+            waiting = translator.translate_batch(
+                [[_name(number) for number in source] for _, source in part],
+                beam_size=beam,
+                length_penalty=length_penalty,
+                max_input_length=0,
+                max_decoding_length=2 * length + 10,
+                disable_unk=True,
+                suppress_sequences=[[_name(PAD)]],
+                return_scores=True,
+                asynchronous=True,
+                **{"max_batch_size": _BATCH} | options,
+            )
+            results.update(zip((row for row, _ in part), waiting, strict=True))
+    return [
+        [
+            Hypothesis(score, [*map(int, names)])
+            for score, names in zip(own.scores, own.hypotheses, strict=True)
+        ]
+        for own in (results[row].result() for row in range(len(sources)))
+    ]
 
 
 def _length(item: tuple[int, Sequence[int]]) -> int:
@@ -152,19 +173,42 @@ def _name(number: int) -> str:
 class CTranslateEngine(TorchEngine):
     """What CTranslate2 has no model or no cuBLAS for is left to the torch engine."""
 
-    def search(
-        self, checkpoint: Path, sources: Sentences, beam: int, length_penalty: float, device: Device
-    ) -> list[list[int]]:
+    in_integers = False
+
+    def _runs_on(self, device: Device) -> bool:
+        return can_use(device)
+
+    def searcher(self, checkpoint: Path, device: Device) -> Searcher:
         config = load_config(checkpoint)
-        if config.architecture != "transformer" or config.second_encoder or not can_use(device):
-            return super().search(checkpoint, sources, beam, length_penalty, device)
-        translator, batch = load(checkpoint, device), _BATCH
-        while batch:
-            try:
-                return search(translator, sources, beam, length_penalty, batch)
-            except RuntimeError as error:
-                # CTranslate2 has no class of its own for it.
-                if "out of memory" not in str(error):
-                    raise
-                batch //= 4
-        raise NsmtError(TOO_LARGE)
+        if (
+            config.architecture != "transformer"
+            or config.second_encoder
+            or not self._runs_on(device)
+        ):
+            return super().searcher(checkpoint, device)
+        translator = load(checkpoint, device, self.in_integers)
+
+        def found(
+            sources: Sentences, beam: int, length_penalty: float, only_best: bool
+        ) -> list[list[Hypothesis]]:
+            options = {"max_batch_size": _BATCH, "num_hypotheses": 1 if only_best else beam}
+            while options["max_batch_size"]:
+                try:
+                    return search(translator, sources, beam, length_penalty, **options)
+                except RuntimeError as error:
+                    # CTranslate2 has no class of its own for it.
+                    if "out of memory" not in str(error):
+                        raise
+                    options["max_batch_size"] //= 4
+            raise NsmtError(TOO_LARGE)
+
+        return found
+
+
+class Int8Engine(CTranslateEngine):
+    """Multiplies 8-bit integers, on a CPU. A GPU is left to the torch engine."""
+
+    in_integers = True
+
+    def _runs_on(self, device: Device) -> bool:
+        return device.name == "cpu"

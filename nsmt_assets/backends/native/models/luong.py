@@ -9,6 +9,9 @@ from nsmt_assets.backends.native.config import PAD, ModelConfig
 from nsmt_assets.backends.native.models.matmul import Linear
 from nsmt_assets.backends.native.models.seq2seq import DecoderState, Dropout, Seq2Seq
 
+_MOST_LENGTHS_APART = 8
+"""A search's sources come by length. Those of each length are read apart, with no padding."""
+
 
 class Lstm(Seq2Seq):
     """The source reaches the decoder only as its first state. Each output is fed back in."""
@@ -31,7 +34,20 @@ class Lstm(Seq2Seq):
 
     def encode(self, source: Tensor) -> DecoderState:
         mask = source != PAD
-        lengths, x, start = mask.sum(1).cpu(), self.dropout(self.embed_source(source.T)), []
+        lengths, counts = mask.sum(1).unique_consecutive(return_counts=True)
+        if self.training or source.is_cuda or len(lengths) > _MOST_LENGTHS_APART:
+            states, start = self._read(source)
+        else:
+            groups = zip(source.split(counts.tolist()), lengths.tolist(), strict=True)
+            parts, starts = zip(*(self._read(rows[:, :n]) for rows, n in groups), strict=True)
+            states = torch.cat([F.pad(x, (0, 0, 0, source.size(1) - x.size(1))) for x in parts])
+            start = list(map(torch.cat, zip(*starts, strict=True)))
+        return DecoderState(self._remember(states, mask), [torch.zeros_like(start[0]), *start])
+
+    def _read(self, source: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """The top layer's states, and the first hidden state and cell of each decoder layer."""
+        lengths = (source != PAD).sum(1).cpu()
+        x, start = self.dropout(self.embed_source(source.T)), []
         is_padded = int(lengths.min()) < source.size(1)
         for layer in self.encoder:
             # Packing loses the CPU's fused kernel, so it is kept for batches that need it.
@@ -43,8 +59,7 @@ class Lstm(Seq2Seq):
                 self.first_hidden(hidden.transpose(0, 1).flatten(1)),
                 self.first_cell(cell.transpose(0, 1).flatten(1)),
             ]
-        fed = torch.zeros_like(start[0])
-        return DecoderState(self._remember(x.transpose(0, 1), mask), [fed, *start])
+        return x.transpose(0, 1), start
 
     def _remember(self, states: Tensor, mask: Tensor) -> list[Tensor]:
         return []
