@@ -146,7 +146,8 @@ def minimal_pairs(language: str, size: int) -> list[list[tuple[str, frozenset[st
     English subjects. Each comes with those that it admits."""
     own, draw = grammar(language), random.Random("minimal pairs")
     found: dict[object, list[tuple[str, frozenset[str]]]] = {}
-    for meaning in islice(_meanings(True), 200 * size):
+    # Finnish has fewer pairs than may be asked for, and its last few take long to find.
+    for meaning in islice(_meanings(True), 60 * size):
         if len(found) == size:
             break
         if meaning.link:

@@ -141,6 +141,7 @@ def attention(plan: StudyPlan, name: str) -> Asset:
         recipe,
         plan.languages_of(name),
         plan.architectures_of(name),
+        version=2,
         experiment=name,
         evaluates=True,
     )

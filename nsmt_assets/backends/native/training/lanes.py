@@ -20,7 +20,7 @@ LANES = 2
 class Lanes:
     def __init__(self, weights: Sequence[Tensor], threads: int) -> None:
         self._weights, self._threads = weights, threads // LANES
-        self._pool = ThreadPoolExecutor(LANES, initializer=self._set_up)
+        self.pool = ThreadPoolExecutor(LANES, initializer=self._set_up)
         self._set_up()
 
     def _set_up(self) -> None:
@@ -39,7 +39,7 @@ class Lanes:
 
         shares = np.array_split(rows, min(LANES, len(rows)))
         seeds = torch.randint(2**62, (LANES,)).tolist()
-        reported, gradients = zip(*self._pool.map(lane, shares, seeds), strict=True)
+        reported, gradients = zip(*self.pool.map(lane, shares, seeds), strict=True)
         for weights, *parts in zip(self._weights, *gradients, strict=True):
             # The fused optimiser reads a gradient as it lies in memory.
             weights.grad = None if parts[0] is None else sum(parts[1:], parts[0]).contiguous()

@@ -4,7 +4,7 @@ torch's own orthogonalises one matrix at a time in bfloat16, which most CPUs onl
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
@@ -44,19 +44,24 @@ def orthogonalised(matrices: Tensor) -> Tensor:
 class Muon(torch.optim.Optimizer):
     def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
         super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
+        self.each: Callable[..., Iterable[None]] = map
+        """How it goes through the shapes of matrix. A pool's `map` shares them among threads."""
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        (group,) = self.param_groups
         by_shape = defaultdict[torch.Size, list[Tensor]](list)
-        for weights in group["params"]:
+        for weights in self.param_groups[0]["params"]:
             if weights.grad is not None:
                 by_shape[weights.shape].append(weights)
-        for shape, alike in by_shape.items():
-            steps = orthogonalised(torch.stack(list(map(self._ahead, alike))))
-            length = group["lr"] * _AS_ADAM * max(shape) ** 0.5
-            for weights, step in zip(alike, steps, strict=True):
-                weights.mul_(1 - group["lr"] * group["weight_decay"]).sub_(step, alpha=length)
+        list(self.each(self._move, by_shape.values()))
+
+    @torch.no_grad()
+    def _move(self, alike: list[Tensor]) -> None:
+        (group,) = self.param_groups
+        steps = orthogonalised(torch.stack(list(map(self._ahead, alike))))
+        length = group["lr"] * _AS_ADAM * max(alike[0].shape) ** 0.5
+        for weights, step in zip(alike, steps, strict=True):
+            weights.mul_(1 - group["lr"] * group["weight_decay"]).sub_(step, alpha=length)
 
     def _ahead(self, weights: Tensor) -> Tensor:
         """The gradient with Nesterov's momentum."""

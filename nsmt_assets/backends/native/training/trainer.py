@@ -74,6 +74,8 @@ class Trainer(Learner):
         learning = [weights for weights in self.model.parameters() if weights.requires_grad]
         has_lanes = is_plain_cpu and device.threads % LANES == 0
         self._lanes = Lanes(learning, device.threads) if has_lanes else None
+        if self._lanes and isinstance(muon := self.optimizers.get("muon"), Muon):
+            muon.each = self._lanes.pool.map
 
     def batches(self, epoch: int) -> list[np.ndarray]:
         config = self.config
