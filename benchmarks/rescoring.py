@@ -1,14 +1,13 @@
 """`nsmt score` on a test set that it has analysed, against the same from nothing."""
 
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.places import data
-from benchmarks.timing import Row, medians, row, seconds_of
+from benchmarks.timing import Row, row, seconds_of
 from nsmt_assets import locations
 from nsmt_assets.corpus.read import read_table
 from nsmt_assets.parsing import pipelines
@@ -34,12 +33,11 @@ def measure() -> Iterator[Row]:
         for file, lines in texts.items():
             (folder / file).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
-        def score(hyp: str, from_nothing: bool) -> float:
-            if from_nothing:
-                shutil.rmtree(folder / "analyses", ignore_errors=True)
+        def score(hyp: str) -> float:
             files = ["--src", folder / "src", "--ref", folder / "ref", "--hyp", folder / hyp]
             command = [sys.executable, "-m", "nsmt_assets", "score", "--lang", "es", *files]
             return seconds_of(command, env=os.environ | {"NSMT_CACHE": name})
 
-        found = medians({"peer": lambda: score("hyp7", True), "ours": lambda: score("hyp8", False)})
-    yield row("rescore", found, "s", sentences=pairs.height)
+        found = {"peer": score("hyp7"), "ours": score("hyp8")}
+        unchanged = score("hyp8")
+    yield row("rescore", found, "s", sentences=pairs.height, unchanged=unchanged)

@@ -3,6 +3,7 @@
 import ctypes
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Literal
 
@@ -63,7 +64,10 @@ def in_integers(layer: LayerWeights) -> LayerWeights:
 
 
 class Layers:
-    """Some of the encoder's layers, ready to run. No text's result depends on another text."""
+    """Some of the encoder's layers, ready to run.
+
+    On a CPU no text's result depends on another text. On a GPU its last bits may.
+    """
 
     def __init__(
         self, read: Callable[[int], LayerWeights], numbers: range, precision: Precision
@@ -120,14 +124,24 @@ def _on_gpu(layers: Sequence[LayerWeights]) -> Callable[[np.ndarray], np.ndarray
         own.load_state_dict(weights, assign=True)
         stack.append(own.eval())
 
+    @torch.no_grad()
     def through(states: np.ndarray) -> np.ndarray:
-        try:
-            with torch.no_grad():
-                return stack.to(_GPU)(torch.from_numpy(states).to(_GPU)).cpu().numpy()
-        except torch.OutOfMemoryError:
-            raise NsmtError(
-                "The GPU has too little free memory for the scorer, which needs about 1 GB. Run "
-                "again when it is free, or use the CPU: set CUDA_VISIBLE_DEVICES to nothing."
-            ) from None
+        with _within_gpu_memory():
+            return stack(torch.from_numpy(states).to(_GPU)).cpu().numpy()
 
+    with _within_gpu_memory():
+        stack.to(_GPU)
     return through
+
+
+@contextmanager
+def _within_gpu_memory() -> Iterator[None]:
+    import torch
+
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise NsmtError(
+            "The GPU has too little free memory for the scorer. Run again when it is free, or use "
+            "the CPU: set CUDA_VISIBLE_DEVICES to nothing, or `compute: {device: cpu}` in a study."
+        ) from None

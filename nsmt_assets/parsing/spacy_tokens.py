@@ -1,5 +1,7 @@
 """Parsing texts with a spaCy pipeline, in several processes if there are many."""
 
+import multiprocessing
+import signal
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -55,6 +57,8 @@ def _parsed(name: str, texts: Sequence[str]) -> list[list[Token]]:
 
 
 def _start_helper() -> None:
+    # Ctrl+C is for the process that started it, which then ends it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_seldom()
     spare_torch()
 
@@ -63,7 +67,9 @@ def _helpers(name: str, texts: Sequence[str]) -> int:
     count = min(hardware.threads() - 1, _MOST_HELPERS)
     _characters_asked[name] += sum(map(len, texts))
     is_much = _characters_asked[name] >= _CHARACTERS_BEFORE_HELPERS and len(texts) > _TEXTS_A_BATCH
-    return count if is_much and pipelines.is_default(name) else 0
+    # A worker of a user's own pool may start no process.
+    is_allowed = pipelines.is_default(name) and not multiprocessing.current_process().daemon
+    return count if is_much and is_allowed else 0
 
 
 def tokens_of(name: str, texts: Sequence[str]) -> list[list[Token]]:

@@ -1,3 +1,5 @@
+import unicodedata
+
 import polars as pl
 import pytest
 from hypothesis import given
@@ -80,3 +82,28 @@ def test_a_sample_keeps_the_order_and_cuts_at_most_one_document(lengths, size, h
     assert drawn.equals(corpus.filter(pl.col("line").is_in(drawn["line"].implode())))
     counts = drawn["doc"].drop_nulls().value_counts().rows()
     assert sum(count < lengths[int(doc)] for doc, count in counts) <= 1
+
+
+@given(st.text("aAéÉe\u0301ΣςΆάİ ’ʼ«…½ﬁＡ\u00a0ª.1我", max_size=8))
+def test_a_key_is_the_lowered_letters_and_digits_of_the_normal_form(text):
+    lowered = unicodedata.normalize("NFKC", text).lower().replace("ς", "σ").replace("ʼ", "")
+    wanted = "".join(c for c in lowered if unicodedata.category(c)[0] in "LNM")
+    assert pl.DataFrame({"english": [text]}).select(split.key("english")).item() == wanted
+
+
+@pytest.mark.parametrize(
+    ("candidates", "one_in", "drawn", "most_judged"),
+    [(50_000, 4, 60, 250), (1000, 4, 60, 750), (600, 4, 50, 600), (2000, 500, 1, 2000)],
+)
+def test_a_draw_takes_at_most_a_third_and_judges_few_of_plenty(
+    candidates, one_in, drawn, most_judged
+):
+    judged = []
+
+    def qualifies(pairs):
+        judged.extend(pairs["line"])
+        return [line % one_in == 0 for line in pairs["line"]]
+
+    found = split.draw_at_most_a_third(frame([("a", "b")] * candidates), 60, qualifies)
+    assert found["line"].to_list() == list(range(0, drawn * one_in, one_in))
+    assert len(judged) <= most_judged
