@@ -31,7 +31,7 @@ def _model_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--engine",
     type=click.Choice(DECODING_ENGINES),
-    help="By default int8 for a Transformer of the torch engine, else the one that trained it.",
+    help="By default int8 for a model of the torch engine, else the one that trained it.",
 )
 @click.option("--beam", type=click.IntRange(1, 100), help="By default the study's.")
 @click.option(

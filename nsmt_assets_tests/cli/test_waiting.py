@@ -22,7 +22,7 @@ def test_a_long_census_does_not_hold_up_the_report(tiny, monkeypatch, long_censu
     assert "up to date" in tiny.ok("run").stdout
 
 
-def test_only_a_new_transformer_decodes_in_int8(built, copy, monkeypatch):
+def test_only_a_new_checkpoint_decodes_in_int8(built, copy, monkeypatch):
     used, load = [], translator.load_engine
     monkeypatch.setattr(translator, "load_engine", lambda name: used.append(name) or load(name))
 
@@ -37,4 +37,4 @@ def test_only_a_new_transformer_decodes_in_int8(built, copy, monkeypatch):
     (released / "checkpoint.json").write_text(json.dumps({"format": 1, "engine": "torch"}))
     backend = NativeBackend(Request("it", "transformer"))
     backend.translator(released, Device("cpu", 1), print).translate([Source("Canto.")], Search())
-    assert used == ["int8", "torch", "torch"]
+    assert used == ["int8", "int8", "torch"]

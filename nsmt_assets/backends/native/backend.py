@@ -67,8 +67,8 @@ class NativeBackend(Trainable):
     @property
     def decoder(self) -> str:
         """fairseq keeps its own search, and a reconstructor reranks what torch's finds."""
-        is_plain = self.request.architecture == "transformer" and not self._needing_attention
-        return "int8" if is_plain and self.engine == NativeBackend.engine else self.engine
+        is_plain = self.engine == NativeBackend.engine and not self.request.reconstruct
+        return "int8" if is_plain else self.engine
 
     @property
     def segmentation(self) -> tuple[str, int]:

@@ -57,10 +57,13 @@ class TorchEngine:
     def searcher(self, checkpoint: Path, device: Device) -> Searcher:
         """Load the model, ready to search."""
         configure(device)
-        model = load_model(checkpoint, device.name)
+        model = self._to_search(load_model(checkpoint, device.name), device)
         return lambda sources, beam, length_penalty, only_best: best_translations(
             model, sources, beam, length_penalty, device, only_best
         )
+
+    def _to_search(self, model: Seq2Seq, device: Device) -> Seq2Seq:
+        return model
 
     def score(
         self,

@@ -5,6 +5,7 @@ import torch
 from torch.nn import functional as F
 
 from nsmt_assets.backends.native.config import EOS, PAD, UNK, ModelConfig
+from nsmt_assets.backends.native.decoding.integers import IntegerLinear
 from nsmt_assets.backends.native.decoding.next_symbols import Extender
 from nsmt_assets.backends.native.decoding.search import beam_search, forced_scores
 from nsmt_assets.backends.native.models.architectures import build_model
@@ -92,3 +93,14 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = Dropout(0.3)(torch.ones(501, 333))
     assert (dropped == 0).float().mean().item() == pytest.approx(0.3, abs=0.005)
     assert dropped.mean().item() == pytest.approx(1, abs=0.01)
+
+
+def test_a_layer_in_integers_is_near_its_floats_whatever_the_other_rows():
+    torch.manual_seed(1)
+    layer = torch.nn.Linear(256, 512).requires_grad_(False)
+    rows = torch.randn(37, 256) * torch.logspace(-3, 3, 37)[:, None]
+    rows[5] = 0
+    rough = IntegerLinear(layer.weight, layer.bias)
+    error = (rough(rows) - layer(rows)).norm(dim=1)
+    assert (error <= 0.02 * (layer(rows) - layer.bias).norm(dim=1)).all()
+    assert torch.equal(rough(rows[3:4]), rough(rows)[3:4])

@@ -29,13 +29,13 @@ def test_each_architecture_learns_to_copy(data, tmp_path, architecture):
     assert load_engine("torch").search(tmp_path, many, 3, 1.0, Device("cpu", 2)) == outputs * 30
     if architecture == "transformer":
         assert load_engine("ctranslate2").search(tmp_path, unseen, 3, 1.0, CPU) == outputs
-        rough = load_engine("int8").search(tmp_path, unseen, 3, 1.0, CPU)
-        assert sum(a == b for a, b in zip(rough, outputs, strict=True)) >= 48
-        # Neither the other lines nor the threads change one.
-        assert load_engine("int8").search(tmp_path, many, 3, 1.0, Device("cpu", 2)) == rough * 30
-        candidates = load_engine("int8").searcher(tmp_path, CPU)(unseen, 3, 1.0, False)
-        assert [own[0].symbols for own in candidates] == rough
-        assert {len(own) for own in candidates} == {3}
+    rough = load_engine("int8").search(tmp_path, unseen, 3, 1.0, CPU)
+    assert sum(a == b for a, b in zip(rough, outputs, strict=True)) >= 48
+    # Neither the other lines nor the threads change one.
+    assert load_engine("int8").search(tmp_path, many, 3, 1.0, Device("cpu", 2)) == rough * 30
+    candidates = load_engine("int8").searcher(tmp_path, CPU)(unseen, 3, 1.0, False)
+    assert [own[0].symbols for own in candidates] == rough
+    assert {len(own) for own in candidates} == {3}
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,9 @@ from nsmt_assets.backends import interruption
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.memory import TOO_LARGE
 from nsmt_assets.backends.native.config import PAD, ModelConfig
+from nsmt_assets.backends.native.decoding import integers
 from nsmt_assets.backends.native.decoding.search import Hypothesis
+from nsmt_assets.backends.native.models.seq2seq import Seq2Seq
 from nsmt_assets.backends.native.models.transformer import positions
 from nsmt_assets.backends.native.models.weights import load_config, load_model
 from nsmt_assets.backends.native.torch_engine import Searcher, TorchEngine
@@ -25,9 +27,6 @@ from nsmt_assets.hardware import in_parts_of
 Sentences = Sequence[Sequence[int]]
 _SPECIALS = ["<s>", "</s>", "<unk>"]
 _MOST_POSITIONS, _BATCH, _SOURCES_BETWEEN_POLLS = 8192, 64, 512
-_LARGEST_WEIGHT = 63
-"""Seven bits. With eight, as CTranslate2 rounds them itself, AVX2's sums of two products overflow,
-which changes a quarter of a small model's translations and costs up to 0.5 BLEU."""
 _CUBLAS = "libcublas.so.12"
 LACKS_CUBLAS = (
     f"decoding with torch, since on a GPU CTranslate2 needs cuBLAS 12 ({_CUBLAS}), which is not "
@@ -49,9 +48,7 @@ def can_use(device: Device) -> bool:
 def _matrix(spec: Any, weight: Tensor, in_integers: bool) -> None:
     spec.weight = weight.numpy()
     if in_integers:
-        scales = _LARGEST_WEIGHT / weight.abs().amax(1).clamp(min=1e-20)
-        spec.weight = (weight * scales[:, None]).round().to(torch.int8).numpy()
-        spec.weight_scale = scales.numpy()
+        spec.weight, spec.weight_scale = (own.numpy() for own in integers.rounded(weight))
 
 
 def _norm(spec: Any, norm: Any) -> None:
@@ -206,9 +203,14 @@ class CTranslateEngine(TorchEngine):
 
 
 class Int8Engine(CTranslateEngine):
-    """Multiplies 8-bit integers, on a CPU. A GPU is left to the torch engine."""
+    """Multiplies 8-bit integers, on a CPU: with CTranslate2, or in our search where that has no
+    such model. A GPU keeps to floats."""
 
     in_integers = True
 
     def _runs_on(self, device: Device) -> bool:
         return device.name == "cpu"
+
+    def _to_search(self, model: Seq2Seq, device: Device) -> Seq2Seq:
+        is_plain_cpu = device.name == "cpu" and not device.mixed_precision
+        return integers.in_integers(model) if is_plain_cpu else model

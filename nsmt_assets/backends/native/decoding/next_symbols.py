@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from nsmt_assets.backends.native.config import EOS, PAD, UNK
-from nsmt_assets.backends.native.models.matmul import linear
+from nsmt_assets.backends.native.models.matmul import LayerOfWeights, float_layer
 
 _LOGITS_IN_CACHE = 2**19
 _BITS_A_NAT = 1 / math.log(2)
@@ -21,10 +21,10 @@ class Extender:
     A block is every nth symbol. With n a multiple of 64, the CPU takes maxima in whole vectors.
     """
 
-    def __init__(self, weight: Tensor) -> None:
+    def __init__(self, weight: Tensor, layer: LayerOfWeights = float_layer) -> None:
         self.size = len(weight)
         self.blocks = 64 * max(round(self.size / 2048), 1)
-        self.weight = F.pad(weight * _BITS_A_NAT, (0, 0, 0, -self.size % self.blocks))
+        self._logits = layer(F.pad(weight * _BITS_A_NAT, (0, 0, 0, -self.size % self.blocks)))
 
     def best(
         self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
@@ -51,7 +51,7 @@ class Extender:
         self, states: Tensor, scores: Tensor, must_end: Tensor, may_end: bool, count: int
     ) -> tuple[Tensor, Tensor]:
         """The scores in the best blocks, and those blocks, numbered through all hypotheses."""
-        logits = linear(states, self.weight).float()
+        logits = self._logits(states).float()
         logits[:, :, self.size :] = -torch.inf
         grid = logits.unflatten(2, (-1, self.blocks))
         maxima = grid.amax(dim=2)

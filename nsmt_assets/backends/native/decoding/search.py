@@ -69,7 +69,7 @@ def beam_search(
     one as it stands. With `only_best` it also leaves once no open one could catch up, though it
     wrote a few more symbols at no cost.
     """
-    device, extender = model.output_weight.device, Extender(model.output_weight)
+    device, extender = model.output_weight.device, Extender(model.output_weight, model.output_layer)
     state = model.encode(padded(sources, device))
     limits = torch.tensor([2 * len(source) + 10 for source in sources], device=device)
     sentences = torch.arange(len(sources), device=device)

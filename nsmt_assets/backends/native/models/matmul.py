@@ -4,7 +4,8 @@ torch multiplies float32 with MKL, which leaves the AVX-512 units of AMD's proce
 uses them and is twice as fast there, but compiles a kernel for each shape that it meets.
 """
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from torch.nn import functional as F
 
 _LEAST_MULTIPLICATIONS = 2**22
 _LEAST_ROWS_TO_TRANSPOSE = 256
+
+LayerOfWeights = Callable[[Tensor], Callable[[Tensor], Tensor]]
 
 
 @cache
@@ -51,10 +54,18 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         return F.linear(x, weight, bias)
     if not torch.is_inference_mode_enabled():
         return _Linear.apply(x, weight, bias)
-    # A search has fewer rows at each step. Rounded up to three binary digits, few shapes recur.
+    return in_usual_shapes(lambda rows: _onednn(rows, weight, bias), x)
+
+
+def float_layer(weight: Tensor) -> Callable[[Tensor], Tensor]:
+    return partial(linear, weight=weight)
+
+
+def in_usual_shapes(product: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
+    """A search has fewer rows at each step. Rounded up to three binary digits, few shapes recur."""
     rows = x.flatten(0, -2)
     spare = -len(rows) % 2 ** max(len(rows).bit_length() - 3, 0)
-    found = _onednn(F.pad(rows, (0, 0, 0, spare)) if spare else rows, weight, bias)
+    found = product(F.pad(rows, (0, 0, 0, spare)) if spare else rows)
     return found[: len(rows)].view(*x.shape[:-1], -1)
 
 

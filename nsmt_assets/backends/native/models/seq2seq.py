@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from nsmt_assets.backends.native.config import EOS, PAD, ModelConfig
 from nsmt_assets.backends.native.models.key_cache import History
+from nsmt_assets.backends.native.models.matmul import LayerOfWeights, float_layer
 
 
 def shifted(target: Tensor) -> Tensor:
@@ -71,6 +72,8 @@ class Seq2Seq(nn.Module, ABC):
         self.config = config
         self.embedding_scale: float = config.width**0.5
         self.encoded_width = config.width
+        self.output_layer: LayerOfWeights = float_layer
+        """Makes the layer that gives a search its logits."""
         self.reconstructors = nn.ModuleDict()
         shared = config.share_embeddings
         rows = config.vocabulary_size if shared else config.target_size
