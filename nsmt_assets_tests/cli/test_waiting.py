@@ -30,7 +30,7 @@ def test_only_a_new_checkpoint_decodes_in_int8(built, copy, monkeypatch):
         copy.ok("translate", "--lang", "it", "--architecture", architecture, stdin="Canto.\n")
 
     translate("transformer")
-    translate("lstm_attention")
+    translate("lstm")
     (folder,) = copy.home.glob("assets/baseline/checkpoint/@it.transformer/2*")
     released = copy.folder / "released"
     shutil.copytree(folder, released)
