@@ -13,7 +13,7 @@ from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.english.canonical import parse_both_ways
 from nsmt_assets.subjects.english.clauses import english_clauses
 from nsmt_assets.subjects.judge.facts import (
-    candidate,
+    candidates,
     english_text,
     may_be_site,
     source_text,
@@ -182,7 +182,7 @@ def examples(
                 language=language,
                 source=texts[at],
                 earlier=tuple(earlier),
-                candidates=tuple(candidate(clause, offered, rules) for clause in offered),
+                candidates=candidates(offered, rules),
             )
             found.append(
                 Example(

@@ -111,12 +111,13 @@ def sources(scenes: Sequence[Scene], vectors: Vectors) -> Sources[np.ndarray]:
     """Each scene must have a candidate."""
     words = _words([s.source for s in scenes], [s.language for s in scenes], vectors)
     candidates = [candidate for scene in scenes for candidate in scene.candidates]
+    roles = [own.roles_among(len(s.source.spans)) for s in scenes for own in s.candidates]
     return Sources(
         words,
         *_earlier(scenes, words, vectors),
         np.array([at for at, scene in enumerate(scenes) for _ in scene.candidates]),
         np.array([candidate.word for candidate in candidates]),
-        padded([candidate.roles for candidate in candidates], np.int64),
+        padded(roles, np.int64),
         np.array([candidate.tagged for candidate in candidates], np.float32),
         np.array([candidate.admits for candidate in candidates]),
     )

@@ -5,7 +5,7 @@ The shipped weights were trained on exactly these inputs. Change them, and train
 
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from nsmt_assets.parsing.sentence import Sentence, Word
@@ -14,7 +14,15 @@ from nsmt_assets.subjects.cues import own_cue
 from nsmt_assets.subjects.detection.features import AGREEMENTS, KINDS, spelt
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.words import HEDGE, PARTICIPANTS, PRONOUNS
-from nsmt_assets.subjects.judge.scene import PERSONS, Candidate, English, Mention, Role, Text
+from nsmt_assets.subjects.judge.scene import (
+    MOST_SOURCE_WORDS,
+    PERSONS,
+    Candidate,
+    English,
+    Mention,
+    Role,
+    Text,
+)
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.pronouns import other
 from nsmt_assets.subjects.sites import admitted
@@ -84,22 +92,27 @@ def as_site(clause: Clause) -> Clause:
     return replace(clause, kind="null", subject=None, readings=clause.unbound or clause.readings)
 
 
-def candidate(clause: Clause, clauses: Sequence[Clause], rules: Rules) -> Candidate:
-    """One of a sentence's clauses."""
-    roles = [Role.OUTSIDE] * len(clause.sentence.words)
-    for word in (*clause.before, *clause.after):
-        roles[word.index] = Role.INSIDE
-    for own in (*clauses, clause):
-        for word in (own.verb, own.predicate):
-            roles[word.index] = Role.VERB if own is clause else Role.OTHER_VERB
+def candidates(clauses: Sequence[Clause], rules: Rules) -> tuple[Candidate, ...]:
+    """One for each of a sentence's clauses."""
+    verbs = {word.index for clause in clauses for word in (clause.verb, clause.predicate)}
+    return tuple(_candidate(clause, verbs, rules) for clause in clauses)
+
+
+def _candidate(clause: Clause, verbs: Collection[int], rules: Rules) -> Candidate:
+    place, count = clause.verb.index, len(clause.sentence.words)
+    near = range(max(place - MOST_SOURCE_WORDS, 0), min(place + MOST_SOURCE_WORDS, count))
+    roles = {word.index: Role.INSIDE for word in (*clause.before, *clause.after)}
+    roles |= {at: Role.OTHER_VERB for at in near if at in verbs}
+    roles |= dict.fromkeys((place, clause.predicate.index), Role.VERB)
     site = as_site(clause)
     admits = set(admitted(site.agreements, rules))
     if "he" in admits and (cue := own_cue(site, rules)) and cue.gender:
         admits.discard(other(cue.gender))
     chances = clause.chances or {clause.kind: 1.0}
     return Candidate(
-        word=clause.verb.index,
-        roles=tuple(map(int, roles)),
+        word=place,
+        roles=bytes(roles.get(at, Role.OUTSIDE) for at in near),
+        words_before=place - near.start,
         tagged=(
             *(chances.get(kind, 0.0) for kind in KINDS),
             *(clause.agreement_chances.get(found, 0.0) for found in AGREEMENTS),

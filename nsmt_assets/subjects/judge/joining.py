@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import TypeVar
 
-from nsmt_assets.subjects.judge.scene import English, Role, Scene, Text
+from nsmt_assets.subjects.judge.scene import English, Scene, Text
 
 _AnyText = TypeVar("_AnyText", bound=Text)
 
@@ -39,8 +39,6 @@ def joined_scene(scenes: Sequence[Scene]) -> Scene:
     source, candidates, before = _joined_text([scene.source for scene in scenes]), [], 0
     for scene in scenes:
         for own in scene.candidates:
-            roles = [int(Role.OUTSIDE)] * len(source.spans)
-            roles[before : before + len(own.roles)] = own.roles
-            candidates.append(replace(own, word=own.word + before, roles=tuple(roles)))
+            candidates.append(replace(own, word=own.word + before))
         before += len(scene.source.spans)
     return replace(scenes[0], source=source, candidates=tuple(candidates))

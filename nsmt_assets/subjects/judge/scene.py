@@ -9,6 +9,8 @@ from nsmt_assets.line_cache import digest_of
 LEARNED = ("it", "es", "el", "fi", "zh", "ja", "ko")
 """The languages in which it learned from labels."""
 PERSONS = ("I", "we", "you", "he", "she", "it", "they")
+MOST_SOURCE_WORDS = 150
+"""That the network reads at once."""
 Span = tuple[int, int]
 
 
@@ -72,14 +74,21 @@ class Candidate:
     """A clause that may be a site."""
 
     word: int
-    roles: tuple[int, ...]
-    """Each source word's `Role`."""
+    roles: bytes
+    """The `Role` of each source word that lies near enough to be read with it."""
+    words_before: int
+    """How many of those come before its own word."""
     tagged: tuple[float, ...]
     """The tagger's probability of each kind of subject, and of each person and number."""
     admits: tuple[bool, ...]
     """For each of `PERSONS`, whether the grammar allows it."""
     detected: tuple[float, ...] = ()
     """The tagger's probability that it is a site, and that each of `PERSONS` may be meant."""
+
+    def roles_among(self, words: int) -> list[int]:
+        """Give the `Role` of each word of its source, which has that many."""
+        known = dict(enumerate(self.roles, self.word - self.words_before))
+        return [known.get(at, Role.OUTSIDE) for at in range(words)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.judge.answers import Belief, Question
-from nsmt_assets.subjects.judge.facts import as_site, candidate, may_be_site, source_text
+from nsmt_assets.subjects.judge.facts import as_site, candidates, may_be_site, source_text
 from nsmt_assets.subjects.judge.learned import ask
 from nsmt_assets.subjects.judge.scene import LEARNED, Earlier, Scene
 from nsmt_assets.subjects.languages.generic import Rules
@@ -38,7 +38,7 @@ def scenes(
             language=language,
             source=source_text(segment.source, own, language, rules),
             earlier=tuple(earlier),
-            candidates=tuple(candidate(clause, own, rules) for clause in own),
+            candidates=candidates(own, rules),
         )
         found.append(scene)
     return found

@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from nsmt_assets.subjects.judge.answers import Answer, Question, Reading
-from nsmt_assets.subjects.judge.scene import English, Scene, Text
+from nsmt_assets.subjects.judge.scene import MOST_SOURCE_WORDS, English, Scene, Text
 
-_MOST_SOURCE_WORDS, _MOST_ENGLISH_WORDS = 150, 200
+_MOST_ENGLISH_WORDS = 200
 _STRIDE, _MARGIN = 60, 30
 _AnyText = TypeVar("_AnyText", bound=Text)
 
@@ -51,7 +51,7 @@ def _english_stretch(text: English | None, share: float) -> tuple[int, English |
 def windows(question: Question) -> Iterator[Window]:
     """Together they hold each candidate once, in order. Most questions are their own window."""
     scene, count = question.scene, len(question.scene.source.spans)
-    parts = [(0, scene)] if count <= _MOST_SOURCE_WORDS else _stretches(scene)
+    parts = [(0, scene)] if count <= MOST_SOURCE_WORDS else _stretches(scene)
     for start, part in parts:
         reference_start, reference = _english_stretch(question.reference, start / count)
         output_start, output = _english_stretch(question.output, start / count)
@@ -61,7 +61,7 @@ def windows(question: Question) -> Iterator[Window]:
 def _stretches(scene: Scene) -> Iterator[tuple[int, Scene]]:
     for place, own in groupby(scene.candidates, lambda candidate: candidate.word // _STRIDE):
         start, end = max(place * _STRIDE - _MARGIN, 0), (place + 1) * _STRIDE + _MARGIN
-        candidates = tuple(replace(c, word=c.word - start, roles=c.roles[start:end]) for c in own)
+        candidates = tuple(replace(c, word=c.word - start) for c in own)
         yield start, replace(scene, source=cropped(scene.source, start, end), candidates=candidates)
 
 
