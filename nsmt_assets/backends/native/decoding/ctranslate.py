@@ -26,7 +26,7 @@ from nsmt_assets.hardware import in_parts_of
 
 Sentences = Sequence[Sequence[int]]
 _SPECIALS = ["<s>", "</s>", "<unk>"]
-_MOST_POSITIONS, _BATCH, _SOURCES_BETWEEN_POLLS = 8192, 64, 512
+_MOST_POSITIONS, _BATCH, _SOURCES_BETWEEN_POLLS = 8192, 32, 512
 _CUBLAS = "libcublas.so.12"
 LACKS_CUBLAS = (
     f"decoding with torch, since on a GPU CTranslate2 needs cuBLAS 12 ({_CUBLAS}), which is not "

@@ -9,7 +9,7 @@ from torch.nn import functional as F
 from nsmt_assets.backends.native.config import EOS, PAD, UNK
 from nsmt_assets.backends.native.models.matmul import LayerOfWeights, float_layer
 
-_LOGITS_IN_CACHE = 2**19
+_LOGITS_IN_CACHE = 2**20
 _BITS_A_NAT = 1 / math.log(2)
 """Logits are in bits here, since powers of two are several times as fast on a CPU."""
 _SAFE_BITS = 80
