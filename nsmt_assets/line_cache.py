@@ -17,6 +17,8 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, TypeVar
 
+from nsmt_assets.locations import BUNDLED
+
 _MOST_BYTES_IN_MEMORY, _MOST_BYTES_ON_DISK = 2**26, 2**29
 _LIBRARIES = "onnxruntime sentencepiece spacy spacy-pkuseg sudachidict-core sudachipy thinc"
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -86,7 +88,7 @@ _chosen = ContextVar[_Store | None]("store", default=None)
 @cache
 def _code() -> str:
     """The code itself is in each key, so that no change to it can meet an old result."""
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    sources = sorted(Path(__file__).parent.rglob("*.py")) + sorted(BUNDLED.glob("graphs/*.onnx"))
     found = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
     for name in _LIBRARIES.split():
         with suppress(PackageNotFoundError):

@@ -14,6 +14,9 @@ from nsmt_assets.locations import BUNDLED
 
 GRAPHS = BUNDLED / "graphs"
 
+_SLOW_FUSIONS = ["BiasGeluFusion", "SkipLayerNormFusion"]
+"""Their kernels take up to five times as long as the steps that they replace."""
+
 Arrays = Mapping[str, np.ndarray]
 
 
@@ -33,7 +36,10 @@ class Graph:
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(weights[own]) for own in wanted]
         options.add_external_initializers([f"weights.{own}" for own in wanted], values)
         self._session = onnxruntime.InferenceSession(
-            GRAPHS / f"{name}.onnx", options, ["CPUExecutionProvider"]
+            GRAPHS / f"{name}.onnx",
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=_SLOW_FUSIONS,
         )
         self._inputs = [(own.name, *own.name.split(".", 1)) for own in self._session.get_inputs()]
         self._outputs = [own.name.split(".", 1) for own in self._session.get_outputs()]

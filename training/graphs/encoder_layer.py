@@ -12,7 +12,7 @@ from nsmt_assets.parsing.encoder import ENCODER
 from nsmt_assets.parsing.engines import in_integers
 from nsmt_assets.parsing.pretrained import EPSILON, HEADS, WIDTH
 
-_FUSED = ("BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization")
+_FUSED = ("MatMulIntegerToFloat", "MultiHeadAttention")
 
 
 def encoder_layer() -> onnx.ModelProto:
@@ -44,8 +44,9 @@ def encoder_layer() -> onnx.ModelProto:
         return step("Mul", sums, steps)
 
     def added(rows: str, change: str, matrix: str, norm: str) -> str:
-        own = f"weights.{norm}.weight", f"weights.{norm}.bias", f"weights.{matrix}.bias"
-        return step("SkipLayerNormalization", product(change, matrix), rows, *own, epsilon=EPSILON)
+        summed = step("Add", step("Add", product(change, matrix), f"weights.{matrix}.bias"), rows)
+        own = f"weights.{norm}.weight", f"weights.{norm}.bias"
+        return step("LayerNormalization", summed, *own, epsilon=EPSILON)
 
     shape, as_rows = step("Shape", "given.states"), constant([-1, WIDTH], np.int64)
     rows = step("Reshape", "given.states", as_rows)
@@ -53,7 +54,7 @@ def encoder_layer() -> onnx.ModelProto:
     query, key, value = (step("Reshape", split + at, shape) for at in ("", "1", "2"))
     mixed = step("MultiHeadAttention", query, key, value, "weights.qkv.bias", num_heads=HEADS)
     rows = added(rows, step("Reshape", mixed, as_rows), "attended", "attention_norm")
-    inner = step("BiasGelu", product(rows, "up"), "weights.up.bias")
+    inner = step("Gelu", step("Add", product(rows, "up"), "weights.up.bias"))
     step("Reshape", added(rows, inner, "down", "output_norm"), shape)
     nodes[-1].output[0] = "found.states"
 
