@@ -1,6 +1,9 @@
 """How much of this machine the scorer may use, and sharing work among its cores."""
 
+import ctypes
+import gc
 import os
+import platform
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +26,7 @@ class Limits:
 
 
 _limits = ContextVar[Limits | None]("limits", default=None)
+_forgetters: list[Callable[[], None]] = []
 
 
 def limits() -> Limits:
@@ -68,14 +72,24 @@ def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list
 
 
 def loaded_once(load: Callable[..., _Result]) -> Callable[..., _Result]:
-    """As `functools.cache`, but a thread waits for one that is already loading."""
+    """As `functools.cache`, but a thread waits for one that is loading, and `unload` empties it."""
     lock, kept = threading.Lock(), cache(load)
+    _forgetters.append(kept.cache_clear)
 
     def loaded(*arguments: object) -> _Result:
         with lock:
             return kept(*arguments)
 
     return loaded
+
+
+def unload() -> None:
+    """Free the memory of the parsers and networks. Each is loaded again when it is next needed."""
+    for forget in _forgetters:
+        forget()
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def load_ahead(load: Callable[[], object]) -> None:

@@ -16,6 +16,7 @@ import numpy as np
 from nsmt_assets import locations
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
+from nsmt_assets.hardware import loaded_once
 from nsmt_assets.parsing import pipelines
 
 _UNUSED = ["ner", "senter"]
@@ -55,7 +56,7 @@ def load_pipeline(name: str) -> Any:
     return _loaded(name, *(path.stat().st_mtime_ns for path in pipelines.own_files(name).values()))
 
 
-@cache
+@loaded_once
 def _loaded(name: str, *stamps: int) -> Any:
     return read_pipeline(name)
 

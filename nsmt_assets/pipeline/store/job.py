@@ -10,10 +10,13 @@ from typing import Any
 
 import polars as pl
 
+from nsmt_assets import hardware
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.manifest import MEMO, Manifest, table_digest
 
+_BYTES_OF_A_LARGE_TABLE = 2**28
+"""About a million pairs. The scorer's models, another gigabyte, do not wait beside such a table."""
 _PREVIEW_ROWS = 8
 _PREVIEW_CHARACTERS = 200
 
@@ -39,6 +42,8 @@ class Built:
         return self.folder / f"{table}.parquet"
 
     def table(self, name: str) -> pl.DataFrame:
+        if self.path(name).stat().st_size > _BYTES_OF_A_LARGE_TABLE:
+            hardware.unload()
         return pl.read_parquet(self.path(name), glob=False)
 
     def memo(self, name: str) -> pl.DataFrame | None:

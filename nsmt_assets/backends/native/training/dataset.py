@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from numpy.lib import format as npy
 
 from nsmt_assets.backends.native.config import PAD
 
@@ -15,13 +16,18 @@ def write_sentences(folder: Path, name: str, parts: Iterable[tuple[np.ndarray, n
 
     Each part is some sentences' symbols, end to end, and their lengths.
     """
-    flat, offsets = array("i"), array("q", [0])
-    for symbols, lengths in parts:
-        offsets.frombytes((len(flat) + lengths.cumsum(dtype=np.int64)).tobytes())
-        flat.frombytes(symbols.astype(np.int32).tobytes())
-    np.save(folder / f"{name}.symbols.npy", np.asarray(flat))
+    offsets = array("q", [0])
+    with (folder / f"{name}.symbols.npy").open("wb") as file:
+        # numpy leaves room in a header for the length to grow.
+        header = npy.header_data_from_array_1_0(np.zeros(0, np.int32))
+        npy.write_array_header_1_0(file, header)
+        for symbols, lengths in parts:
+            offsets.frombytes((offsets[-1] + lengths.cumsum(dtype=np.int64)).tobytes())
+            file.write(symbols.astype(np.int32, copy=False).tobytes())
+        file.seek(0)
+        npy.write_array_header_1_0(file, header | {"shape": (offsets[-1],)})
     np.save(folder / f"{name}.offsets.npy", np.asarray(offsets))
-    return len(flat)
+    return offsets[-1]
 
 
 def as_part(sentences: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
