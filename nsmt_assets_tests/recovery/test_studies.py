@@ -6,6 +6,9 @@ import shutil
 import polars as pl
 import pytest
 
+from nsmt_assets.backends.backend import Search, Source
+from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.native import translator
 from nsmt_assets.backends.native.codec import Codec
 from nsmt_assets.backends.native.training.dataset import Sentences
 from nsmt_assets.starter import generate
@@ -107,6 +110,23 @@ def test_translate_gives_what_the_study_gave(labelled, experiment):
         "translate", "--experiment", experiment, stdin="\n".join(s for s, _ in rows)
     )
     assert printed.stdout.splitlines() == [output for _, output in rows]
+
+
+def test_a_reconstructor_reranks_what_its_baseline_s_search_finds(labelled, monkeypatch):
+    used, load = [], translator.load_engine
+    monkeypatch.setattr(translator, "load_engine", lambda name: used.append(name) or load(name))
+    baseline, rebuilt = (
+        translator.NativeTranslator(
+            labelled.path(f"{name}/checkpoint/@it.transformer", "checkpoint.json").parent,
+            Device("cpu", 1),
+        )
+        for name in ("baseline", "rebuilt")
+    )
+    sources = [Source(text) for (text,) in labelled.sql("SELECT source FROM test_sentences")]
+    baseline.translate(sources, Search())
+    plain = rebuilt.translate(sources, Search())
+    assert rebuilt.translate(sources, Search(rerank_weight=1e-9)) == plain
+    assert used == ["int8"] * 3
 
 
 def test_rereading_comes_closer_to_the_references_with_the_same_checkpoint(labelled):

@@ -66,9 +66,8 @@ class NativeBackend(Trainable):
 
     @property
     def decoder(self) -> str:
-        """fairseq keeps its own search, and a reconstructor reranks what torch's finds."""
-        is_plain = self.engine == NativeBackend.engine and not self.request.reconstruct
-        return "int8" if is_plain else self.engine
+        """fairseq keeps its own search."""
+        return "int8" if self.engine == NativeBackend.engine else self.engine
 
     @property
     def segmentation(self) -> tuple[str, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nsmt_assets.backends.attention import AttentionMap
 from nsmt_assets.backends.backend import Form, Search, Source, Translator
@@ -14,6 +14,9 @@ from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
 from nsmt_assets.backends.trainable import CHECKPOINT_FORMAT, SEPARATOR
 from nsmt_assets.files import read_stamped
 from nsmt_assets.recovery.empties import inserted
+
+if TYPE_CHECKING:
+    from nsmt_assets.backends.native.decoding.search import Hypothesis
 
 _MOST_TOKENS = 250
 _RERANKING_WEIGHTS = (0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3)
@@ -83,12 +86,17 @@ class NativeTranslator(Translator):
         )
         return self._joined(len(sources), readings, found)
 
+    def _n_best(self, numbers: list[list[int]], search: Search) -> "list[list[Hypothesis]]":
+        # The first must be what `translate` gives, or a reranker would be credited with the
+        # difference between two searches. int8 rounds otherwise than torch.
+        engine: Any = load_engine("int8" if self.engine == "int8" else "torch")
+        searcher = engine.searcher(self.checkpoint, self.device)
+        return searcher(numbers, search.beam, search.length_penalty, False)
+
     def candidates(self, sources: Sequence[Source], search: Search) -> list[dict[str, float]]:
         """Of a source that is translated in parts, only the last part varies."""
-        # The first candidate must be what `translate` gives, and int8 rounds otherwise than torch.
-        engine: Any = load_engine("int8" if self.engine == "int8" else "torch")
-        searcher, readings = engine.searcher(self.checkpoint, self.device), self.readings(sources)
-        found = searcher([*map(self.numbers, readings)], search.beam, search.length_penalty, False)
+        readings = self.readings(sources)
+        found = self._n_best([*map(self.numbers, readings)], search)
         options = [{"": 0.0} for _ in sources]
         for reading, own in zip(readings, found, strict=True):
             before = max(options[reading.row], key=options[reading.row].__getitem__)
@@ -110,10 +118,7 @@ class NativeTranslator(Translator):
         model, readings = load_model(self.checkpoint, self.device.name), self.readings(sources)
         numbers = list(map(self.numbers, readings))
         labelled = [self.codec.encode_tokens(r.labelled, self.codec.source) for r in readings]
-        found = torch_engine.best_translations(
-            model, numbers, search.beam, search.length_penalty, self.device
-        )
-        options = reconstruction.candidates(model, numbers, labelled, found)
+        options = reconstruction.candidates(model, numbers, labelled, self._n_best(numbers, search))
         return [
             self._joined(len(sources), readings, reconstruction.reranked(options, w))
             for w in weights
