@@ -1,13 +1,14 @@
 """Chat models that write a given reply, through transformers' own search and tokeniser."""
 
 import pytest
-import tokenizers
 
 from nsmt_assets.backends import registry
 from nsmt_assets.backends.backend import Search, Source
 from nsmt_assets.backends.device import Device
 from nsmt_assets_tests.backends.families import transformers
 from nsmt_assets_tests.pipeline.building import Bench
+
+tokenizers = pytest.importorskip("tokenizers")
 
 SOURCE, ANSWER = "Abbiamo perso il treno.", "We missed the train."
 DRAFT = "I missed the train.\n" * 8
