@@ -80,6 +80,15 @@ def labels_of(what: str, given: Any, count: int) -> list[str | None]:
     return [None if _is_a_gap(name) else str(name) for name in names]
 
 
+def speakers_of(given: Any, documents: list[str | None]) -> list[str | None]:
+    speakers = labels_of("speaker", given, len(documents))
+    if any(speakers) and not any(documents):
+        raise NsmtError(
+            "Speakers count only within a document. Give each line's document too (--docs)."
+        )
+    return speakers
+
+
 def systems_of(outputs: Any) -> dict[str, Any]:
     """By name. A table has one system in each column."""
     if hasattr(outputs, "columns"):

@@ -92,12 +92,8 @@ def score(
     systems = {name: arguments.aligned(name, given, lines) for name, given in named.items()}
     documents = arguments.labels_of("document", documents, len(lines))
     domains = arguments.labels_of("domain", domains, len(lines))
-    speakers = arguments.labels_of("speaker", speakers, len(lines))
+    speakers = arguments.speakers_of(speakers, documents)
     names = arguments.labels_of("id", ids, len(lines))
-    if any(speakers) and not any(documents):
-        raise NsmtError(
-            "Speakers count only within a document. Give each line's document too (--docs)."
-        )
     aggregate.domain_names(domains)
     if baseline is not None and baseline not in systems:
         raise NsmtError(f"The baseline is an {unknown('system', baseline, systems)}")

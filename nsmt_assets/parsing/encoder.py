@@ -5,6 +5,7 @@ import sys
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ from nsmt_assets.parsing.subwords import Tokeniser
 FILES = ("sentencepiece.bpe.model", "model.safetensors")
 LOWER_LAYERS, UPPER_LAYERS = range(4), range(4, 8)
 """The detector adapts the upper ones. At their top, a word is nearest to its translation (Jalili
-Sabet et al. 2020), so the last four of the twelve are not used."""
+Sabet et al. 2020), so the scorer does not use the last four of the twelve."""
+_LAST_LAYERS = range(8, 12)
 _MOST_ROWS_KEPT = 600
 
 Row = tuple[int, ...]
@@ -144,6 +146,24 @@ class Encoder:
         for (text, _), own in zip(windows, states, strict=True):
             parts[text].append(own[1:-1])
         return [Encoded(cut[text].offsets, np.concatenate(parts[text])) for text in texts]
+
+    def fill(self, gaps: Sequence[tuple[str, str]], words: Sequence[str]) -> np.ndarray:
+        """Score each word for each gap, by the masked language model that the encoder learnt as.
+
+        A gap is the text before it and the text after. Gives logits of the shape [gaps, words].
+        Each word must be one subword.
+        """
+        tokeniser, reach = self.tokeniser(), self.window // 2
+        sides = [
+            (tokeniser.cut(before).ids[1 - reach :], tokeniser.continuation(after)[:reach])
+            for before, after in gaps
+        ]
+        rows = [(tokeniser.opening, *a, tokeniser.mask, *b, tokeniser.closing) for a, b in sides]
+        states = self._layers(_LAST_LAYERS)(self._layers(UPPER_LAYERS)(self._lower_states(rows)))
+        masked = [own[len(before) + 1] for own, (before, _) in zip(states, sides, strict=True)]
+        numbers = list(map(tokeniser.numbers_of, words))
+        logits = self.pretrained().logits(np.stack(masked), list(chain(*numbers)))
+        return np.logaddexp.reduceat(logits, np.cumsum([0, *map(len, numbers[:-1])]), axis=1)
 
 
 ENCODER = Encoder(

@@ -1,5 +1,7 @@
 """The encoder's weights, read from the file that Hugging Face publishes."""
 
+import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +24,15 @@ LayerWeights = dict[str, np.ndarray]
 """By names such as "qkv.weight". A matrix is [outputs, inputs]."""
 
 
+def _normalised(states: np.ndarray) -> np.ndarray:
+    states = states - states.mean(-1, keepdims=True)
+    return states / np.sqrt(states.var(-1, keepdims=True) + EPSILON)
+
+
+def _gelu(states: np.ndarray) -> np.ndarray:
+    return states * (1 + np.vectorize(math.erf)(states / math.sqrt(2))) / 2
+
+
 class Pretrained:
     def __init__(self, path: Path) -> None:
         self._path, self._file = path, safe_open(path, "numpy")
@@ -41,10 +52,17 @@ class Pretrained:
 
     def embedded(self, ids: tuple[int, ...]) -> np.ndarray:
         """[subwords, width]: the first layer's input. Only these rows of the table are read."""
-        states = np.concatenate([self._subwords[own : own + 1] for own in ids], dtype=np.float32)
-        states += self._positions[: len(ids)]
-        states -= states.mean(-1, keepdims=True)
-        return states / np.sqrt(states.var(-1, keepdims=True) + EPSILON) * self._gain + self._bias
+        return _normalised(self._rows(ids) + self._positions[: len(ids)]) * self._gain + self._bias
+
+    def _rows(self, ids: Sequence[int]) -> np.ndarray:
+        return np.concatenate([self._subwords[own : own + 1] for own in ids], dtype=np.float32)
+
+    def logits(self, states: np.ndarray, ids: Sequence[int]) -> np.ndarray:
+        """[states, ids]: the language model's score for each subword, from last-layer states."""
+        hidden = states @ self._read("lm_head.dense.weight").T + self._read("lm_head.dense.bias")
+        hidden = _normalised(_gelu(hidden)) * self._read("lm_head.layer_norm.weight")
+        hidden += self._read("lm_head.layer_norm.bias")
+        return hidden @ self._rows(ids).T + self._read("lm_head.bias")[list(ids)]
 
     def layer(self, number: int) -> LayerWeights:
         """A copy, which the caller may change."""

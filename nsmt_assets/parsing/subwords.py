@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _UNKNOWN = 3
+_SPACE = "\u2581"
 
 
 class Subwords(NamedTuple):
@@ -16,7 +17,7 @@ class Subwords(NamedTuple):
 class Tokeniser:
     """XLM-R's SentencePiece model, with the numbers that the encoder gives its pieces."""
 
-    opening, closing = 0, 2
+    opening, closing, mask = 0, 2, 250_001
 
     def __init__(self, path: Path) -> None:
         from sentencepiece import SentencePieceProcessor
@@ -29,6 +30,18 @@ class Tokeniser:
         while start < end and self._is_blank(text[start]):
             start += 1
         return start
+
+    def numbers_of(self, word: str) -> list[int]:
+        """Give the subwords that spell the whole of a word, with a space before it or without."""
+        return [own + 1 for own in self._pieces.piece_to_id([word, _SPACE + word]) if own]
+
+    def continuation(self, text: str) -> list[int]:
+        """Give the subwords of a text that goes on from another, with or without a space."""
+        if text[:1].isspace():
+            return self.cut(text).ids
+        first, *rest = self._pieces.encode(text, return_type=str) or [_SPACE]
+        pieces = [*filter(None, [first.removeprefix(_SPACE)]), *rest]
+        return [own + 1 if own else _UNKNOWN for own in self._pieces.piece_to_id(pieces)]
 
     def cut(self, text: str) -> Subwords:
         """The subwords of a text, without the marks that open and close it."""

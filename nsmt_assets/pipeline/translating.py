@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
+from nsmt_assets.api.annotating import running_text
 from nsmt_assets.api.arguments import lines_of
 from nsmt_assets.backends.backend import Search, Source, Translator
 from nsmt_assets.errors import NsmtError
@@ -19,6 +20,7 @@ from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.study.experiment import Experiment
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.recovery.empties import Empty
+from nsmt_assets.recovery.methods import needs_models
 from nsmt_assets.recovery.rereading import reread
 from nsmt_assets.subjects.placeholders import resolve_placeholders
 from nsmt_assets.text.languages import as_code
@@ -110,9 +112,13 @@ class Model:
     def _sources(self, texts: list[str]) -> list[Source]:
         labels: list[list[Empty]] = [[] for _ in texts]
         if self.settings.reads_labels:
-            models = require(self.planner, Ref("recovery_models", self.language), self.report)
-            annotator = annotator_of(self.plan, self.experiment, self.language, models.folder)
-            labels = annotator.annotate(texts, self.report)
+            ref, is_trained = (
+                Ref("recovery_models", self.language),
+                needs_models(self.settings.recover),
+            )
+            models = require(self.planner, ref, self.report) if is_trained else None
+            annotator = annotator_of(self.plan, self.experiment, self.language, models)
+            labels = annotator.annotate(texts, running_text(texts), report=self.report)
         return [
             Source(text, "text" if text.strip() else None, found)
             for text, found in zip(texts, labels, strict=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pycrfsuite
 
 from nsmt_assets.parsing.sentence import Sentence, Word
-from nsmt_assets.recovery.methods import Method
+from nsmt_assets.recovery.methods import Tagger
 from nsmt_assets.recovery.nodes import children, nodes, siblings
 
 Features = list[list[str]]
@@ -58,7 +58,7 @@ def _of_node(node: Word, gap: int) -> list[str]:
     ]
 
 
-class Crf(Method):
+class Crf(Tagger):
     """Level 0 reads the words around a gap; 1 adds their tags; 2 adds the parent node."""
 
     def _features(self, sentence: Sentence) -> Features:

@@ -1,7 +1,7 @@
 """What a method of recovery does, and the registry of methods (Chung and Gildea 2010)."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -17,8 +17,11 @@ METHODS = {
     "crf_parent": ("crf:Crf", 2),
     "parser": ("parser:LabelledParser", 0),
     "detector": ("detected:DetectorCrf", 2),
+    "judge": ("judged:Judged", 0),
 }
-USUAL_METHODS = [name for name in METHODS if name != "detector"]
+JUDGE = "judge"
+"""The one method that a study does not train."""
+USUAL_METHODS = [name for name in METHODS if name not in ("detector", JUDGE)]
 """Frozen, since a change would make the models that learnt from their labels stale."""
 BEST, ANY = "best", "any"
 """In a choice of methods: the best on held-out data, and every category not named."""
@@ -28,10 +31,20 @@ Example = tuple[Sentence, list[Empty]]
 
 
 class Method(ABC):
-    """Gives each gap a tag: before every word, and after the last."""
+    """Finds the empty categories of a sentence. What it learns is kept in its folder."""
 
     def __init__(self, folder: Path, level: int, language: str) -> None:
         self.folder, self.level, self.language = folder, level, language
+
+    @abstractmethod
+    def train(self, examples: Sequence[Example]) -> None: ...
+
+    @abstractmethod
+    def recover(self, sentences: Sequence[Sentence]) -> list[list[Empty]]: ...
+
+
+class Tagger(Method):
+    """Gives each gap a tag: before every word, and after the last."""
 
     @abstractmethod
     def learn(self, sentences: Sequence[Sentence], tags: Sequence[list[str]]) -> None:
@@ -63,6 +76,11 @@ def _tags(sentence: Sentence, empties: Sequence[Empty]) -> list[str]:
     for empty in empties:
         parts[gap_of(sentence, empty.offset)].append(f"{empty.category}:{empty.role}")
     return [" ".join(own) or NOTHING for own in parts]
+
+
+def needs_models(chosen: Mapping[str, str]) -> bool:
+    """Tell whether any of the chosen methods is one that a study trains."""
+    return dict(chosen) != {ANY: JUDGE}
 
 
 def load_method(name: str, folder: Path, language: str) -> Method:

@@ -15,7 +15,7 @@ from spacy.util import fix_random_seed, minibatch
 
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.recovery.crf import full_tag
-from nsmt_assets.recovery.methods import NOTHING, Method
+from nsmt_assets.recovery.methods import NOTHING, Tagger
 
 _EPOCHS, _FEWEST_UPDATES, _SENTENCES_IN_A_BATCH, _WIDTH = 3, 250, 32, 64
 _SETTINGS = {
@@ -63,7 +63,7 @@ def _doc(vocab: Any, sentence: Sentence, **tree: Any) -> Doc:
     )
 
 
-class LabelledParser(Method):
+class LabelledParser(Tagger):
     def learn(self, sentences: Sequence[Sentence], tags: Sequence[list[str]]) -> None:
         fix_random_seed(1)
         pipeline, examples = spacy.blank("xx"), []

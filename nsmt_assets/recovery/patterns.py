@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from nsmt_assets.files import read_json, write_json
 from nsmt_assets.parsing.sentence import Sentence
-from nsmt_assets.recovery.methods import NOTHING, Method
+from nsmt_assets.recovery.methods import NOTHING, Tagger
 from nsmt_assets.recovery.nodes import children, nodes, siblings
 
 _FEWEST_MATCHES = 2
 
 
-class Patterns(Method):
+class Patterns(Tagger):
     """Level 0 is the gap's own node; 1 adds its parent and siblings; 2 adds words."""
 
     def _patterns(self, sentence: Sentence) -> list[str]:

@@ -12,6 +12,7 @@ from nsmt_assets.recovery.empties import CONTROLLED, DROPPED, Empty, offset_of, 
 from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.recovery.pairing.doubts import settle
 from nsmt_assets.recovery.pairing.translated import Translation
+from nsmt_assets.recovery.places import forms_for, gaps_for, phrase_start
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.clauses import object_words
@@ -19,11 +20,7 @@ from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.objects import dropped_objects
 from nsmt_assets.subjects.sites import admitted
 
-_NOT_PHRASES = ("aux", "cop", "mark", "case", "punct", "fixed", "compound", "neg", "auxpass")
-
 _LEAST_GAIN_A_WORD = -6.0
-_YOU = [(2, "Sing"), (2, "Plur"), (3, "Sing"), (3, "Plur")]
-"""The order of a language's forms of "you", where its verbs agree."""
 
 
 @dataclass
@@ -79,45 +76,17 @@ def _is_said(counterparts: set[Word], clause: Clause, rules: Rules) -> bool:
     return not rules.verbs_agree and any(nouns)
 
 
-def _start(word: Word) -> int:
-    return next(w.index for w in word.subtree() if not w.is_punctuation or w is word)
-
-
-def _gaps(clause: Clause, role: str, rules: Rules) -> list[int]:
-    verb = clause.verb
-    if rules.verbs_agree:
-        if clause.question and rules.inverts_questions and not clause.before:
-            return [verb.index + 1]
-        earlier = [word for word in clause.before if not word.is_punctuation]
-        first = verb.index
-        while earlier and earlier[-1].index == first - 1 and rules.clings_to_verb(earlier[-1]):
-            first = earlier.pop().index
-        return [first, *(word.index for word in earlier[:1] if word.pos == "ADV")]
-    if role == "object" and not rules.verb_final:
-        endings = [w for w in verb.children if w.index == verb.index + 1 and w.role in _NOT_PHRASES]
-        return [max(w.index for w in [verb, *endings] if w is verb or not w.is_punctuation) + 1]
-    earlier = [w for w in verb.children if w.index < verb.index and not w.is_punctuation]
-    clinging = (w for w in earlier if w.role in _NOT_PHRASES or rules.clings_to_verb(w))
-    last = min([verb.index, *map(_start, clinging)])
-    starts = sorted({last, *(start for word in earlier if (start := _start(word)) < last)})
-    return starts[-2:] if role == "object" else starts
-
-
 def _placed(
     pair: AlignedPair, clause: Clause, role: str, label: str, rules: Rules, model: LanguageModel
 ) -> Iterator[Empty]:
-    forms = rules.pronoun_forms.get(role, {}).get(label, [])
-    if label == "you" and clause.agreements:
-        forms = [
-            form for form, found in zip(forms, _YOU, strict=False) if found in clause.agreements
-        ] or forms[:1]
+    forms = forms_for(label, clause, role, rules)
     tokens = [token.lower() for token in pair.source_tokens]
 
     def gain(choice: tuple[int, str]) -> float:
         offset = offset_of(pair.source, choice[0])
         return model.gain(tokens, token_at(pair.source.text, tokens, offset), choice[1].split())
 
-    gaps = _gaps(clause, role, rules)
+    gaps = gaps_for(clause, role, rules)
     if forms:
         gap, form = max(((gap, form) for gap in gaps for form in forms), key=gain)
         # An object or an "it" is often English idiom alone, so the corpus must have a place for it.
@@ -151,5 +120,5 @@ def _controlled(
                 continue
             if verb.dependents("nsubj", "csubj") or (not verb.head and not rules.verbs_agree):
                 continue
-            gap = _start(verb) if rules.verb_final else verb.index
+            gap = phrase_start(verb) if rules.verb_final else verb.index
             yield Empty(offset_of(pair.source, gap), CONTROLLED)

@@ -60,18 +60,20 @@ def train(examples: Sequence[Example], rules: Rules, folder: Path) -> None:
     write_json(folder / "forms.json", {k: seen.most_common(1)[0][0] for k, seen in forms.items()})
 
 
+def _lacks_one(empty: Empty) -> bool:
+    return empty.category == DROPPED and not empty.pronoun
+
+
 def named(examples: Sequence[Example], rules: Rules, folder: Path) -> list[list[Empty]]:
     """The same empties, each *pro* with its pronoun and that pronoun's commonest form."""
     if not (folder / "forms.json").exists():
         return [empties for _, empties in examples]
     forms = read_json(folder / "forms.json")
-    asked = (
-        _features(s, e, rules) for s, empties in examples for e in empties if e.category == DROPPED
-    )
+    asked = (_features(s, e, rules) for s, empties in examples for e in empties if _lacks_one(e))
     labels = (tags[0] for tags in crf.predict(asked, folder / "pronouns.crfsuite"))
 
     def name(empty: Empty) -> Empty:
-        if empty.category != DROPPED:
+        if not _lacks_one(empty):
             return empty
         label = next(labels)
         return empty._replace(pronoun=label, form=forms.get(f"{empty.role} {label}"))

@@ -1,29 +1,32 @@
 """An experiment's labels: on its training pairs, and on the sentences that it translates."""
 
-from pathlib import Path
-
 import polars as pl
 
 from nsmt_assets.corpus import clean
 from nsmt_assets.pipeline.assets.analysers import labelling, parsing
 from nsmt_assets.pipeline.assets.recovery import projection_inputs, projector
+from nsmt_assets.pipeline.assets.turns import running_text, standing_alone
 from nsmt_assets.pipeline.store.graph import Ref
-from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.job import Built, Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
-from nsmt_assets.recovery import empties
+from nsmt_assets.recovery import empties, writing_in
 from nsmt_assets.recovery.annotator import Annotator
+from nsmt_assets.recovery.methods import JUDGE, needs_models
 
 
-def annotator_of(plan: StudyPlan, name: str, language: str, built: Path) -> Annotator:
+def annotator_of(plan: StudyPlan, name: str, language: str, models: Built | None) -> Annotator:
     chosen = plan.study.experiments[name].recover
-    return Annotator(built / "models", plan.parsers(language).source, chosen)
+    return Annotator(
+        models.folder / "models" if models else None, plan.parsers(language).source, chosen
+    )
 
 
 def _recovering(
     plan: StudyPlan, name: str, ref: Ref, analyser: dict[str, object]
 ) -> tuple[dict[str, Ref], dict[str, object]]:
-    settings = {"recover": plan.study.experiments[name].recover, **analyser}
-    return {"recovery": Ref("recovery_models", ref.language)}, settings
+    chosen = plan.study.experiments[name].recover
+    inputs = {"recovery": Ref("recovery_models", ref.language)} if needs_models(chosen) else {}
+    return inputs, {"recover": chosen, **analyser}
 
 
 def training_needs(
@@ -35,9 +38,10 @@ def training_needs(
     return _recovering(plan, name, ref, labelling(plan, ref))
 
 
-def _recovered(plan: StudyPlan, name: str, job: Job, lines: pl.Series) -> pl.Series:
-    annotator = annotator_of(plan, name, job.language, job.inputs["recovery"].folder)
-    found = annotator.annotate(lines.to_list(), job.report)
+def _recovered(plan: StudyPlan, name: str, job: Job, rows: pl.DataFrame) -> pl.Series:
+    annotator = annotator_of(plan, name, job.language, job.inputs.get("recovery"))
+    text = running_text(rows) if annotator.reads_context else standing_alone(rows)
+    found = text.own(annotator.annotate(text.lines, text.documents, text.speakers, job.report))
     return pl.Series("empties", map(empties.to_json, found), pl.String)
 
 
@@ -45,8 +49,8 @@ def _training_labels(plan: StudyPlan, name: str, job: Job, pairs: pl.DataFrame) 
     if "projected" in job.inputs:
         labels = job.inputs["projected"].table("labels").select("line", "empties")
         return pairs.join(labels, on="line", how="left", maintain_order="left")["empties"]
-    found, models = _recovered(plan, name, job, pairs["foreign"]), job.inputs["recovery"]
-    if not models.path("gold").exists():
+    found, models = _recovered(plan, name, job, pairs), job.inputs.get("recovery")
+    if not models or not models.path("gold").exists():
         return found
     # A sentence of the treebank keeps its gold labels, moved to where the corpus has its letters.
     gold = {"".join(text.split()): (text, own) for text, own in models.table("gold").rows()}
@@ -74,14 +78,16 @@ def test_needs(plan: StudyPlan, name: str, ref: Ref) -> tuple[dict[str, Ref], di
     """The inputs and settings of `test_labels`."""
     if plan.study.experiments[name].oracle:
         return projection_inputs(ref), {"oracle": True, **parsing(plan, ref)}
-    return _recovering(plan, name, ref, parsing(plan, ref))
+    inputs, settings = _recovering(plan, name, ref, parsing(plan, ref))
+    may_judge = JUDGE in (*plan.study.experiments[name].recover.values(), *plan.recovery.methods)
+    return inputs, settings | ({"annotator": writing_in.VERSION} if may_judge else {})
 
 
 def test_labels(plan: StudyPlan, name: str, job: Job, pairs: pl.DataFrame) -> pl.Series:
     """Only an oracle is shown the English side."""
     if not plan.study.experiments[name].oracle:
-        return _recovered(plan, name, job, pairs["foreign"])
+        return _recovered(plan, name, job, pairs.drop("english"))
     projecting = projector(plan, job)
-    linked = projecting.with_links(clean.with_tokens(pairs, job.language))
+    linked = projecting.with_links(clean.with_tokens(pairs.select(clean.SIDES), job.language))
     found = (empties.to_json(own) for _, own in projecting.examples(linked, job.report))
     return pl.Series("empties", found, pl.String)

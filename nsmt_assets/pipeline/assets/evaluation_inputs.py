@@ -8,17 +8,18 @@ from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
+_LINE = ["test_set", "line"]
+
 
 def test_inputs(plan: StudyPlan, name: str) -> Asset:
     """Stands between, since Dagster cannot map a grid over some languages to all of them."""
     experiment = plan.study.experiments[name]
 
     def for_the_model(job: Job, pairs: pl.DataFrame) -> list[pl.Series]:
-        columns = [pairs["doc"]] if experiment.context or experiment.reread else []
+        documents = pairs.select(pl.when(~pl.col("is_scattered")).then("doc"))["doc"]
+        columns = [documents] if experiment.context or experiment.reread else []
         if experiment.reads_labels:
-            columns.append(
-                annotation.test_labels(plan, name, job, pairs.select("foreign", "english"))
-            )
+            columns.append(annotation.test_labels(plan, name, job, pairs))
         return columns
 
     def build(job: Job) -> None:
@@ -28,7 +29,14 @@ def test_inputs(plan: StudyPlan, name: str) -> Asset:
             # These read the English side, which a test set may lack.
             has_english = analyses["reference"] != ""
             sources, analyses = sources.filter(has_english), analyses.filter(has_english)
-        pairs = analyses.select("doc", foreign="source", english="reference")
+        turns = job.inputs["sites"].table("test_sentences").select(*_LINE, "context", "speaker")
+        pairs = analyses.select(
+            *_LINE,
+            "doc",
+            foreign="source",
+            english="reference",
+            is_scattered=pl.col("test_set").is_in(plan.scattered_test_sets(job.language)),
+        ).join(turns, on=_LINE, how="left", maintain_order="left")
         sources = sources.with_columns(for_the_model(job, pairs))
         if experiment.from_english:
             analyses = analyses.with_columns(source="reference", reference="source")
@@ -40,8 +48,10 @@ def test_inputs(plan: StudyPlan, name: str) -> Asset:
         job.write("analyses", analyses, shown=False)
         if experiment.tunes_reranking:
             valid = job.inputs["valid"].table("pairs").select("foreign", "english", "doc")
+            is_whole = plan.study.splits.documents or plan.own_validation_set(job.language)
+            turns = valid.with_columns(is_scattered=not is_whole, context=pl.lit(None, pl.String))
             job.write(
-                "sources_for_tuning", valid.with_columns(for_the_model(job, valid)), shown=False
+                "sources_for_tuning", valid.with_columns(for_the_model(job, turns)), shown=False
             )
 
     def recipe(ref: Ref) -> Recipe:

@@ -17,7 +17,7 @@ from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.recovery import alignment, annotator, empties, evaluation, pronoun_choice
 from nsmt_assets.recovery.empties import Empty
-from nsmt_assets.recovery.methods import Example, load_method
+from nsmt_assets.recovery.methods import Example, load_method, needs_models
 from nsmt_assets.recovery.projector import MAY_HAVE_LABELS, TOKENS, Projector, learned_from
 from nsmt_assets.recovery.treebanks import files_of, read_treebank
 from nsmt_assets.results.tables.methods import RecoveryScore
@@ -221,7 +221,7 @@ def recovery_assets(plan: StudyPlan) -> Iterator[Asset]:
     projected, oracles = set[str](), set[str]()
     for name, experiment in plan.study.experiments.items():
         for code in plan.languages_of(name) if experiment.labels else ():
-            recovered.add(code)
+            recovered |= {code} if needs_models(experiment.recover) else set()
             projected |= {code} if plan.trains_on_projected(name, code) else set()
             oracles |= {code} if experiment.oracle else set()
 

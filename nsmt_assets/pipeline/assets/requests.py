@@ -48,6 +48,8 @@ def expected_requests(plan: StudyPlan, planner: Planner, pending: Sequence[Ref])
         for test_set, rows in test_sets(language).items():
             if isinstance(rows, int):
                 count, is_exact = count + rows, False
+            elif system.annotate:
+                count, is_exact = count + rows.height, False
             else:
                 sources += sources_of(rows, system.lines_before, test_set in drawn)
         count += backend.requests(sources)

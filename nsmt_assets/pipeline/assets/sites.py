@@ -111,6 +111,9 @@ def sites(plan: StudyPlan) -> Asset:
         parsers, analyses = plan.parsers(job.language), list[Analysis]()
         for (name,), rows in pairs.group_by("test_set", maintain_order=True):
             job.report(f"finding the sites in {rows.height:,} sentences of {name}")
+            if name in plan.scattered_test_sets(job.language):
+                # The row above is not the sentence before, even if it is of the same document.
+                rows = rows.with_columns(doc=pl.lit(None, pl.String))
             analyses += _analysed(rows, parsers, judge_endpoint(plan, job))
         sentences = _sentences(pairs, analyses)
         write_frame(job, TestSentence, sentences)
@@ -130,7 +133,7 @@ def sites(plan: StudyPlan) -> Asset:
             build, {"test_sets": ref._replace(asset="test_sets")}, judging(plan, ref)
         ),
         plan.languages,
-        version=3,
+        version=4,
         evaluates=True,
         sends_requests=bool(plan.study.judge),
     )

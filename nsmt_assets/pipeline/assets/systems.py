@@ -8,8 +8,9 @@ from nsmt_assets.backends.backend import Backend, Source
 from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import digest, write_json
+from nsmt_assets.pipeline.assets.analysers import parsing
 from nsmt_assets.pipeline.assets.corpus import warn_of_drift
-from nsmt_assets.pipeline.assets.turns import TURNS, sources_of
+from nsmt_assets.pipeline.assets.turns import TURNS, running_text, sources_of
 from nsmt_assets.pipeline.assets.variants import variants_of
 from nsmt_assets.pipeline.assets.writing import fetch_first
 from nsmt_assets.pipeline.launch.launcher import launch
@@ -18,6 +19,7 @@ from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.pipeline.study.systems import System
+from nsmt_assets.recovery import writing_in
 from nsmt_assets.text.cells import tidy
 
 PUBLIC_DATA_WARNING = (
@@ -59,8 +61,23 @@ def _backend(plan: StudyPlan, name: str, language: str) -> Backend:
     return plan.outside_backend(name, language).for_variants(variants_of(plan, language))
 
 
-def _table_for(backend: Backend) -> str:
-    return TURNS if backend.reads_turns else "sources"
+def _table_for(system: System, backend: Backend) -> str:
+    return TURNS if system.annotate or backend.reads_turns else "sources"
+
+
+def _annotated(job: Job, plan: StudyPlan, rows: pl.DataFrame) -> pl.DataFrame:
+    """One test set's rows, with the dropped subjects written into each source."""
+    name, parser = rows["test_set"][0], plan.parsers(job.language).source
+    job.report(f"writing the dropped subjects into {rows.height:,} sentences of {name}")
+    is_scattered = name in plan.scattered_test_sets(job.language)
+    text = running_text(rows.with_columns(is_scattered=is_scattered))
+    found = text.own(writing_in.dropped_subjects(text.lines, parser, text.documents, text.speakers))
+    job.note(**{f"{name} subjects written": sum(map(len, found))})
+    lines = (
+        writing_in.written_in(line, own, job.language)
+        for line, own in zip(rows["foreign"], found, strict=True)
+    )
+    return rows.with_columns(foreign=pl.Series(lines, dtype=pl.String))
 
 
 def _translated(
@@ -100,9 +117,9 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
 
     def build(job: Job) -> None:
         backend, parts = _backend(plan, name, job.language), []
-        if not job.inputs["test_sets"].path(_table_for(backend)).exists():
+        if not job.inputs["test_sets"].path(table := _table_for(system, backend)).exists():
             raise NsmtError("An earlier release built `test_sets`. Materialise that first.")
-        sources, stored = job.inputs["test_sets"].table(_table_for(backend)), backend.stored
+        sources, stored = job.inputs["test_sets"].table(table), backend.stored
         test_sets = {
             test_set: rows
             for (test_set,), rows in sources.group_by("test_set", maintain_order=True)
@@ -116,9 +133,13 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
                 _refuse_outdated_file(job, test_set, stored[test_set], own)
         fetch_first(job, backend)
         drawn = plan.drawn_test_sets(job.language)
+        given = test_sets
+        if system.annotate:
+            given = {key: _annotated(job, plan, rows) for key, rows in test_sets.items()}
+            job.write("annotated", pl.concat(given.values()).select("test_set", "line", "foreign"))
         asked = {
             test_set: sources_of(rows, system.lines_before, test_set in drawn)
-            for test_set, rows in test_sets.items()
+            for test_set, rows in given.items()
         }
         for test_set, (lines, kinds) in _translated(job, plan, backend, asked).items():
             rows = test_sets[test_set].select("test_set", "line", "foreign")
@@ -146,12 +167,15 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
     def recipe(ref: Ref) -> Recipe:
         backend = _backend(plan, name, str(ref.language))
         inputs = {"test_sets": ref._replace(asset="test_sets")}
+        annotating = (
+            {"annotator": writing_in.VERSION, **parsing(plan, ref)} if system.annotate else {}
+        )
         return Recipe(
             build,
             inputs,
-            backend.settings,
+            backend.settings | annotating,
             backend.files,
-            {"test_sets": _table_for(backend)},
+            {"test_sets": _table_for(system, backend)},
             kept=backend.unknown,
         )
 

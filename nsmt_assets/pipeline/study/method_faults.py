@@ -4,6 +4,9 @@ from collections.abc import Iterator
 
 from nsmt_assets.errors import unknown
 from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.recovery.empties import DROPPED, PRONOUNS
+from nsmt_assets.recovery.methods import BEST, JUDGE, needs_models
+from nsmt_assets.subjects.judge.scene import LEARNED
 
 
 def method_faults(plan: StudyPlan, name: str) -> Iterator[tuple[str, str]]:
@@ -23,8 +26,13 @@ def method_faults(plan: StudyPlan, name: str) -> Iterator[tuple[str, str]]:
             "oracle",
             "this model reads no labels at test time, so an oracle would change nothing.",
         )
-    for method in set(own.recover.values()) - {"best", *plan.recovery.methods}:
+    for method in set(own.recover.values()) - {BEST, JUDGE, *plan.recovery.methods}:
         yield "recover", f"'{method}' is not among recovery.methods. Add it there."
+    if JUDGE in own.recover.values():
+        for code in sorted(set(plan.languages_of(name)) - set(LEARNED)):
+            yield "recover", f"the judge does not know '{code}'. Leave it out of the `languages`."
+        if not needs_models(own.recover) and {DROPPED, PRONOUNS}.isdisjoint(own.labels):
+            yield "recover", "the judge finds only dropped subjects. Set `annotate: pronouns`."
     if own.context and not plan.study.splits.documents:
         yield "context", "test sets must then be whole documents. Set `splits: {documents: true}`."
     if own.reread:

@@ -166,7 +166,7 @@ class StudyPlan:
             self.path.parent,
             outputs=system.outputs_in(language, self.study.test_sets),
             context=system.lines_before,
-            **system.model_dump(exclude={"outputs", "languages", "date", "context"}),
+            **system.model_dump(exclude={"outputs", "languages", "date", "context", "annotate"}),
         )
 
     def backends(self) -> Iterator[Backend]:
@@ -180,6 +180,11 @@ class StudyPlan:
         if language and language not in self.study.corpora:
             return []
         return [name for name in DRAWN_TEST_SETS if getattr(self.study.splits, name)]
+
+    def scattered_test_sets(self, language: str) -> list[str]:
+        """The drawn sets whose lines do not follow each other in their documents."""
+        whole = DRAWN_TEST_SETS[:-1] if self.study.splits.documents else ()
+        return [name for name in self.drawn_test_sets(language) if name not in whole]
 
     def own_test_sets(self, language: str) -> dict[str, TestText]:
         return {

@@ -6,6 +6,7 @@ from nsmt_assets.errors import unknown
 from nsmt_assets.pipeline.study.method_faults import method_faults
 from nsmt_assets.pipeline.study.plan import DRAWN_TEST_SETS, StudyPlan
 from nsmt_assets.pipeline.study.systems import ASSET_NAMES
+from nsmt_assets.subjects.judge.scene import LEARNED
 from nsmt_assets.text.languages import STARTER_LANGUAGES, STUDY_LANGUAGES
 
 Fault = tuple[Sequence[object], str]
@@ -66,6 +67,8 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
         strangers = [code for code in named if code not in plan.languages]
         for language in strangers:
             yield ["systems", name], unknown("language", language, plan.languages)
+        for code in sorted(set(plan.languages_of(name)) - set(LEARNED)) if system.annotate else ():
+            yield ["systems", name, "annotate"], f"the judge does not know '{code}'."
         for language, files in {} if strangers else (system.outputs or {}).items():
             for test_set in files.keys() - set(valid := plan.test_sets(language)):
                 yield (

@@ -48,6 +48,7 @@ class System(Block):
     concurrency: Annotated[int, Field(ge=1, le=_MOST_AT_ONCE)] = AT_ONCE
     options: dict[str, JsonValue] = {}
     context: Annotated[int, Field(ge=0, le=_MOST_CONTEXT, strict=True)] | None = None
+    annotate: bool = False
     max_minutes: Minutes = A_DAY
     languages: Languages | None = None
     encoding: Encoding | None = None
@@ -67,6 +68,11 @@ class System(Block):
         for key, origin in origins.items():
             if key in self.model_fields_set and not getattr(self, origin):
                 raise ValueError(f"`{key}` is only for a system given by `{origin}`.")
+        if self.annotate and self.outputs is not None:
+            raise ValueError(
+                "`annotate` cannot change translations that are already made. Give the system the "
+                "output of `nsmt annotate --lang`, and name its files here."
+            )
         patterns = [_is_pattern(path) for _, _, path in self.each_output()]
         if any(patterns) and not all(patterns):
             raise ValueError("some `outputs` have a * and some do not. Give each kind an entry.")

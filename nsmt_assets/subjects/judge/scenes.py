@@ -64,15 +64,26 @@ def decide(clause: Clause, belief: Belief, rules: Rules) -> None:
 
 
 def decide_from_source(
-    segments: Sequence[Segment], found: list[list[Clause]], language: str
-) -> None:
-    """Decide the sites among the detector's clauses, with no reference. Gold trees stand."""
+    segments: Sequence[Segment],
+    found: list[list[Clause]],
+    language: str,
+    speakers: Sequence[str | None] = (),
+) -> dict[Clause, Belief]:
+    """Decide the sites among the detector's clauses, with no reference. Gold trees stand.
+
+    Gives what the judge believes of each clause that it was asked about.
+    """
     asked = [
         (own, Question(scene))
-        for own, scene in zip(found, scenes(segments, found, language), strict=True)
+        for own, scene in zip(found, scenes(segments, found, language, speakers), strict=True)
         if any(is_open(clause, language) and not clause.sentence.gold for clause in own)
     ]
-    for (own, _), answer in zip(asked, ask([question for _, question in asked]), strict=True):
-        for clause, belief in zip(own, answer.beliefs, strict=True):
-            if is_open(clause, language):
-                decide(clause, belief, rules_for(language))
+    beliefs = {
+        clause: belief
+        for (own, _), answer in zip(asked, ask([question for _, question in asked]), strict=True)
+        for clause, belief in zip(own, answer.beliefs, strict=True)
+    }
+    for clause, belief in beliefs.items():
+        if is_open(clause, language):
+            decide(clause, belief, rules_for(language))
+    return beliefs

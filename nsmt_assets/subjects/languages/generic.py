@@ -35,8 +35,12 @@ def meanings(**by_meaning: str) -> dict[str, str]:
     return {w: meaning.rstrip("_") for meaning, text in by_meaning.items() for w in text.split()}
 
 
+def word_lists(**by_label: str) -> dict[str, list[str]]:
+    return {label: text.split() for label, text in by_label.items()}
+
+
 def subject_forms(**by_label: str) -> dict[str, dict[str, list[str]]]:
-    return {"subject": {label: text.split() for label, text in by_label.items()}}
+    return {"subject": word_lists(**by_label)}
 
 
 def is_tagged_finite(word: Word) -> bool:
@@ -70,6 +74,15 @@ class Rules:
     question_marks = "?"
     pronoun_forms: ClassVar[Mapping[str, Mapping[str, list[str]]]] = {}
     """By role and by English label, the words that restore a pronoun; the usual ones first."""
+    feminine_forms: ClassVar[Mapping[str, str]] = {}
+    """The plural pronouns that have another form for women."""
+    has_neuter_pronoun = True
+    """Whether one word for "it" fits any noun, so that it can be written in unseen."""
+    masked_pronouns: ClassVar[Mapping[str, list[str]]] = {}
+    """By English label, the pronouns among which the encoder's language model helps to choose.
+
+    Each is one of its subwords. In Japanese and Korean it lacks too many of them to help.
+    """
     negations: frozenset[str] = frozenset()
     clitics: frozenset[str] = frozenset()
     genderless_pronouns: frozenset[str] = frozenset()
@@ -83,6 +96,12 @@ class Rules:
     def politeness(self, clause: Clause) -> str | None:
         """humble, if the verb's form lowers its subject; honorific, if it raises it."""
         return None
+
+    def fitted(self, form: str, clause: Clause) -> str:
+        """Give one of `pronoun_forms` in the gender, script or register of its sentence."""
+        features = clause.predicate.features
+        is_feminine = (features.get("Gender"), features.get("Number")) == ("Fem", "Plur")
+        return self.feminine_forms.get(form, form) if is_feminine else form
 
     def pronoun(self, word: Word, sentence: Sentence) -> str | None:
         """Where verbs do not agree: the English label of a word that is a pronoun."""

@@ -10,6 +10,7 @@ from nsmt_assets.subjects.languages.romance_verbs import RomanceVerbs
 
 
 class RomanceRules(RomanceVerbs):
+    has_neuter_pronoun = False
     linking: frozenset[str]
     """Verbs beside the copulas whose complement agrees with the subject."""
     becoming: frozenset[str]

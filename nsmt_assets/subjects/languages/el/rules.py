@@ -10,7 +10,7 @@ from nsmt_assets.subjects.languages.el.verbs import (
     PREPOSITIONS,
     GreekVerbs,
 )
-from nsmt_assets.subjects.languages.generic import meanings, subject_forms, words
+from nsmt_assets.subjects.languages.generic import meanings, subject_forms, word_lists, words
 
 _LINKING = words("είμαι γίνομαι φαίνομαι νιώθω αισθάνομαι μοιάζω δείχνω μένω παραμένω")
 _EPICENES = words(
@@ -32,6 +32,17 @@ class Greek(GreekVerbs):
     pronoun_forms: ClassVar = subject_forms(
         I="εγώ", we="εμείς", you="εσύ εσείς", he="αυτός", she="αυτή", it="αυτό", they="αυτοί"
     )
+    masked_pronouns: ClassVar = word_lists(
+        I="εγώ Εγώ",
+        we="εμείς Εμείς",
+        you="εσύ εσείς",
+        he="αυτός Αυτός",
+        she="αυτή Αυτή",
+        it="αυτό Αυτό",
+        they="αυτοί Αυτοί",
+    )
+    feminine_forms: ClassVar = {"αυτοί": "αυτές"}
+    has_neuter_pronoun = False
 
     def agreeing_word(self, clause: Clause) -> tuple[str, str] | None:
         is_linking = bool({*clause.lemmas, clause.predicate.lemma} & _LINKING)

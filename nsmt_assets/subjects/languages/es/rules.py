@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.languages.generic import meanings, subject_forms, words
+from nsmt_assets.subjects.languages.generic import meanings, subject_forms, word_lists, words
 from nsmt_assets.subjects.languages.morphology import Conjugation, Paradigm, Reading, lexicon
 from nsmt_assets.subjects.languages.romance import RomanceRules
 
@@ -151,6 +151,16 @@ class Spanish(RomanceRules):
         it="eso",
         they="ellos",
     )
+    masked_pronouns: ClassVar = word_lists(
+        I="yo Yo",
+        we="nosotros Nosotros",
+        you="tú Tú usted ustedes",
+        he="él Él",
+        she="ella Ella",
+        it="eso Eso esto Esto",
+        they="ellos ellas",
+    )
+    feminine_forms: ClassVar = {"nosotros": "nosotras", "vosotros": "vosotras", "ellos": "ellas"}
 
     def readings(self, form: str) -> frozenset[Reading]:
         found = super().readings(form)

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.languages.generic import meanings, subject_forms, words
+from nsmt_assets.subjects.languages.generic import meanings, subject_forms, word_lists, words
 from nsmt_assets.subjects.languages.morphology import Conjugation, Paradigm, Reading, lexicon
 from nsmt_assets.subjects.languages.romance import RomanceRules
 
@@ -140,6 +140,15 @@ class Italian(RomanceRules):
     )
     pronoun_forms: ClassVar = subject_forms(
         I="io", we="noi", you="tu voi lei", he="lui", she="lei", it="esso", they="loro"
+    )
+    masked_pronouns: ClassVar = word_lists(
+        I="io Io",
+        we="noi Noi",
+        you="tu Tu voi Voi",
+        he="lui Lui egli",
+        she="lei Lei",
+        it="esso questo Questo",
+        they="loro",
     )
 
     def is_common_word(self, word: str) -> bool:

@@ -32,6 +32,8 @@ _HUMBLE = re.compile("드[리릴립렸려]|뵙|뵈|여쭙|여쭤|여쭈|모시[�
 _HONORIFIC = re.compile(
     r"(?<!마)(?:셨|십니[다까]|시나요|신가요|시겠|실래|실까)|^(?:계[시신세실]|드[시세]|주무)|.[으하](?:시|세요)"
 )
+_POLITE = re.compile(r"(?:요|니다|니까|시오|죠)\W*$")
+_POLITE_FORMS = {"나는": "저는", "내가": "제가", "너는": "당신은", "네가": "당신이"}
 _WORDS = {"I": "나", "we": "우리", "you": "너", "he": "그", "she": "그녀"}
 
 
@@ -52,6 +54,9 @@ class Korean(DiscourseRules):
         | {"it": ["그것을"], "they": ["그들을", "그들에게"]},
     }
     gendered_words: ClassVar = meanings(he="그는 그가", she="그녀는 그녀가")
+
+    def fitted(self, form: str, clause: Clause) -> str:
+        return _POLITE_FORMS.get(form, form) if _POLITE.search(clause.sentence.text) else form
 
     def pronoun(self, word: Word, sentence: Sentence) -> str | None:
         # Alone, 그 and 저 mean "that".

@@ -7,9 +7,10 @@ from itertools import takewhile
 from typing import ClassVar
 
 from nsmt_assets.parsing.sentence import Sentence, Word
+from nsmt_assets.parsing.unspaced import simplified
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.languages.discourse import DiscourseRules
-from nsmt_assets.subjects.languages.generic import meanings, words
+from nsmt_assets.subjects.languages.generic import meanings, word_lists, words
 
 _PRONOUNS = meanings(
     we="我们 我們 咱们 咱們 咱",
@@ -55,9 +56,22 @@ _FORMS = {
 class Chinese(DiscourseRules):
     question_endings = ("吗", "嗎")
     pronoun_forms: ClassVar = {"subject": _FORMS, "object": _FORMS | {"it": ["它"]}}
+    masked_pronouns: ClassVar = word_lists(
+        I="我",
+        we="我们 咱们 我們",
+        you="你 你们 您",
+        he="他",
+        she="她",
+        it="它 这 那",
+        they="他们 她们 它们 他們",
+    )
     gendered_words: ClassVar = meanings(
         he="他 爸爸 父亲 父親 先生", she="她 妈妈 媽媽 母亲 母親 小姐"
     )
+
+    def fitted(self, form: str, clause: Clause) -> str:
+        text = clause.sentence.text
+        return form.replace("们", "們") if simplified(text) != text else form
 
     def pronoun(self, word: Word, sentence: Sentence) -> str | None:
         """The segmenter often leaves a pronoun joined to its neighbour, as in 我会 and 告诉我."""
