@@ -86,7 +86,7 @@ def rereading(
     from nsmt_assets.backends.backend import Search, Source
     from nsmt_assets.backends.native.translator import NativeTranslator
     from nsmt_assets.parsing.parsers import Parser
-    from nsmt_assets.recovery.rereading import reread
+    from nsmt_assets.recovery.choosing import reread
     from nsmt_assets.subjects.analysis import Parsers
 
     translator, parsers = (

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from nsmt_assets.errors import NsmtError
 
 if TYPE_CHECKING:
-    from nsmt_assets.api import annotate, detect, score
+    from nsmt_assets.api import annotate, choose, detect, score
     from nsmt_assets.pipeline.translating import translate
 
-__all__ = ["NsmtError", "annotate", "detect", "score", "translate"]
+__all__ = ["NsmtError", "annotate", "choose", "detect", "score", "translate"]
 
 
 def __getattr__(name: str) -> Any:

@@ -17,6 +17,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, TypeVar
 
+from nsmt_assets import locations
 from nsmt_assets.locations import BUNDLED
 
 _MOST_BYTES_IN_MEMORY, _MOST_BYTES_ON_DISK = 2**26, 2**29
@@ -104,6 +105,11 @@ def _opened(path: Path | None) -> _Store:
             path.touch(0o600)
             return _Store(path, _MOST_BYTES_ON_DISK, _code())
     return _in_memory()
+
+
+def user_file() -> Path:
+    """Where the commands keep the cache between runs."""
+    return locations.cache() / "analyses" / "lines.sqlite3"
 
 
 @contextmanager

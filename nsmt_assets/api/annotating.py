@@ -7,7 +7,7 @@ from nsmt_assets.api import arguments
 from nsmt_assets.api.arguments import Progress
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.parsing.parsers import Parser
-from nsmt_assets.recovery.writing_in import Subject, dropped_subjects, require_language, written_in
+from nsmt_assets.recovery.writing_in import Subject, dropped_subjects, written_in
 from nsmt_assets.text.languages import as_code
 
 
@@ -40,7 +40,7 @@ def subjects_in(
     progress: Progress | None,
 ) -> list[list[Subject]]:
     """Give the subjects that `annotate` writes into each line."""
-    require_language(code := as_code(language))
+    code = arguments.judged_language(language)
     if least is not None and not (isinstance(least, int | float) and 0 <= least <= 1):
         raise NsmtError(f"The least probability must be from 0 to 1, and is {least!r}.")
     documents = arguments.labels_of(

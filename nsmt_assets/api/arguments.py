@@ -1,4 +1,4 @@
-"""Checking what `detect` and `score` are given."""
+"""Checking what the API's functions are given."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Set
@@ -8,6 +8,7 @@ from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.parsing.treebank import fit_to_lines, read_conllu
+from nsmt_assets.subjects.judge.scene import LEARNED
 from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.text.languages import STUDY_LANGUAGES, as_code, language_code
 from nsmt_assets.text.textfile import same_length
@@ -33,6 +34,15 @@ def source_parser(
     return Parser(code, pipeline, command)
 
 
+def judged_language(language: str) -> str:
+    """Its code, for a remedy that needs the judge to know who is meant."""
+    if (code := as_code(language)) not in LEARNED:
+        raise NsmtError(
+            f"This needs one of the judge's languages: {unknown('language', language, LEARNED)}"
+        )
+    return code
+
+
 def any_language(language: str) -> str:
     """Its code, for a judge that needs no parser."""
     if not (code := language_code(language) or (re.fullmatch("[a-z]{2,3}", language) and language)):
@@ -40,7 +50,7 @@ def any_language(language: str) -> str:
     return code
 
 
-def _listed(name: str, given: Any, what: str) -> list[Any]:
+def listed(name: str, given: Any, what: str) -> list[Any]:
     """In its order, whatever the labels of a pandas column are. A table has no one order."""
     is_a_table = isinstance(given, Mapping) or hasattr(given, "columns")
     if isinstance(given, Set) or is_a_table or not isinstance(given, Iterable):
@@ -55,7 +65,7 @@ def _is_a_gap(cell: object) -> bool:
 def lines_of(name: str, given: Any) -> list[str]:
     if isinstance(given, str):
         raise NsmtError(f"`{name}` must be a list of sentences, and not one string.")
-    lines = _listed(name, given, "sentences")
+    lines = listed(name, given, "sentences")
     if hasattr(given, "dtype"):
         # A table's column has a null where its file has an empty cell.
         lines = ["" if _is_a_gap(line) else line for line in lines]
@@ -74,7 +84,7 @@ def aligned(name: str, given: Any, sources: list[str]) -> list[str]:
 
 def labels_of(what: str, given: Any, count: int) -> list[str | None]:
     """A table's column may number its documents, and mark a gap with NaN."""
-    names = [None] * count if given is None else _listed(f"{what}s", given, "names")
+    names = [None] * count if given is None else listed(f"{what}s", given, "names")
     if len(names) != count:
         raise NsmtError(f"There are {count:,} sentences but {len(names):,} {what} names.")
     return [None if _is_a_gap(name) else str(name) for name in names]
@@ -102,7 +112,7 @@ def references_of(given: Any, sources: list[str]) -> list[list[str]]:
         raise NsmtError("`references` must be a list of sentences, and not one string.")
     if hasattr(given, "columns"):
         given = [given[name] for name in given.columns]
-    if given is None or not (items := _listed("references", given, "sentences")):
+    if given is None or not (items := listed("references", given, "sentences")):
         return []
     is_one = isinstance(items[0], str) or not isinstance(items[0], Iterable)
     several = [given if hasattr(given, "dtype") else items] if is_one else items

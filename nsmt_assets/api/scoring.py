@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 
-from nsmt_assets import line_cache, locations
+from nsmt_assets import line_cache
 from nsmt_assets.api import arguments
 from nsmt_assets.api.arguments import Progress
 from nsmt_assets.api.results import Results
@@ -133,7 +133,7 @@ def score(
 
     finding(0)
     scored: dict[str, Scored] = {}
-    place = locations.cache() / "analyses" / "lines.sqlite3" if cache else None
+    place = line_cache.user_file() if cache else None
     with line_cache.kept(place, None if endpoint else parsers.load_ahead):
         if endpoint:
             analyses = prompted_analyses(

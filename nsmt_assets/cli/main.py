@@ -13,6 +13,7 @@ from nsmt_assets.garbage import collect_seldom
 _COMMANDS = {
     "annotate": "annotate:annotate",
     "bundle": "bundle:bundle",
+    "choose": "choose:choose",
     "clean": "clean:clean",
     "detect": "detect:detect",
     "export": "exports:export",

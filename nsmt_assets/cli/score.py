@@ -10,13 +10,11 @@ from nsmt_assets.cli import score_outputs
 from nsmt_assets.cli.detect import parser_options, warn_unvalidated
 from nsmt_assets.cli.options import PATH, audit_size_option, field_option, read_input, say
 from nsmt_assets.cli.progress import shown_progress
-from nsmt_assets.cli.score_inputs import Inputs, expanded, named_outputs
+from nsmt_assets.cli.score_inputs import Inputs, expanded, language_of, named_outputs, source_of
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.results.errors import errors_in, write_errors
 from nsmt_assets.results.formats import printable
 from nsmt_assets.text.fields import Chosen, Role
-from nsmt_assets.text.languages import as_code
-from nsmt_assets.text.wmt import read_wmt
 
 
 @click.command()
@@ -138,7 +136,7 @@ def score(
         figure_folder.check(figures)
     is_in_one = files and not (wmt or src)
     table = Inputs.of_table(files[0], encoding, language, fields) if is_in_one else None
-    inputs = table or _source(wmt, src, encoding, language, fields)
+    inputs = table or source_of(wmt, src, encoding, language, fields)
     files = files[1:] if table else files
     no_outputs = [
         path for path in (inputs.path, *beside) if not (files and inputs.holds_outputs(path))
@@ -154,7 +152,7 @@ def score(
     if baseline is not None and baseline not in outputs:
         by_file = {Path(origin).resolve(): name for name, origin in origins.items()}
         baseline = by_file.get(Path(baseline).resolve(), baseline)
-    language = _language(language, inputs)
+    language = language_of(language, inputs)
     documents, kinds = inputs.labels(docs, Role.DOCUMENTS), inputs.labels(domains, Role.DOMAINS)
     if by == "domain" and not any(kinds):
         raise NsmtError("--by domain needs each line's domain. Give --domains FILE.")
@@ -210,35 +208,6 @@ def score(
     form = chosen[0] if chosen else None
     click.echo(score_outputs.printed(results, origins, board, form, by), nl=False)
     gate.enforce(results, verdicts)
-
-
-def _source(
-    wmt: Path | None,
-    src: Path | None,
-    encoding: str | None,
-    language: str | None,
-    fields: Chosen,
-) -> Inputs:
-    if src and not wmt:
-        return Inputs.of_source(src, encoding, language, fields)
-    if src or not wmt:
-        raise click.UsageError(
-            "Give the source once: --src FILE, --wmt FILE for WMT's XML, or one table that holds "
-            "it and the outputs."
-        )
-    campaign = read_wmt(wmt, encoding)
-    if left_out := len(campaign.all_keys) - len(campaign.keys):
-        say(f"Leaving out {left_out:,} segments that have no reference or belong to test suites.")
-    return Inputs(wmt, encoding, campaign.sources, campaign, fields)
-
-
-def _language(given: str | None, inputs: Inputs) -> str:
-    marked = inputs.campaign.language if inputs.campaign else None
-    if not (language := given or marked):
-        raise click.UsageError("Name the source's language with --lang, as in --lang it.")
-    if marked and len(marked) == 2 and as_code(language) != as_code(marked):
-        say(f"Warning: {inputs.path} says that it is in '{marked}', and --lang says '{given}'.")
-    return as_code(language)
 
 
 def _commands(metrics: Sequence[str]) -> dict[str, str]:

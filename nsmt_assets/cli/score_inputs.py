@@ -1,9 +1,11 @@
-"""The files of `nsmt score` and `nsmt detect`: plain lines or WMT's markup, brought into step."""
+"""The files that the commands read: plain lines or WMT's markup, brought into step."""
 
 import glob
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import click
 
 from nsmt_assets.cli.options import read_input, say
 from nsmt_assets.errors import NsmtError
@@ -15,6 +17,7 @@ from nsmt_assets.text.fields import Choice, Chosen, Role, last_chosen
 from nsmt_assets.text.languages import as_code
 from nsmt_assets.text.textfile import same_length, without_blank_end
 from nsmt_assets.text.texts import holds_outputs, ids_in
+from nsmt_assets.text.wmt import read_wmt
 
 
 @dataclass
@@ -121,6 +124,35 @@ class Inputs:
         return path.is_file() and holds_outputs(
             path, self.encoding, last_chosen(self.fields, Role.OUTPUT)
         )
+
+
+def source_of(
+    wmt: Path | None,
+    src: Path | None,
+    encoding: str | None,
+    language: str | None,
+    fields: Chosen,
+) -> Inputs:
+    if src and not wmt:
+        return Inputs.of_source(src, encoding, language, fields)
+    if src or not wmt:
+        raise click.UsageError(
+            "Give the source once: --src FILE, --wmt FILE for WMT's XML, or one table that holds "
+            "it and the outputs."
+        )
+    campaign = read_wmt(wmt, encoding)
+    if left_out := len(campaign.all_keys) - len(campaign.keys):
+        say(f"Leaving out {left_out:,} segments that have no reference or belong to test suites.")
+    return Inputs(wmt, encoding, campaign.sources, campaign, fields)
+
+
+def language_of(given: str | None, inputs: Inputs) -> str:
+    marked = inputs.campaign.language if inputs.campaign else None
+    if not (language := given or marked):
+        raise click.UsageError("Name the source's language with --lang, as in --lang it.")
+    if marked and len(marked) == 2 and as_code(language) != as_code(marked):
+        say(f"Warning: {inputs.path} says that it is in '{marked}', and --lang says '{given}'.")
+    return as_code(language)
 
 
 def expanded(paths: Sequence[Path], others: Sequence[Path]) -> list[Path]:

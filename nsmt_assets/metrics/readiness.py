@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nsmt_assets.metrics.asides import answer_to, refuses
+from nsmt_assets.metrics.asides import adds_commentary, answer_to, refuses
 from nsmt_assets.text import markup
 from nsmt_assets.text.cells import tidy
 from nsmt_assets.text.moses import is_lowercased, is_tokenised
@@ -85,6 +85,15 @@ def _is_all_english(line: str) -> bool:
     return not _in_another_script(line) and all(
         is_known(word.lower(), "en") for word in _WORD.findall(line)
     )
+
+
+def is_no_translation(answer: str, source: str) -> bool:
+    """Tell whether an answer is empty, is not in English, refuses, or adds remarks of its own."""
+    if not (answer.strip() and source.strip()):
+        return bool(answer.strip() or source.strip())
+    is_copy = _is_copy(answer, source, ()) and not _is_all_english(answer)
+    is_foreign = is_copy or _is_not_english(markup.without_markup(answer, "en"))
+    return is_foreign or refuses(answer, source, ()) or adds_commentary(answer, source, ())
 
 
 def reference_warnings(references: Sequence[Sequence[str]], sources: Sequence[str]) -> list[str]:

@@ -19,9 +19,9 @@ from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.study.experiment import Experiment
 from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.recovery.choosing import reread
 from nsmt_assets.recovery.empties import Empty
 from nsmt_assets.recovery.methods import needs_models
-from nsmt_assets.recovery.rereading import reread
 from nsmt_assets.subjects.placeholders import resolve_placeholders
 from nsmt_assets.text.languages import as_code
 from nsmt_assets.text.moses import is_tokenised

@@ -4,14 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from nsmt_assets.errors import NsmtError
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.recovery.empties import DROPPED, Empty
 from nsmt_assets.recovery.meant import Guess, guesses
 from nsmt_assets.recovery.places import subject_form, subject_gap
 from nsmt_assets.subjects.detection.detector import Documents, stretches
-from nsmt_assets.subjects.judge.scene import LEARNED
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.pronouns import other
@@ -35,14 +33,6 @@ class Subject(NamedTuple):
     """That the clause drops its subject, and that this is the one."""
 
 
-def require_language(language: str) -> None:
-    if language not in LEARNED:
-        raise NsmtError(
-            f"Dropped subjects can be written only into {', '.join(LEARNED)}. The judge does not "
-            f"know who is meant in '{language}'."
-        )
-
-
 def dropped_subjects(
     lines: Sequence[str],
     parser: Parser,
@@ -57,7 +47,6 @@ def dropped_subjects(
     `progress` is told how many lines are done. `trees` stand in for the parser.
     """
     language, rules = parser.language, rules_for(parser.language)
-    require_language(language)
     least = _LEAST_BY_LANGUAGE.get(language, _USUAL_LEAST) if least is None else least
     found: list[list[Subject]] = [[] for _ in lines]
     for rows in stretches(documents, _SENTENCES_AT_ONCE):

@@ -20,7 +20,7 @@ from nsmt_assets.subjects.findings import Analysis, joined
 from nsmt_assets.subjects.gender_sites import keep_one_gender_site
 from nsmt_assets.subjects.gold import GoldSite, impose
 from nsmt_assets.subjects.judge import learned
-from nsmt_assets.subjects.judge.scenes import scenes
+from nsmt_assets.subjects.judge.scenes import LEAST_FOR_A_SITE, scenes
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.languages.morphology import lexicon
 from nsmt_assets.subjects.languages.registry import rules_for
@@ -64,6 +64,7 @@ class Parsers:
         speakers: Sequence[str | None] = (),
         trees: Sequence[Sentence] | None = None,
         progress: Callable[[int], None] | None = None,
+        least_for_a_site: float = LEAST_FOR_A_SITE,
     ) -> list[Analysis]:
         """The first reference helps to decide the sites; each gives a subject that is correct.
 
@@ -83,7 +84,9 @@ class Parsers:
             for at, sites in marked.items():
                 found[at] = impose(sites, found[at], parsed[at])
             staged = scenes(own, found, language, speakers)
-            analysed, as_given = described(own, found, staged, marked, self.english)
+            analysed, as_given = described(
+                own, found, staged, marked, self.english, least_for_a_site
+            )
             for analysis, sentences in zip(analysed, as_given, strict=True):
                 describe_shape(analysis, sentences)
             read += map(Line, parsed, found, (analysis.clauses for analysis in analysed))

@@ -35,6 +35,7 @@ def described(
     scenes: Sequence[Scene],
     gold: Mapping[int, list[GoldSite]],
     english: Parser,
+    least_for_a_site: float,
 ) -> tuple[list[Analysis], list[list[Sentence]]]:
     """Each segment's analysis, and its references parsed as they were given.
 
@@ -62,7 +63,7 @@ def described(
     for (row, _), answer in zip(asked, ask([question for _, question in asked]), strict=True):
         beliefs[row].append(answer.beliefs)
     analyses = [
-        _analysis(*own, gold.get(row), rules)
+        _analysis(*own, gold.get(row), rules, least_for_a_site)
         for row, own in enumerate(zip(clauses, scenes, references, beliefs, strict=True))
     ]
     return analyses, as_given
@@ -122,11 +123,12 @@ def _analysis(
     beliefs: Sequence[Sequence[Belief]],
     gold: list[GoldSite] | None,
     rules: Rules,
+    least_for_a_site: float,
 ) -> Analysis:
     """`beliefs` has a list for each reference, or one where there is none, or none at all."""
     for clause, belief in zip(clauses, beliefs[0] if beliefs else (), strict=False):
         if is_open(clause, scene.language):
-            decide(clause, _settled(clause, belief, references, rules), rules)
+            decide(clause, _settled(clause, belief, references, rules), rules, least_for_a_site)
     if gold is not None:
         enforce(gold, clauses)
     analysis = Analysis([], bool(clauses) and clauses[-1].question)

@@ -20,7 +20,7 @@ from nsmt_assets.pipeline.launch.tasks import Task, sources_in
 from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.study.plan import StudyPlan
-from nsmt_assets.recovery import rereading
+from nsmt_assets.recovery import choosing
 from nsmt_assets.results import figures
 from nsmt_assets.results.tables.models import Checkpoint, LearningCurve
 from nsmt_assets.subjects import pronouns
@@ -145,7 +145,7 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
             started, read = time.monotonic(), sources_in(sources)
             texts, documents = [s.text for s in read], [s.doc for s in read]
             parsers = plan.parsers(job.language)
-            outputs = rereading.reread(texts, documents, options, parsers, job.report)
+            outputs = choosing.reread(texts, documents, options, parsers, job.report)
             seconds += time.monotonic() - started
         job.note(sentences=sources.height, decoding_seconds=seconds, rerank_weight=weight)
         if form.placeholders:
@@ -174,7 +174,7 @@ def translations(plan: StudyPlan, name: str, seed: int) -> Asset:
         }
         settings = decoding | backend_of(plan, name, ref).decoding_settings
         if experiment.reread:
-            settings |= {"beam": plan.search_of(name).beam, "reread": rereading.VERSION}
+            settings |= {"beam": plan.search_of(name).beam, "reread": choosing.VERSION}
             settings |= {"scorer": SCORER_VERSION, **parsing(plan, ref)}
         return Recipe(build, inputs, settings, reads_only={"sources": "sources"})
 

@@ -12,7 +12,7 @@ from nsmt_assets.subjects.languages.registry import rules_for
 from nsmt_assets.subjects.segments import Segment
 
 _SENTENCES_BACK = 2
-_LEAST_FOR_A_SITE = 0.42
+LEAST_FOR_A_SITE = 0.42
 """Chosen on the `dev` labels, for the F1 of the sites."""
 _ODDS_BESIDE_ZERO_PERSON = 0.25
 """Chosen on the labels. The lines that we wrote drop far more third persons than news does."""
@@ -51,12 +51,12 @@ def is_open(clause: Clause, language: str) -> bool:
     return language in LEARNED and may_be_site(clause) and not is_sure
 
 
-def decide(clause: Clause, belief: Belief, rules: Rules) -> None:
+def decide(clause: Clause, belief: Belief, rules: Rules, least: float = LEAST_FOR_A_SITE) -> None:
     """Make an open clause a site, or give it its next likeliest kind."""
     may_be_generic = rules.has_zero_person and not as_site(clause).persons & {1, 2}
     odds = belief.is_site * (_ODDS_BESIDE_ZERO_PERSON if may_be_generic else 1)
     clause.site_probability = round(odds / (odds + 1 - belief.is_site), 4)
-    if clause.site_probability >= _LEAST_FOR_A_SITE:
+    if clause.site_probability >= least:
         clause.kind, clause.subject, clause.readings = "null", None, as_site(clause).readings
     elif clause.kind == "null":
         others = {kind: own for kind, own in clause.chances.items() if kind != "null"}

@@ -1,7 +1,7 @@
 import pytest
 
 from nsmt_assets.parsing.parsers import Parser
-from nsmt_assets.recovery.rereading import reread
+from nsmt_assets.recovery.choosing import reread
 from nsmt_assets.subjects.analysis import Parsers
 
 
