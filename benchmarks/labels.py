@@ -10,9 +10,13 @@ import numpy as np
 
 from benchmarks.places import data
 from benchmarks.studies import Study
+from nsmt_assets.corpus import tvsub
 from nsmt_assets.metrics import resampling
+from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.recovery import empties
 from nsmt_assets.recovery.annotator import Annotator
+from nsmt_assets.recovery.empties import Empty
+from nsmt_assets.recovery.writing_in import dropped_subjects
 from nsmt_assets.results.formats import with_interval
 from nsmt_assets.text.folders import texts_in
 
@@ -51,34 +55,28 @@ def _inserted(plain: str, labelled: str) -> list[Label]:
     ]
 
 
-def _ours(study: Study, experiment: str) -> list[list[Label]]:
-    rows = study.built(f"{experiment}/test_inputs", "zh").table("sources").filter(test_set="test")
-    return [
-        [
-            (_letters(text[: empty.offset]), _PRONOUNS[empty.form])
-            for empty in empties.from_json(stored)
-            if empty.form in _PRONOUNS
-        ]
-        for text, stored in rows.select("foreign", "empties").rows()
-    ]
+def _labels(text: str, found: Iterable[Empty]) -> list[Label]:
+    return [(_letters(text[: e.offset]), _PRONOUNS[e.form]) for e in found if e.form in _PRONOUNS]
 
 
-def against_wang_s_oracle(study: Study) -> Iterator[list[str]]:
-    texts = texts_in(data("tvsub"), "test_(oracle_dp_|auto_dp_|)src$")
+def _wang_s(part: str, kind: str) -> list[list[Label]]:
+    texts = texts_in(data("tvsub"), f"{part}_({kind}_dp_|)src$")
     files = {name.rpartition("/")[2]: text.splitlines() for name, text in texts}
-    gold, theirs = (
-        list(map(_inserted, files["test_src"], files[f"test_{kind}_dp_src"]))
-        for kind in ("oracle", "auto")
-    )
+    return list(map(_inserted, files[f"{part}_src"], files[f"{part}_{kind}_dp_src"]))
+
+
+def against_wang_s_oracle(part: str) -> Iterator[list[str]]:
+    """Score `nsmt annotate` on TVsub's dev or test set. The test set has Wang et al.'s labels too."""
+    rows, gold = tvsub.read_part(data("tvsub"), part), _wang_s(part, "oracle")
+    lines, documents = rows["foreign"].to_list(), rows["doc"].to_list()
+    subjects = dropped_subjects(lines, Parser("zh"), documents)
+    ours = [_labels(line, (s.empty for s in own)) for line, own in zip(lines, subjects, strict=True)]
 
     def unplaced(labels: Sequence[list[Label]]) -> Iterator[Counter]:
         return (Counter(pronoun for _, pronoun in own) for own in labels)
 
-    for name, found in {
-        "ours, projected from the reference": _ours(study, "dps_oracle"),
-        "ours, recovered from the source": _ours(study, "dps"),
-        "Wang et al.'s, from the source": theirs,
-    }.items():
+    theirs = {"Wang et al.'s": _wang_s(part, "auto")} if part == "test" else {}
+    for name, found in {"`nsmt annotate`": ours, **theirs}.items():
         placed = _f1(map(Counter, gold), map(Counter, found))[-1]
         count = str(sum(map(len, gold)))
         yield [name, count, *_f1(unplaced(gold), unplaced(found)), placed]

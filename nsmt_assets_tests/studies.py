@@ -164,6 +164,7 @@ LABELLED = {
         "baseline": {},
         "dps": {"annotate": "pronouns", "languages": "it"},
         "dps_oracle": {"checkpoint_of": "dps", "oracle": True},
+        "judged": {"checkpoint_of": "dps", "recover": "judge"},
         "reread": {"checkpoint_of": "dps", "reread": 4},
         "marked": {
             "annotate": ["pro", "PRO"],

@@ -19,19 +19,21 @@ def choose(
     *,
     documents: Sequence[str | None] | None = None,
     speakers: Sequence[str | None] | None = None,
+    ranked: bool = False,
     cache: bool = True,
     progress: Progress | None = None,
 ) -> list[str]:
     """Give the best English translation of each source, unchanged, as `nsmt choose` does.
 
     `candidates` is a dictionary or a table with each system's translations, or else a list that
-    holds each source's own candidates. `documents` names each source's document, so that the lines
-    before it are read too, and `speakers` who says it. What is found in each line is kept in the
-    user's cache folder, unless `cache` is false.
+    holds each source's own candidates. `ranked` says that those are one model's n-best list, with
+    its best first. `documents` names each source's document, so that the lines before it are read
+    too, and `speakers` who says it. What is found in each line is kept in the user's cache folder,
+    unless `cache` is false.
     """
     lines = arguments.lines_of("sources", sources)
     by_line = _by_line(candidates, lines)
-    chosen = places(lines, by_line, language, documents, speakers, cache, progress)
+    chosen = places(lines, by_line, language, documents, speakers, ranked, cache, progress)
     return [own[at] for own, at in zip(by_line, chosen, strict=True)]
 
 
@@ -41,6 +43,7 @@ def places(
     language: str,
     documents: Sequence[str | None] | None,
     speakers: Sequence[str | None] | None,
+    ranked: bool,
     cache: bool,
     progress: Progress | None,
 ) -> list[int]:
@@ -54,7 +57,7 @@ def places(
             progress("Reading the translations", done, len(lines))
 
     with line_cache.kept(line_cache.user_file() if cache else None, parsers.load_ahead):
-        return choosing.choose(lines, candidates, parsers, documents, speakers, progress=tell)
+        return choosing.choose(lines, candidates, parsers, documents, speakers, ranked, tell)
 
 
 def _by_line(given: Any, sources: list[str]) -> list[list[str]]:

@@ -89,10 +89,13 @@ def choose(
     candidates = _side_by_side(inputs.sources, systems, lists)
     documents, talkers = inputs.labels(docs, Role.DOCUMENTS), inputs.labels(speakers, Role.SPEAKERS)
     texts = [[candidate.text for candidate in own] for own in candidates]
+    said_by = talkers if speakers or any(documents) else None
+    ranked = len(paths) == 1 and not (systems or samples)
     spare_torch()
     with shown_progress() as progress:
-        said_by = talkers if speakers or any(documents) else None
-        chosen = places(inputs.sources, texts, language, documents, said_by, not no_cache, progress)
+        chosen = places(
+            inputs.sources, texts, language, documents, said_by, ranked, not no_cache, progress
+        )
     best = [own[at] for own, at in zip(candidates, chosen, strict=True)]
     for number, (origin, text) in enumerate(best, start=1):
         row = {"line": number, "from": origin, "output": text}

@@ -1,5 +1,6 @@
 """Choosing among several translations of each line, with no reference."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -30,15 +31,16 @@ class Weights(NamedTuple):
     """What each counts for in a candidate's merit, where one expected error costs 1."""
 
     support: float
-    """The model's own score, or else how much the candidate has in common with the others."""
+    """Minus the logarithm of its rank in an n-best list, or else its chrF against the others."""
     meaning: float
     """The cosine of its meaning and the source's."""
 
 
-_OF_SYSTEMS = Weights(support=0.03, meaning=0.05)
+_OF_SYSTEMS = Weights(support=0.05, meaning=0.1)
 """Chosen on the `dev` labels of real systems' outputs."""
-_OF_A_MODEL = Weights(support=1, meaning=8)
-"""Chosen on the validation split of benchmarks/japanese.yaml."""
+_OF_A_LIST = Weights(support=0.08, meaning=2)
+"""Chosen on the validation split of benchmarks/japanese.yaml. Ranks did as well there as the
+model's scores, which each toolkit scales in its own way."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class _Line:
     source: str
     analysis: Analysis
     texts: Sequence[str]
-    scores: Sequence[float] | None
+    is_ranked: bool
 
 
 def choose(
@@ -55,18 +57,17 @@ def choose(
     parsers: Parsers,
     documents: Documents,
     speakers: Sequence[str | None] = (),
-    scores: Sequence[Sequence[float]] | None = None,
+    ranked: bool = False,
     progress: Callable[[int], None] = lambda done: None,
 ) -> list[int]:
     """Give the place of each source's best candidate. Of equals, that is the first.
 
-    `scores` are those of the one model that wrote all the candidates. Where no subject is dropped,
-    its own choice then stands. `progress` is told how many lines are done.
+    `ranked` says that they are one model's n-best list, with its best first. Where no subject is
+    dropped, that one then stands. `progress` is told how many lines are done.
     """
     chosen = list[int]()
     size = max(_CANDIDATES_AT_ONCE // max(map(len, candidates), default=1), 1)
     for rows in stretches(documents, _LINES_AT_ONCE):
-        progress(rows.start)
         analyses = parsers.analyse(
             sources[rows],
             documents=documents[rows],
@@ -74,7 +75,7 @@ def choose(
             least_for_a_site=_LEAST_FOR_A_SITE,
         )
         lines = [
-            _Line(sources[row], analysis, candidates[row], scores[row] if scores else None)
+            _Line(sources[row], analysis, candidates[row], ranked)
             for row, analysis in enumerate(analyses, rows.start)
         ]
         for start in range(0, len(lines), size):
@@ -92,13 +93,13 @@ def reread(
     report: Callable[[str], None],
 ) -> list[str]:
     """Choose among one model's translations, each of which comes with its score."""
-    texts, scores = list(map(list, options)), [list(own.values()) for own in options]
+    texts = [sorted(own, key=own.__getitem__, reverse=True) for own in options]
 
     def tell(done: int) -> None:
         if done:
             report(f"reread {done:,} of {len(sources):,} sentences")
 
-    chosen = choose(sources, texts, parsers, documents, scores=scores, progress=tell)
+    chosen = choose(sources, texts, parsers, documents, ranked=True, progress=tell)
     return [own[at] for own, at in zip(texts, chosen, strict=True)]
 
 
@@ -132,8 +133,10 @@ def _before_judging(
     """The judge is costly, so this leaves out what no verdict could bring to the top."""
     if len(answers) == 1:
         return dict.fromkeys(answers, 0.0)
-    weights = _OF_A_MODEL if line.scores else _OF_SYSTEMS
-    support = line.scores or _consensus([answer_to(line.source, text) for text in line.texts])
+    if line.is_ranked:
+        weights, support = _OF_A_LIST, [-math.log(at + 1) for at in range(len(line.texts))]
+    else:
+        weights, support = _OF_SYSTEMS, _consensus([answer_to(line.source, t) for t in line.texts])
     merits = {
         at: weights.support * support[at] + weights.meaning * (vectors[text] @ vectors[line.source])
         for at, text in answers.items()
@@ -144,8 +147,8 @@ def _before_judging(
 
 def _answers(line: _Line) -> dict[int, str]:
     """By place, each distinct candidate that is in the running, without any reasoning."""
-    if line.scores and not line.analysis.sites:
-        return {line.scores.index(max(line.scores)): ""}
+    if line.is_ranked and not line.analysis.sites:
+        return {0: line.texts[0]}
     places = sorted(map(line.texts.index, set(line.texts)))
     answers = {at: answer_to(line.source, line.texts[at]) for at in places}
     if len(answers) == 1:

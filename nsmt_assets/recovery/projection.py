@@ -15,7 +15,7 @@ from nsmt_assets.recovery.pairing.translated import Translation
 from nsmt_assets.recovery.places import forms_for, gaps_for, phrase_start
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.english.clause import EnglishClause
-from nsmt_assets.subjects.english.clauses import object_words
+from nsmt_assets.subjects.english.clauses import english_clauses, object_words
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.objects import dropped_objects
 from nsmt_assets.subjects.sites import admitted
@@ -26,15 +26,10 @@ _LEAST_GAIN_A_WORD = -6.0
 @dataclass
 class AlignedPair:
     source: Sentence
-    clauses: list[Clause]
-    translation: Translation
+    english: Sentence
     source_tokens: Sequence[str]
     english_tokens: Sequence[str]
     links: Sequence[tuple[int, int]]
-
-    @property
-    def english(self) -> Sentence:
-        return self.translation.sentence
 
     def counterparts(self) -> dict[Word, set[Word]]:
         """For each English word, the source words that it is aligned to."""
@@ -49,9 +44,31 @@ class AlignedPair:
         return {e: {f for i, f in sources if (i, j) in links} for j, e in targets}
 
 
-def project(pair: AlignedPair, rules: Rules, model: LanguageModel) -> list[Empty]:
-    aligned, clauses = pair.counterparts(), pair.clauses
-    english, matched = pair.translation.clauses, pair.translation.matched
+def may_have_labels(pair: AlignedPair, rules: Rules) -> bool:
+    """Tell from the English and the alignment alone, since finding the source's clauses is slow."""
+    aligned, words, forms = pair.counterparts(), pair.english.words, rules.pronoun_forms
+    for clause in english_clauses(pair.english):
+        pronouns = [word for word in object_words(words[clause.head]) if word.pos == "PRON"]
+        lacks_object = not any(_is_said(aligned[word], None, rules) for word in pronouns)
+        if not rules.verbs_agree and lacks_object and forms["object"].keys() & {*clause.objects}:
+            return True
+        if not clause.finite and clause.source_of_subject == "control":
+            return True
+        if (subject := clause.subject) and (not forms or subject.label in forms["subject"]):
+            word = next(w for w in words if w.end > subject.start)
+            if not _is_said(aligned[word], None, rules):
+                return True
+    return False
+
+
+def project(
+    pair: AlignedPair,
+    clauses: list[Clause],
+    translation: Translation,
+    rules: Rules,
+    model: LanguageModel,
+) -> list[Empty]:
+    aligned, english, matched = pair.counterparts(), translation.clauses, translation.matched
     settle(clauses, matched, rules)
     found: list[Empty] = []
     for clause, other in zip(clauses, matched, strict=True):
@@ -70,9 +87,10 @@ def project(pair: AlignedPair, rules: Rules, model: LanguageModel) -> list[Empty
     return sorted(dict.fromkeys(found), key=lambda empty: (empty.offset, empty.role != "subject"))
 
 
-def _is_said(counterparts: set[Word], clause: Clause, rules: Rules) -> bool:
+def _is_said(counterparts: set[Word], clause: Clause | None, rules: Rules) -> bool:
     """Whether it is aligned to a name or a pronoun. Where verbs agree, the rules know better."""
-    nouns = (w for w in counterparts if w.pos in ("PRON", "PROPN") and w is not clause.verb)
+    verb = clause.verb if clause else None
+    nouns = (w for w in counterparts if w.pos in ("PRON", "PROPN") and w is not verb)
     return not rules.verbs_agree and any(nouns)
 
 

@@ -1,16 +1,17 @@
 """Projecting labels over the pairs of a table, with a corpus's alignment and language model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from nsmt_assets.corpus.surveys import in_batches
 from nsmt_assets.recovery import alignment
+from nsmt_assets.recovery.empties import Empty
 from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.recovery.methods import Example
 from nsmt_assets.recovery.pairing.translated import paired
-from nsmt_assets.recovery.projection import AlignedPair, project
+from nsmt_assets.recovery.projection import AlignedPair, may_have_labels, project
 from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.detection.detector import detector_for
 from nsmt_assets.subjects.detection.sources import parse_source
@@ -42,18 +43,25 @@ class Projector:
 
     def examples(self, pairs: pl.DataFrame, report: Callable[[str], None]) -> Iterator[Example]:
         """Each pair's parsed source and labels. The table has both sides' tokens, and `links`."""
-        language = self.parsers.source.language
         for batch in in_batches(pairs, report):
             sources = parse_source(batch["foreign"].to_list(), self.parsers.source)
-            clauses = detector_for(language).clauses(sources)
             english = self.parsers.english.parse(batch["english"].to_list())
-            for source, own, translation, (foreign_tokens, english_tokens, links) in zip(
-                sources,
-                clauses,
-                paired(sources, clauses, english, language),
-                batch.select(*TOKENS, "links").rows(),
-                strict=True,
-            ):
-                tokens = foreign_tokens.split(), english_tokens.split()
-                pair = AlignedPair(source, own, translation, *tokens, alignment.links_of(links))
-                yield source, project(pair, rules_for(language), self.model)
+            aligned = [
+                AlignedPair(source, own, foreign.split(), target.split(), alignment.links_of(links))
+                for source, own, (foreign, target, links) in zip(
+                    sources, english, batch.select(*TOKENS, "links").rows(), strict=True
+                )
+            ]
+            rules = rules_for(self.parsers.source.language)
+            rows = [row for row, pair in enumerate(aligned) if may_have_labels(pair, rules)]
+            found = dict(zip(rows, self._labels([aligned[row] for row in rows]), strict=True))
+            yield from ((source, found.get(row, [])) for row, source in enumerate(sources))
+
+    def _labels(self, pairs: Sequence[AlignedPair]) -> list[list[Empty]]:
+        language, sources = self.parsers.source.language, [pair.source for pair in pairs]
+        clauses = detector_for(language).clauses(sources)
+        translations = paired(sources, clauses, [pair.english for pair in pairs], language)
+        return [
+            project(*own, rules_for(language), self.model)
+            for own in zip(pairs, clauses, translations, strict=True)
+        ]

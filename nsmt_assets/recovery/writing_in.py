@@ -31,6 +31,8 @@ class Subject(NamedTuple):
     empty: Empty
     probability: float
     """That the clause drops its subject, and that this is the one."""
+    verb: tuple[int, int]
+    """Where its verb starts and ends in the line."""
 
 
 def dropped_subjects(
@@ -97,7 +99,8 @@ def _of_one_person(run: list[tuple[Guess, float]], label: str, rules: Rules) -> 
         if form := subject_form(label, guess.clause, is_topic, rules):
             word = guess.clause.sentence.words[subject_gap(guess.clause, rules)]
             empty = Empty(guess.segment.start + word.start, DROPPED, "subject", label, form)
-            yield Subject(empty, round(probability, 3))
+            verb = guess.segment.start + guess.site.start, guess.segment.start + guess.site.end
+            yield Subject(empty, round(probability, 3), verb)
 
 
 def written_in(line: str, subjects: Sequence[Subject], language: str) -> str:

@@ -8,6 +8,8 @@ from nsmt_assets.errors import NsmtError
 from nsmt_assets.hardware import Limits, limited_to
 from nsmt_assets.parsing import engines
 from nsmt_assets.parsing.encoder import ENCODER, FILES, UPPER_LAYERS
+from nsmt_assets.subjects.judge.scene import PERSONS
+from nsmt_assets.subjects.languages.registry import rules_for
 
 TEXTS = ["Non so dove abita.", "昨日映画を見ました。", "I do not know where she lives.", ""]
 
@@ -37,6 +39,30 @@ def test_the_states_are_those_of_the_transformers_library(as_if_on_a_gpu):
         # In integers, a word's state is some eight degrees off, and at worst thirteen.
         cosines = torch.cosine_similarity(torch.tensor(rough.states), expected, -1)
         assert ((cosines > 0.97) & (cosines < 0.9999)).all()
+
+
+def test_a_gap_is_filled_as_the_transformers_library_fills_it(as_if_on_a_gpu):
+    transformers = pytest.importorskip("transformers")
+    import torch
+
+    config = transformers.XLMRobertaConfig(
+        vocab_size=250002, max_position_embeddings=514, type_vocab_size=1, layer_norm_eps=1e-5
+    )
+    theirs = transformers.XLMRobertaForMaskedLM.from_pretrained(ENCODER.fetch(), config=config)
+    tokeniser, words = ENCODER.tokeniser(), ["lui", "lei"]
+    before, after = "Maria è qui, e", " ha fame."
+    ids = [0, *tokeniser.cut(before).ids, tokeniser.mask, *tokeniser.cut(after).ids, 2]
+    logits = theirs(torch.tensor([ids])).logits[0, ids.index(tokeniser.mask)].detach()
+    expected = [logits[tokeniser.numbers_of(word)].logsumexp(0) for word in words]
+    np.testing.assert_allclose(ENCODER.fill([(before, after)], words)[0], expected, atol=1e-2)
+    assert expected[1] > expected[0]
+
+
+@pytest.mark.parametrize("language", ["it", "es", "el", "zh"])
+def test_each_pronoun_that_fills_a_gap_is_one_subword(language):
+    pronouns = rules_for(language).masked_pronouns
+    assert tuple(pronouns) == PERSONS
+    assert all(ENCODER.tokeniser().numbers_of(word) for own in pronouns.values() for word in own)
 
 
 def test_neither_the_batch_nor_the_threads_change_a_bit():

@@ -8,7 +8,7 @@ from nsmt_assets.recovery import alignment, evaluation
 from nsmt_assets.recovery.empties import Empty, in_brackets, inserted
 from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.recovery.pairing.translated import paired
-from nsmt_assets.recovery.projection import AlignedPair, project
+from nsmt_assets.recovery.projection import AlignedPair, may_have_labels, project
 from nsmt_assets.recovery.treebanks import read_treebank
 from nsmt_assets.subjects.detection.detector import detector_for
 from nsmt_assets.subjects.detection.sources import parse_source
@@ -152,8 +152,10 @@ def test_a_pronoun_without_a_counterpart_is_put_where_the_corpus_would_have_it(
     (clauses,) = detector_for(language).clauses([parsed])
     (translation,) = paired([parsed], [clauses], [reference], language)
     tokens = [word.text for word in parsed.words], english.split()
-    pair = AlignedPair(parsed, clauses, translation, *tokens, links)
-    found = project(pair, rules_for(language), LanguageModel(line.split() for line in corpus * 5))
+    pair = AlignedPair(parsed, reference, *tokens, links)
+    model, rules = LanguageModel(line.split() for line in corpus * 5), rules_for(language)
+    found = project(pair, clauses, translation, rules, model)
+    assert may_have_labels(pair, rules) or not found
     assert in_brackets(source, found, ["pronouns", "*PRO*"], language) == restored
 
 

@@ -11,6 +11,7 @@ from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native import translator
 from nsmt_assets.backends.native.codec import Codec
 from nsmt_assets.backends.native.training.dataset import Sentences
+from nsmt_assets.recovery.empties import from_json
 from nsmt_assets.starter import generate
 from nsmt_assets_tests.studies import LabelledWorkspace, Workspace
 
@@ -48,10 +49,15 @@ def test_a_treebank_is_human_gold_and_may_have_any_category(tmp_path):
         for a, b in (("il", "libro"), ("la", "lettera"), ("il", "giornale"), ("la", "casa"))
     ]
     (tmp_path / "it.mrg").write_text("\n".join(trees))
-    settings = {"treebanks": {"it": "it.mrg"}, "methods": ["crf_words", "detector"], "folds": 3}
+    settings = {
+        "treebanks": {"it": "it.mrg"},
+        "methods": ["crf_words", "detector", "judge"],
+        "folds": 3,
+    }
     workspace = run_recovery(tmp_path, {"it": {"starter": 200}}, **settings)
     assert workspace.sql(
-        "SELECT DISTINCT gold, category, f1, n FROM recovery_scores ORDER BY ALL"
+        "SELECT DISTINCT gold, category, f1, n FROM recovery_scores "
+        "WHERE (method, category) <> ('judge', '*T*') ORDER BY ALL"
     ) == [
         ("human", "*T*", 1, 24),
         ("human", "*pro*", 1, 24),
@@ -82,7 +88,7 @@ def test_changing_the_references_changes_no_translation_but_the_oracle_s(labelle
     after = dict(copy.sql(query))
     assert "dps/translations/@it.transformer" in copy.rebuilt_since(built)
     assert {name for name in before if before[name] != after[name]} == {"dps_oracle"}
-    assert (len(before), before["dps_oracle"][:3], after["dps_oracle"][:4]) == (7, "He ", "She ")
+    assert (len(before), before["dps_oracle"][:3], after["dps_oracle"][:4]) == (8, "He ", "She ")
 
 
 def test_context_is_the_document_s_previous_sentence_and_test_sets_are_whole_documents(labelled):
@@ -130,11 +136,25 @@ def test_a_reconstructor_reranks_what_its_baseline_s_search_finds(labelled, monk
 
 
 def test_rereading_comes_closer_to_the_references_with_the_same_checkpoint(labelled):
-    # Its fifty sites are too few to show a gain in `restored`.
     query = "SELECT experiment, avg(value) FROM scores WHERE metric = 'bleu' GROUP BY experiment"
     bleu = dict(labelled.sql(query))
     assert bleu["reread"] > bleu["dps"]
     assert not [key for key in labelled.generations() if key.startswith("reread/checkpoint")]
+
+
+def test_the_judge_labels_a_study_s_test_sentences_with_no_trained_model(labelled):
+    manifest = json.loads(labelled.path("judged/test_inputs/@it", "../manifest.json").read_text())
+    assert list(manifest["fingerprint"]["inputs"]) == ["sites"]
+    rows = pl.read_parquet(labelled.path("judged/test_inputs/@it", "sources.parquet"), glob=False)
+    corpus = generate.corpus("it", 1200)
+    gold = dict(zip(corpus["foreign"], generate.dropped_pronouns("it", 1200), strict=True))
+    pairs = [
+        (sorted(label for _, label in gold[text]), sorted(e.pronoun for e in from_json(own)))
+        for text, own in rows.filter(test_set="null_subject").select("foreign", "empties").rows()
+    ]
+    # The grammar draws a gender that the source does not show.
+    shown = [own for own in pairs if not {"he", "she", "it"} & set(own[0])]
+    assert len(shown) > 15 and sum(a == b for a, b in shown) >= 0.85 * len(shown)
 
 
 def test_the_table_of_costs_has_sizes_speeds_and_published_figures(labelled):

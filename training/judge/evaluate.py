@@ -85,7 +85,7 @@ def labelled_twice(data: Path, language: str) -> Iterator[Compared]:
             )
 
 
-def _kind(corpus: str) -> str:
+def kind_of(corpus: str) -> str:
     """Whose outputs a corpus has."""
     name = corpus[3:]
     return (
@@ -118,11 +118,11 @@ def main(
     modes = {"prompted": True} if judge["judge_api"] else {"reference": True, "source": False}
     for language in languages or LEARNED:
         corpora = list(labelled_lines(data, language, Part(part)))
-        corpora = [own for own in corpora if outputs in (None, _kind(own[0]))]
+        corpora = [own for own in corpora if outputs in (None, kind_of(own[0]))]
         for mode, reference in modes.items():
             by_kind = defaultdict[str, list[Compared]](list)
             for corpus, lines, labels in corpora:
-                by_kind[_kind(corpus)] += judged(language, lines, labels, reference, **judge)
+                by_kind[kind_of(corpus)] += judged(language, lines, labels, reference, **judge)
             for kind, compared in by_kind.items():
                 _print(language, mode, kind, figures(compared))
             if mode == "reference" and "real" in by_kind:

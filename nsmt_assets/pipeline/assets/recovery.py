@@ -9,6 +9,7 @@ import polars as pl
 
 from nsmt_assets.corpus import split
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.files import read_json, write_json
 from nsmt_assets.pipeline.assets.analysers import KEPT, labelling
 from nsmt_assets.pipeline.assets.train_split import training_pairs
 from nsmt_assets.pipeline.assets.writing import write_rows
@@ -27,6 +28,7 @@ from nsmt_assets.subjects.languages.registry import rules_for
 
 _HELD_OUT_ONE_IN = 5
 _FEWEST_LABELS = 10
+_PAIRS_BETWEEN_SAVES = 5000
 
 
 def _with_valid(job: Job) -> pl.DataFrame:
@@ -84,9 +86,15 @@ def _projected_labels(plan: StudyPlan, languages: tuple[str, ...]) -> Asset:
         pairs = _linked(
             job, _with_valid(job).filter(pl.col("english").str.contains(MAY_HAVE_LABELS))
         )
-        found = [
-            empties.to_json(own) for _, own in projector(plan, job).examples(pairs, job.report)
-        ]
+        projecting, found = projector(plan, job), list[str]()
+        for part in pairs.iter_slices(_PAIRS_BETWEEN_SAVES):
+            # On a large corpus this takes hours, so an interrupted run goes on from its last part.
+            path = job.scratch / f"labels_from_{len(found)}.json"
+            if not path.exists():
+                job.report(f"labelling pair {len(found) + 1:,} of {pairs.height:,}")
+                examples = projecting.examples(part, lambda _: job.watcher.poll())
+                write_json(path, [empties.to_json(own) for _, own in examples])
+            found += read_json(path)
         table = pairs.select(
             "line", "foreign", "english", empties=pl.Series(found, dtype=pl.String)
         )
