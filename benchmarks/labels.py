@@ -66,11 +66,13 @@ def _wang_s(part: str, kind: str) -> list[list[Label]]:
 
 
 def against_wang_s_oracle(part: str) -> Iterator[list[str]]:
-    """Score `nsmt annotate` on TVsub's dev or test set. The test set has Wang et al.'s labels too."""
+    """Score `nsmt annotate` on TVsub's dev or test set. The latter has their labels too."""
     rows, gold = tvsub.read_part(data("tvsub"), part), _wang_s(part, "oracle")
     lines, documents = rows["foreign"].to_list(), rows["doc"].to_list()
     subjects = dropped_subjects(lines, Parser("zh"), documents)
-    ours = [_labels(line, (s.empty for s in own)) for line, own in zip(lines, subjects, strict=True)]
+    ours = [
+        _labels(line, (s.empty for s in own)) for line, own in zip(lines, subjects, strict=True)
+    ]
 
     def unplaced(labels: Sequence[list[Label]]) -> Iterator[Counter]:
         return (Counter(pronoun for _, pronoun in own) for own in labels)

@@ -2,7 +2,7 @@
 
 python -m benchmarks.remedies choose|annotate|tvsub [dev]
 
-Settings are chosen on `dev`. Without that word it reads the labels' `test` part, which nobody reads.
+Settings are chosen on `dev`. Without that word it scores the `test` part, which nobody reads.
 """
 
 import sys

@@ -148,9 +148,9 @@ class Encoder:
         return [Encoded(cut[text].offsets, np.concatenate(parts[text])) for text in texts]
 
     def fill(self, gaps: Sequence[tuple[str, str]], words: Sequence[str]) -> np.ndarray:
-        """Score each word for each gap, by the masked language model that the encoder learnt as.
+        """Give the log probability of each word in each gap, as [gaps, words].
 
-        A gap is the text before it and the text after. Gives logits of the shape [gaps, words].
+        The encoder was trained to fill such gaps. Each is the text before it and the text after.
         Each word must be one subword.
         """
         tokeniser, reach = self.tokeniser(), self.window // 2
@@ -162,8 +162,8 @@ class Encoder:
         states = self._layers(_LAST_LAYERS)(self._layers(UPPER_LAYERS)(self._lower_states(rows)))
         masked = [own[len(before) + 1] for own, (before, _) in zip(states, sides, strict=True)]
         numbers = list(map(tokeniser.numbers_of, words))
-        logits = self.pretrained().logits(np.stack(masked), list(chain(*numbers)))
-        return np.logaddexp.reduceat(logits, np.cumsum([0, *map(len, numbers[:-1])]), axis=1)
+        found = self.pretrained().log_probabilities(np.stack(masked), list(chain(*numbers)))
+        return np.logaddexp.reduceat(found, np.cumsum([0, *map(len, numbers[:-1])]), axis=1)
 
 
 ENCODER = Encoder(

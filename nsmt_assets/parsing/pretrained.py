@@ -17,6 +17,8 @@ _PARTS = {
     "down": "output.dense",
     "output_norm": "output.LayerNorm",
 }
+_TABLE = "embeddings.word_embeddings.weight"
+_SUBWORDS_AT_ONCE = 10_000
 _FIRST_POSITION = 2
 """RoBERTa numbers its positions from after the padding symbol's."""
 
@@ -30,14 +32,14 @@ def _normalised(states: np.ndarray) -> np.ndarray:
 
 
 def _gelu(states: np.ndarray) -> np.ndarray:
-    return states * (1 + np.vectorize(math.erf)(states / math.sqrt(2))) / 2
+    return states * (1 + np.vectorize(math.erf, [np.float32])(states / math.sqrt(2))) / 2
 
 
 class Pretrained:
     def __init__(self, path: Path) -> None:
         self._path, self._file = path, safe_open(path, "numpy")
         self._names = {name.removeprefix("roberta."): name for name in self._file.keys()}  # noqa: SIM118
-        self._subwords = self._file.get_slice(self._names["embeddings.word_embeddings.weight"])
+        self._subwords = self._file.get_slice(self._names[_TABLE])
         if self._subwords.get_shape()[1] != WIDTH:
             raise ValueError("it is not XLM-R base")
         positions = self._read("embeddings.position_embeddings.weight")[_FIRST_POSITION:]
@@ -45,10 +47,12 @@ class Pretrained:
         self._gain = self._read("embeddings.LayerNorm.weight")
         self._bias = self._read("embeddings.LayerNorm.bias")
 
-    def _read(self, name: str) -> np.ndarray:
+    def _read(self, name: str, rows: slice | None = None) -> np.ndarray:
         # Opened anew, since what was read stays in memory for as long as the file is open.
         with safe_open(self._path, "numpy") as file:
-            return np.asarray(file.get_tensor(self._names[name]), np.float32)
+            stored = self._names[name]
+            found = file.get_slice(stored)[rows] if rows else file.get_tensor(stored)
+            return np.asarray(found, np.float32)
 
     def embedded(self, ids: tuple[int, ...]) -> np.ndarray:
         """[subwords, width]: the first layer's input. Only these rows of the table are read."""
@@ -57,12 +61,16 @@ class Pretrained:
     def _rows(self, ids: Sequence[int]) -> np.ndarray:
         return np.concatenate([self._subwords[own : own + 1] for own in ids], dtype=np.float32)
 
-    def logits(self, states: np.ndarray, ids: Sequence[int]) -> np.ndarray:
-        """[states, ids]: the language model's score for each subword, from last-layer states."""
+    def log_probabilities(self, states: np.ndarray, ids: Sequence[int]) -> np.ndarray:
+        """[states, ids]: the masked language model's, from the last layer's states."""
         hidden = states @ self._read("lm_head.dense.weight").T + self._read("lm_head.dense.bias")
         hidden = _normalised(_gelu(hidden)) * self._read("lm_head.layer_norm.weight")
         hidden += self._read("lm_head.layer_norm.bias")
-        return hidden @ self._rows(ids).T + self._read("lm_head.bias")[list(ids)]
+        bias, totals = self._read("lm_head.bias"), np.zeros(len(hidden))
+        for start in range(0, len(bias), _SUBWORDS_AT_ONCE):
+            part = slice(start, min(start + _SUBWORDS_AT_ONCE, len(bias)))
+            totals += np.exp(hidden @ self._read(_TABLE, part).T + bias[part], dtype=float).sum(1)
+        return hidden @ self._rows(ids).T + bias[list(ids)] - np.log(totals)[:, None]
 
     def layer(self, number: int) -> LayerWeights:
         """A copy, which the caller may change."""

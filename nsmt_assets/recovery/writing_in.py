@@ -1,5 +1,6 @@
 """Writing dropped subjects into a source. It needs no study: the scorer's judge finds them."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.recovery.empties import DROPPED, Empty
 from nsmt_assets.recovery.meant import Guess, guesses
-from nsmt_assets.recovery.places import subject_form, subject_gap
+from nsmt_assets.recovery.places import subject_form
 from nsmt_assets.subjects.detection.detector import Documents, stretches
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.languages.registry import rules_for
@@ -20,8 +21,10 @@ VERSION = 1
 """Raise it when a change here changes what is written."""
 
 _USUAL_LEAST, _LEAST_BY_LANGUAGE = 0.5, {"zh": 0.2}
-"""More likely than not; in Chinese, what gave the best F1 on TVsub's dev set."""
+"""More likely than not. On TVsub's dev set, F1 is level from 0.1 to 0.3, and falls above."""
 _LEAST_FOR_A_GENDER = 0.5
+_MOST_LIFT = math.e
+"""The language model can raise the judge's probability of a site by no more than this factor."""
 _SENTENCES_AT_ONCE = 500
 
 
@@ -54,7 +57,7 @@ def dropped_subjects(
     for rows in stretches(documents, _SENTENCES_AT_ONCE):
         progress(rows.start)
         segments = segments_of(lines[rows], parser, documents[rows], trees=trees and trees[rows])
-        guessed = guesses(segments, language, speakers[rows], least)
+        guessed = guesses(segments, language, speakers[rows], least / _MOST_LIFT)
         for (row, _), own in groupby(guessed, lambda g: (g.segment.row, g.segment.start)):
             found[rows.start + row] += _of_sentence(list(own), rules, least)
     return found
@@ -62,7 +65,7 @@ def dropped_subjects(
 
 def _likeliest(guess: Guess, rules: Rules) -> tuple[str | None, float]:
     """Give the pronoun and its probability. No gender is given where the text leaves it open."""
-    who, site = dict(guess.who), guess.site
+    who, site = guess.who, guess.site
     is_one_word = rules.pronoun_forms["subject"]["he"] == rules.pronoun_forms["subject"]["she"]
     if is_one_word and {"he", "she"} <= who.keys():
         likelier = max(("he", "she"), key=who.__getitem__)
@@ -73,7 +76,7 @@ def _likeliest(guess: Guess, rules: Rules) -> tuple[str | None, float]:
         is_shown = label in site.who and not (site.gender_is_open or has_rival)
         if not (site.gender or is_shown) or who[label] < _LEAST_FOR_A_GENDER:
             return None, 0.0
-    return label, who[label] * guess.clause.site_probability
+    return label, who[label] * guess.probability
 
 
 def _of_sentence(guessed: Sequence[Guess], rules: Rules, least: float) -> list[Subject]:
@@ -83,10 +86,13 @@ def _of_sentence(guessed: Sequence[Guess], rules: Rules, least: float) -> list[S
         for label, probability in [_likeliest(guess, rules)]
         if label and probability >= least
     ]
-    by_offset: dict[int, Subject] = {}
-    for label, run in groupby(sure, key=lambda own: own[1]):
-        for subject in _of_one_person([(g, p) for g, _, p in run], label, rules):
-            by_offset.setdefault(subject.empty.offset, subject)
+    found = [
+        subject
+        for label, run in groupby(sure, key=lambda own: own[1])
+        for subject in _of_one_person([(g, p) for g, _, p in run], label, rules)
+    ]
+    # Where two verbs claim one place, the surer stands.
+    by_offset = {own.empty.offset: own for own in sorted(found, key=lambda own: own.probability)}
     return [by_offset[offset] for offset in sorted(by_offset)]
 
 
@@ -97,7 +103,7 @@ def _of_one_person(run: list[tuple[Guess, float]], label: str, rules: Rules) -> 
     is_topic = len(run) > 1 or is_last or first.type in ("main", "coordinate")
     for guess, probability in run[:1] if rules.verb_final else run:
         if form := subject_form(label, guess.clause, is_topic, rules):
-            word = guess.clause.sentence.words[subject_gap(guess.clause, rules)]
+            word = guess.clause.sentence.words[guess.gap]
             empty = Empty(guess.segment.start + word.start, DROPPED, "subject", label, form)
             verb = guess.segment.start + guess.site.start, guess.segment.start + guess.site.end
             yield Subject(empty, round(probability, 3), verb)

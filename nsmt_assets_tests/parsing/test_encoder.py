@@ -53,7 +53,7 @@ def test_a_gap_is_filled_as_the_transformers_library_fills_it(as_if_on_a_gpu):
     before, after = "Maria è qui, e", " ha fame."
     ids = [0, *tokeniser.cut(before).ids, tokeniser.mask, *tokeniser.cut(after).ids, 2]
     logits = theirs(torch.tensor([ids])).logits[0, ids.index(tokeniser.mask)].detach()
-    expected = [logits[tokeniser.numbers_of(word)].logsumexp(0) for word in words]
+    expected = [logits.log_softmax(0)[tokeniser.numbers_of(word)].logsumexp(0) for word in words]
     np.testing.assert_allclose(ENCODER.fill([(before, after)], words)[0], expected, atol=1e-2)
     assert expected[1] > expected[0]
 

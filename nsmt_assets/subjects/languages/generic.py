@@ -103,6 +103,10 @@ class Rules:
         is_feminine = (features.get("Gender"), features.get("Number")) == ("Fem", "Plur")
         return self.feminine_forms.get(form, form) if is_feminine else form
 
+    def grammatical_gap(self, sentence: Sentence, gap: int) -> int:
+        """Move a subject's place, by a word's index, where a parser's slip has left it wrong."""
+        return gap
+
     def pronoun(self, word: Word, sentence: Sentence) -> str | None:
         """Where verbs do not agree: the English label of a word that is a pronoun."""
         return None

@@ -42,6 +42,8 @@ _OPENING_ADVERBS = (
     "虽然",
     "雖然",
 )
+_NEGATIONS = words("不 没 沒 别 別")
+_CONJUNCTIONS = words("但 但是 可是 不过 不過 所以 而且 然后 然後 那 那么 那麼 结果 結果 不然")
 _FORMS = {
     "I": ["我"],
     "we": ["我们", "我們"],
@@ -72,6 +74,13 @@ class Chinese(DiscourseRules):
     def fitted(self, form: str, clause: Clause) -> str:
         text = clause.sentence.text
         return form.replace("们", "們") if simplified(text) != text else form
+
+    def grammatical_gap(self, sentence: Sentence, gap: int) -> int:
+        """A subject stands before a negation, and after a conjunction that joins clauses."""
+        found = sentence.words
+        while gap and found[gap - 1].text in _NEGATIONS and found[gap - 1].end == found[gap].start:
+            gap -= 1
+        return gap + (found[gap].text in _CONJUNCTIONS and gap + 1 < len(found))
 
     def pronoun(self, word: Word, sentence: Sentence) -> str | None:
         """The segmenter often leaves a pronoun joined to its neighbour, as in 我会 and 告诉我."""
