@@ -6,11 +6,10 @@ corpora:
 splits: {valid: 200, general: 300, null_subject: 400, gender: 50}
 census_size: 200
 compute: {device: cpu, threads: 1}
-training: {max_minutes: 8}
+# No clock, so that a rerun trains the same models.
+training: {max_minutes: null}
 per_architecture:
-  lstm: &shorter {training: {max_minutes: 3}}
-  lstm_attention: *shorter
-  transformer: *shorter
+  pretrained: {training: {max_updates: 100}}
 decoding: {beam: 3}
 pretrained: {model: google/flan-t5-small, revision: 0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab}
 architectures: [pretrained]
@@ -19,4 +18,5 @@ experiments:
   as_it_came: {training: {max_updates: 0}}
   counterfactual: {counterfactual: true}
 systems:
-  apertium: {command: apertium -u spa-eng, version: apertium-eng-spa 0.8.1}
+  apertium: &rules {command: apertium -u spa-eng, version: apertium-eng-spa 0.8.1}
+  apertium_annotated: {<<: *rules, annotate: true}

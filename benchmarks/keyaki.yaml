@@ -2,19 +2,19 @@
 # translation with what was recovered. docs/results.md has the tables.
 name: keyaki
 corpora:
-  ja: {path: data/tatoeba/ja-en.tsv.gz, sample: 12000}
+  ja: {path: data/tatoeba/ja-en.tsv.gz}
 architectures: [phrase]
-splits: {valid: 300, general: 1000, null_subject: 400, gender: 0}
+splits: {valid: 500, general: 1000, null_subject: 1000, gender: 0}
 census_size: 500
 compute: {threads: 1}
 recovery:
   treebanks: {ja: data/zeros/ja-train-trees.tar.xz}
   methods: [patterns_minimal, patterns_context, patterns_words, crf_words, crf_tags, crf_parent,
-            parser, detector]
+            parser, detector, judge]
   sample: 5000
 experiments:
   baseline: {}
   patterns: {annotate: pro, recover: patterns_context}
   crf: {annotate: pro, recover: crf_parent}
   parser: {annotate: pro, recover: parser}
-  detector: {annotate: pro, recover: detector}
+  judge: {annotate: pronouns, recover: judge}

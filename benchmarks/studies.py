@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from nsmt_assets.metrics import aggregate
 from nsmt_assets.metrics.resampling import Units, units_of
-from nsmt_assets.pipeline.assets.checkpoints import prefix
+from nsmt_assets.pipeline.assets.checkpoints import checkpoint_key, prefix
 from nsmt_assets.pipeline.assets.scores import counts_of, seeds_of, statistics_by_test_set
 from nsmt_assets.pipeline.assets.seen import seen_by_any
 from nsmt_assets.pipeline.opening import open_study, require
@@ -22,6 +22,11 @@ class System(NamedTuple):
     language: str
     experiment: str
     architecture: str | None
+    seed: int | None = None
+    """None stands for all its seeds."""
+
+    def __str__(self) -> str:
+        return " ".join(map(str, filter(None, self)))
 
 
 class Study:
@@ -43,12 +48,17 @@ class Study:
         outside = [(name, None) for name in plan.study.systems]
         return [System(language, *own) for own in [*models, *outside]]
 
+    def checkpoint(self, system: System) -> dict[str, Any]:
+        """Its row of the table `checkpoints`."""
+        key = checkpoint_key(self.plan, system.experiment, system.seed or 1)
+        return self.built(key, system.language, system.architecture).manifest.facts
+
     def runs(self, system: System, test_set: str) -> tuple[list[pl.DataFrame], Units]:
         """Each seed's statistics."""
-        language, name, architecture = system
+        language, name, architecture, only = system
         runs = [
             self.built(f"{prefix(name, seed)}/sentence_scores", language, architecture)
-            for seed in seeds_of(self.plan, name)
+            for seed in ([only] if only else seeds_of(self.plan, name))
         ]
         if seen_by_any(runs)[test_set].any():
             raise SystemExit(f"{name} was trained on sentences of {test_set}. Train it again.")

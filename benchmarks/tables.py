@@ -1,14 +1,15 @@
 """Prints the tables of docs/results.md from a study in this folder, once it has run.
 
-python -m benchmarks.tables wang|keyaki|tatoeba|japanese|architectures
+python -m benchmarks.tables STUDY
+python -m benchmarks.tables transformer LANGUAGE [SEED]
 """
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 from benchmarks import labels
+from benchmarks.formats import show
 from benchmarks.studies import Study, System, gap, plain, ranged
 from nsmt_assets.results.formats import with_interval
 
@@ -16,12 +17,8 @@ Columns = Sequence[tuple[str, str]]
 """Each a test set and a metric."""
 
 SUBJECTS = ("bleu", "restored", "pronoun_f1")
-
-
-def show(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    for cells in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(map(str, cells)), "|")
-    print()
+GENDER = [("gender", metric) for metric in ("she_of_gendered", "gendered", "it")]
+_PLAIN = ("baseline", "longer")
 
 
 def score_table(study: Study, systems: Sequence[System], columns: Columns) -> None:
@@ -29,7 +26,7 @@ def score_table(study: Study, systems: Sequence[System], columns: Columns) -> No
         scores = {name: study.scores(system, name) for name in dict(columns)}
         return [ranged(scores[name].get(metric)) for name, metric in columns]
 
-    names = (" ".join(filter(None, system)) for system in systems)
+    names = map(str, systems)
     show(
         ["", *map(" ".join, columns)], ([n, *cells(s)] for n, s in zip(names, systems, strict=True))
     )
@@ -48,19 +45,52 @@ def gap_table(study: Study, pairs: Sequence[tuple[System, System]], columns: Col
 
     show(
         ["", *map(" ".join, columns)],
-        ([" ".join(filter(None, pair[0])), *(cell(*pair, *c) for c in columns)] for pair in pairs),
+        ([pair[0], *(cell(*pair, *c) for c in columns)] for pair in pairs),
     )
+
+
+def tuning(study: Study) -> None:
+    trials = {system: study.checkpoint(system) for system in study.systems("fi")}
+    show(
+        ["", "parameters", "epochs", "validation loss"],
+        (
+            [name, f"{own['parameters']:,}", f"{own['epoch']:.0f}", f"{own['best_valid_loss']:.3f}"]
+            for name, own in trials.items()
+        ),
+    )
+
+
+def _seeds(study: Study, system: System) -> list[System]:
+    return [system._replace(seed=seed) for seed in study.plan.seeds_of(system.experiment)]
+
+
+def transformer(study: Study, language: str, seed: str = "") -> None:
+    """Given a seed, only that one's two models need to have been trained."""
+    lstm, other = (own._replace(seed=int(seed or 0) or None) for own in study.systems(language))
+    pairs = [] if seed else list(zip(_seeds(study, other), _seeds(study, lstm), strict=True))
+    columns = [("general", "bleu"), *(("null_subject", metric) for metric in SUBJECTS)]
+    for pair in [*pairs, (other, lstm)]:
+        gap_table(study, [pair], columns)
+    models = [own for pair in pairs or [(other, lstm)] for own in pair]
+    keys = ("parameters", "epoch", "best_valid_loss", "stopped_by")
+    show(["", *keys], ([own, *map(study.checkpoint(own).get, keys)] for own in models))
+    score_table(study, [lstm, other], [("gender", "she_of_gendered")])
+
+
+def balancing(study: Study) -> None:
+    baseline, *others = study.systems("it")
+    columns = [*GENDER, ("general", "bleu"), ("null_subject", "restored")]
+    gap_table(study, [(other, baseline) for other in others], columns)
+    gap_table(study, [(others[0], others[1])], columns)
+    seeds = [own for system in (baseline, *others) for own in _seeds(study, system)]
+    score_table(study, seeds, [("general", "bleu")])
 
 
 def wang(study: Study) -> None:
     systems = {system.experiment: system for system in study.systems("zh")}
     score_table(study, [*systems.values()], [("dev", "bleu")])
-    # The weights that were best on dev.
-    chosen = ("dps", "dps_oracle", "encoder_low", "decoder_low", "both", "reread")
-    pairs = [(systems[name], systems["longer"]) for name in chosen]
+    pairs = [(own, systems["longer"]) for name, own in systems.items() if name not in _PLAIN]
     gap_table(study, pairs, [("test", metric) for metric in SUBJECTS])
-    header = ["labels", "n", "precision", "recall", "F1", "F1, with the place"]
-    show(header, labels.against_wang_s_oracle(study))
 
 
 def keyaki(study: Study) -> None:
@@ -81,18 +111,20 @@ def keyaki(study: Study) -> None:
 
 def tatoeba(study: Study) -> None:
     subjects = [("null_subject", "bleu"), ("null_subject", "restored")]
-    gender = [("gender", metric) for metric in ("she_of_gendered", "gendered", "it")]
     for language in study.plan.languages:
         lstm, attention, transformer, balanced, control = study.systems(language)
-        score_table(study, [transformer], gender[:1])
+        score_table(study, [transformer], GENDER[:1])
         gap_table(study, [(attention, lstm), (transformer, attention)], subjects)
-        gap_table(study, [(balanced, transformer), (control, transformer)], [*gender, subjects[0]])
+        gap_table(study, [(balanced, transformer), (control, transformer)], [*GENDER, subjects[0]])
 
 
 def japanese(study: Study) -> None:
     baseline, *others = study.systems("ja")
     columns = [*(("null_subject", metric) for metric in SUBJECTS), ("general", "bleu")]
     gap_table(study, [(other, baseline) for other in others], columns)
+    by_seed = zip(_seeds(study, others[-1]), _seeds(study, baseline), strict=True)
+    verdicts = [("null_subject", name) for name in ("restored", "wrong", "missing")]
+    gap_table(study, [*by_seed, (others[-1], baseline)], verdicts)
 
 
 def contrastive_table(study: Study) -> None:
@@ -123,11 +155,12 @@ def architectures(study: Study) -> None:
     systems = study.systems("es")
     verdicts = [("null_subject", name) for name in ("restored", "undetermined", "wrong", "missing")]
     score_table(study, systems, [("general", "bleu"), *verdicts])
+    gap_table(study, [(systems[-1], systems[-2])], [("null_subject", name) for name in SUBJECTS])
     pretrained = [system for system in systems if system.architecture == "pretrained"]
     score_table(study, pretrained, [("gender", "she_of_gendered")])
     contrastive_table(study)
 
 
 if __name__ == "__main__":
-    tables = {own.__name__: own for own in (wang, keyaki, tatoeba, japanese, architectures)}
-    tables[sys.argv[1]](Study(sys.argv[1]))
+    tables = tuning, transformer, tatoeba, balancing, keyaki, wang, japanese, architectures
+    {own.__name__: own for own in tables}[sys.argv[1]](Study(sys.argv[1]), *sys.argv[2:])
