@@ -108,7 +108,8 @@ class System(Block):
     @property
     def origin(self) -> str | None:
         at_endpoint = self.api and f"{self.model} at {self.api}"
-        return self.command or self.huggingface or at_endpoint or self._found_as
+        found = self.command or self.huggingface or at_endpoint or self._found_as
+        return f"{found} (on the annotated source)" if self.annotate else found
 
     def each_output(self) -> Iterator[tuple[str, str, Path]]:
         for language, files in (self.outputs or {}).items():
