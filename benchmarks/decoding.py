@@ -6,7 +6,7 @@ from functools import partial
 from sacrebleu import corpus_bleu
 
 from benchmarks.models import CPU, apart, built
-from benchmarks.timing import Row, medians, row
+from benchmarks.timing import Measurement, medians, row
 from nsmt_assets.backends.native.backend import NativeBackend
 from nsmt_assets.backends.native.codec import Codec
 from nsmt_assets.backends.trainable import Request
@@ -23,7 +23,7 @@ def _test_pairs(codec: Codec) -> tuple[list[list[int]], list[list[int]], list[st
     return sources, targets, [line for pairs in sets for line in pairs["english"]]
 
 
-def _against_peers(name: str, architecture: str) -> Iterator[Row]:
+def _against_peers(name: str, architecture: str) -> Iterator[Measurement]:
     """Ours is what decodes by default with a new checkpoint of the torch engine."""
     checkpoint = built("baseline/checkpoint", architecture).folder
     codec, bleu = Codec(checkpoint / "codec"), {}
@@ -52,14 +52,14 @@ def _against_peers(name: str, architecture: str) -> Iterator[Row]:
         yield row("decode_against_ctranslate2", rates, "sentences/s", peer_bleu=bleu["ctranslate2"])
 
 
-def _reread() -> Row:
+def _reread() -> Measurement:
     checkpoint = built("baseline/checkpoint", "transformer").folder
     texts = built("general_test").table("pairs")["foreign"].to_list()
     found = apart("in_process:rereading", checkpoint, texts, _CANDIDATES_REREAD, CPU)
     return row("reread", found, "s")
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Measurement]:
     yield from _against_peers("decode_lstm", "lstm_attention")
     yield from _against_peers("decode_transformer", "transformer")
     yield _reread()

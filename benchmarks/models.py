@@ -17,9 +17,9 @@ from nsmt_assets.backends.native.config import ModelConfig, TrainConfig
 from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.native.vocabulary import Vocabulary
 from nsmt_assets.pipeline.assets.graph import study_graph
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Built
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.load import load_study
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.pipeline.study.schema import Study

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.large_corpus import FULL_SIZE, large_corpus
-from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter, load_segmenter
+from nsmt_assets.corpus.segmentation.base import SegmentationTask, learn_segmenter, load_segmenter
 from nsmt_assets.parsing.tokens import tokenise
 
 
@@ -28,7 +28,9 @@ def main() -> None:
     print({side: len(types) for side, types in counts.items()}, flush=True)
     with tempfile.TemporaryDirectory() as folder:
         started = time.monotonic()
-        facts = learn_segmenter("morfessor", Lesson(counts, 32_000, 1, print), Path(folder))
+        facts = learn_segmenter(
+            "morfessor", SegmentationTask(counts, 32_000, 1, print), Path(folder)
+        )
         print(f"learned in {time.monotonic() - started:.0f} s: {facts}")
         started, segmenter = time.monotonic(), load_segmenter(Path(folder))
         for word in counts["foreign"]:

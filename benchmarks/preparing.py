@@ -11,14 +11,14 @@ import polars as pl
 
 from benchmarks.large_corpus import large_corpus
 from benchmarks.places import OUT
-from benchmarks.timing import Row, medians, row, seconds_of
+from benchmarks.timing import Measurement, medians, row, seconds_of
 from nsmt_assets.backends.native.codec import Codec
 from nsmt_assets.backends.native.numbering import write_streams
 from nsmt_assets.backends.native.training.dataset import Sentences
 from nsmt_assets.corpus import clean
 from nsmt_assets.corpus.read import read_aligned
-from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter
-from nsmt_assets.garbage import collect_seldom
+from nsmt_assets.corpus.segmentation.base import SegmentationTask, learn_segmenter
+from nsmt_assets.gc_settings import collect_seldom
 
 FOLDER = OUT / "prepared"
 _PAIRS, _MERGES = 200_000, 8_000
@@ -62,7 +62,7 @@ def prepared() -> Path:
         (FOLDER / "model").mkdir(parents=True)
         pairs = _cleaned()
         learn_segmenter(
-            "bpe", Lesson(clean.word_counts(pairs), _MERGES, 1, print), FOLDER / "model"
+            "bpe", SegmentationTask(clean.word_counts(pairs), _MERGES, 1, print), FOLDER / "model"
         )
         cased = dict.fromkeys(clean.SIDES, False)
         codec = Codec.create(FOLDER / "codec", FOLDER / "model", pairs, "it", cased)
@@ -103,7 +103,7 @@ def _lines_that_differ(raw: tuple[Path, Path]) -> int:
     return len(differing)
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Measurement]:
     raw, peer = (
         large_corpus("it", _PAIRS),
         ["bash", "-c", _PEER, "peer", Path(sys.executable).parent],

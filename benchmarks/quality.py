@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from benchmarks.models import CPU, apart, built, fairseq_study, job_of, preset
-from benchmarks.timing import Row, row
+from benchmarks.timing import Measurement, row
 
 _BLEU = 30
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Measurement]:
     numbered = built("baseline/training_set").folder / "input"
     test = built("general_test").table("pairs").select("foreign", "english").rows()
     rivals = {"ours": ("torch", preset("quick")), "peer": ("fairseq", fairseq_study())}

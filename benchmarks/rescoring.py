@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.places import data
-from benchmarks.timing import Row, row, seconds_of
+from benchmarks.timing import Measurement, row, seconds_of
 from nsmt_assets import locations
 from nsmt_assets.corpus.read import read_table
 from nsmt_assets.parsing import pipelines
 from nsmt_assets.parsing.encoder import ENCODER
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Measurement]:
     pairs = read_table(data("ntrex/es-en.tsv.gz"), "es", print)
     texts = {"src": pairs["foreign"], "ref": pairs["english"]}
     # Two stand-ins for systems: the reference without every seventh word, or every eighth.

@@ -11,7 +11,7 @@ import torch
 
 from benchmarks.models import CPU
 from benchmarks.places import data
-from benchmarks.timing import Row, medians, row, seconds_of
+from benchmarks.timing import Measurement, medians, row, seconds_of
 from nsmt_assets.corpus.read import read_table
 from nsmt_assets.parsing import pipelines
 from nsmt_assets.parsing.encoder import ENCODER
@@ -21,7 +21,7 @@ _SCORE = [*_NSMT, "score", "--no-cache", "--json"]
 _COMET_BATCH, _BATCHES_TIMED = 16, 8
 
 
-def _first_score(folder: Path) -> Row:
+def _first_score(folder: Path) -> Measurement:
     """The peer is spaCy alone, loading the two parsers."""
     source, english = read_table(data("ntrex/es-en.tsv.gz"), "es", print).row(0)[1:3]
     options: list[object] = ["--lang", "es"]
@@ -62,7 +62,7 @@ def _comet_seconds(lines: Sequence[str]) -> float:
     return seconds * sum(lengths) / subwords
 
 
-def _campaign(folder: Path) -> Row:
+def _campaign(folder: Path) -> Measurement:
     with tarfile.open(data("wmt/wmt22-zh-en.tar.xz")) as archive:
         archive.extractall(folder, filter="data")
     stem = folder / "generaltest2022.zh-en"
@@ -76,7 +76,7 @@ def _campaign(folder: Path) -> Row:
     return row("score_campaign", found, "s", distinct_lines=len(lines))
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Measurement]:
     seconds_of([*_NSMT, "fetch", "--lang", "es", "--lang", "zh"])
     with tempfile.TemporaryDirectory() as name:
         yield _first_score(Path(name))

@@ -12,8 +12,8 @@ from nsmt_assets.pipeline.assets.checkpoints import checkpoint_key, prefix
 from nsmt_assets.pipeline.assets.scores import counts_of, seeds_of, statistics_by_test_set
 from nsmt_assets.pipeline.assets.seen import seen_by_any
 from nsmt_assets.pipeline.opening import open_study, require
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Built
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.results import database, wording
 from nsmt_assets.results.formats import with_interval
 

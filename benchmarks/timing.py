@@ -9,7 +9,7 @@ from typing import Any
 
 from benchmarks.places import ROOT
 
-Row = dict[str, Any]
+Measurement = dict[str, Any]
 
 
 def medians(rivals: Mapping[str, Callable[[], float]], rounds: int = 3) -> dict[str, float]:
@@ -25,7 +25,7 @@ def seconds_of(command: list[object], cwd: Path = ROOT, **options: Any) -> float
     return time.perf_counter() - started
 
 
-def row(name: str, found: Mapping[str, float], unit: str, **more: Any) -> Row:
+def row(name: str, found: Mapping[str, float], unit: str, **more: Any) -> Measurement:
     """A ratio above 1 means that we are ahead."""
     ours, peer = found["ours"], found["peer"]
     ratio = peer / ours if unit == "s" else ours / peer

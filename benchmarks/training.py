@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from benchmarks.models import CPU, apart, job_of, preset
 from benchmarks.preparing import prepared
-from benchmarks.timing import Row, medians, row
+from benchmarks.timing import Measurement, medians, row
 from nsmt_assets.backends.fairseq.convert import converted_config
 from nsmt_assets.backends.native.cost import flops_a_symbol, peak_flops
 from nsmt_assets.backends.native.engine import TrainingJob
@@ -16,7 +16,7 @@ from nsmt_assets.backends.native.training.dataset import Pairs
 _BATCHES = 7
 
 
-def _against_fairseq(name: str, job: TrainingJob) -> Row:
+def _against_fairseq(name: str, job: TrainingJob) -> Measurement:
     batches = apart("in_process:fairseq_batches", job, CPU, _BATCHES)
     same = replace(job, model=converted_config(job.model))
     rivals = {
@@ -35,7 +35,7 @@ def _against_fairseq(name: str, job: TrainingJob) -> Row:
     return row(name, found, "tokens/s", peak_gflops=found["peak"] / 1e9, **shares, **own)
 
 
-def _contended(job: TrainingJob) -> Row:
+def _contended(job: TrainingJob) -> Measurement:
     """Here the peer is our own speed with the cores to ourselves."""
     batches = Pairs(job.data, "train").batches(job.training.batch_size, "tokens", (1,))[:_BATCHES]
 
@@ -53,7 +53,7 @@ def _contended(job: TrainingJob) -> Row:
     return row("train_contended", found, "tokens/s")
 
 
-def measure() -> Iterator[Row]:
+def measure() -> Iterator[Measurement]:
     for name, architecture in (("lstm", "lstm_attention"), ("transformer", "transformer")):
         yield _against_fairseq(f"train_{name}", job_of(preset("small"), architecture, prepared()))
     yield _contended(job_of(preset("small"), "transformer", prepared()))

@@ -75,7 +75,7 @@ def found(tmp_path_factory):
 
 def test_a_language(found):
     bought, rains = found["lines"]
-    assert bought["validated"]
+    assert not bought["validated"]
     assert [(c["subject"], c["person"]) for c in bought["clauses"]] == [("null", 1)]
     assert [clause["subject"] for clause in rains["clauses"]] == ["impersonal"]
 

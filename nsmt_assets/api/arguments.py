@@ -9,7 +9,7 @@ from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.parsing.treebank import fit_to_lines, read_conllu
 from nsmt_assets.subjects.judge.scene import LEARNED
-from nsmt_assets.subjects.languages.registry import VALIDATED
+from nsmt_assets.subjects.languages.registry import has_rules
 from nsmt_assets.text.languages import STUDY_LANGUAGES, as_code, language_code
 from nsmt_assets.text.textfile import same_length
 
@@ -25,7 +25,7 @@ def source_parser(
     code = as_code(language)
     if sum(map(bool, (pipeline, command, has_trees))) > 1:
         raise NsmtError("Give only one of a parser, a parser command and CoNLL-U trees.")
-    is_known = code in (*VALIDATED, *_SPACY_LANGUAGES.split())
+    is_known = has_rules(code) or code in _SPACY_LANGUAGES.split()
     if not (is_known or pipeline or command or has_trees):
         raise NsmtError(
             f"{unknown('language', language, STUDY_LANGUAGES)} For another language, name a spaCy "

@@ -5,11 +5,11 @@ from typing import Any
 
 from nsmt_assets.api import arguments
 from nsmt_assets.api.arguments import Progress
+from nsmt_assets.metrics.accuracy import is_validated
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.detection.detector import detector_for, stretches
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.judge.scenes import decide_from_source
-from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.subjects.segments import segments_of
 
 _SENTENCES_AT_ONCE = 500
@@ -39,7 +39,7 @@ def detect(
     trees = arguments.trees_of(lines, conllu)
     # A command is started once, for all the lines.
     trees = parse_source(lines, chosen) if parser_command else trees
-    is_validated = chosen.language in VALIDATED
+    validated = is_validated(chosen.language)
     clauses: list[list[dict[str, Any]]] = [[] for _ in lines]
     for rows in stretches(documents, _SENTENCES_AT_ONCE):
         if progress:
@@ -50,7 +50,7 @@ def detect(
         for segment, own in zip(segments, found, strict=True):
             clauses[rows.start + segment.row] += [_described(c, segment.start) for c in own]
     return [
-        {"text": line, "clauses": own, "validated": is_validated}
+        {"text": line, "clauses": own, "validated": validated}
         for line, own in zip(lines, clauses, strict=True)
     ]
 

@@ -8,8 +8,8 @@ from nsmt_assets.api import arguments
 from nsmt_assets.api.arguments import Progress
 from nsmt_assets.api.results import Results
 from nsmt_assets.errors import NsmtError, unknown
+from nsmt_assets.metrics.accuracy import is_validated
 from nsmt_assets.parsing.parsers import Parser
-from nsmt_assets.subjects.languages.registry import VALIDATED
 
 MOST_SYSTEMS = 64
 """Each pair is tested, and more pairs need more trials each, so the work grows steeply."""
@@ -161,7 +161,7 @@ def score(
         scored[name].signatures.update({metric: f"command:{c}" for metric, c in commands.items()})
         statistics[name] = plugins.with_plugins(scored[name].statistics, plugged[name])
     stage("Working out intervals and tests", done)
-    is_validated = source_parser.language in VALIDATED
+    validated = is_validated(source_parser.language)
     results = Results(in_pandas=type(sources).__module__.startswith("pandas"))
     for name, result in summaries(scored, statistics, documents, domains, baseline).items():
         for site in result["site_verdicts"]:
@@ -173,5 +173,5 @@ def score(
                 "output": systems[name][at],
                 "reason": why(site["verdict"], site["detail"]),
             }
-        results.append(result | {"warnings": [*of_all, *cautions[name]], "validated": is_validated})
+        results.append(result | {"warnings": [*of_all, *cautions[name]], "validated": validated})
     return results

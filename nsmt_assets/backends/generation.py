@@ -40,7 +40,7 @@ class Generator(Translator):
         """`languages` are the source's and the target's, and `variants` are by test set."""
         torch.set_num_threads(device.threads)
         model.fetch(report, latest=False)
-        device = bearable(device, model)
+        device = without_overflow(device, model)
         # Half weights, and not only half sums, since it is the weights that fill the card.
         tokenizer, loaded = model.load(half_type(device) if device.mixed_precision else None)
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
@@ -156,7 +156,7 @@ def positions_of(model: Any) -> int:
     return getattr(model.config, "max_position_embeddings", None) or _MOST_POSITIONS
 
 
-def bearable(device: Device, model: hub.Model) -> Device:
+def without_overflow(device: Device, model: hub.Model) -> Device:
     """A T5 was trained in bfloat16, and its sums overflow the float16 of older cards."""
     overflows = is_t5(model) and half_type(device) == torch.float16
     return replace(device, mixed_precision=False) if overflows else device

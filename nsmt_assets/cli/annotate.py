@@ -124,7 +124,7 @@ def _by_study(
 ) -> tuple[str, list[str], list[list[empties.Empty]]]:
     """Give the language, the file's lines, and what the study's models find in each."""
     from nsmt_assets.api.annotating import running_text
-    from nsmt_assets.pipeline.store.graph import Ref
+    from nsmt_assets.pipeline.store.ref import Ref
     from nsmt_assets.recovery.annotator import Annotator
 
     plan, planner = open_study(study)

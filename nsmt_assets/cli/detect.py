@@ -38,7 +38,9 @@ def parser_options(needs_language: bool) -> Callable[[_Command], _Command]:
 
 def warn_unvalidated(results: list[dict[str, Any]], language: str) -> None:
     if results and not results[0]["validated"]:
-        say(f"Warning: '{language}' has no rules of its own. The generic rule is unvalidated.")
+        from nsmt_assets.metrics.accuracy import why_unvalidated
+
+        say(f"Warning: {why_unvalidated(language)}")
 
 
 @click.command()

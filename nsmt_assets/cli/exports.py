@@ -26,7 +26,7 @@ _test_set = click.option("--test-set", help="By default null_subject, or the onl
 @click.option("--references", is_flag=True, help="Print the English side in place of the source.")
 def export(study: str, language: str | None, test_set: str | None, references: bool) -> None:
     """Print a test set's source, one sentence a line, to translate elsewhere."""
-    from nsmt_assets.pipeline.store.graph import Ref
+    from nsmt_assets.pipeline.store.ref import Ref
 
     plan, planner = open_study(study)
     language = choose("language", language and as_code(language), plan.languages)
@@ -104,7 +104,7 @@ def _audited_set(planner: "Planner", language: str, test_set: str) -> "AuditedSe
 
 
 def _write_test_set(planner: "Planner", language: str, test_set: str, path: Path) -> None:
-    from nsmt_assets.pipeline.store.graph import Ref
+    from nsmt_assets.pipeline.store.ref import Ref
     from nsmt_assets.review import reviews
     from nsmt_assets.text.sheets import write_sheet
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from nsmt_assets.errors import DISK_IS_FULL, NsmtError, is_a_full_disk
-from nsmt_assets.garbage import collect_seldom
+from nsmt_assets.gc_settings import collect_seldom
 
 _COMMANDS = {
     "annotate": "annotate:annotate",

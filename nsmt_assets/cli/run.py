@@ -12,8 +12,8 @@ from nsmt_assets.pipeline.opening import open_study
 from nsmt_assets.text.languages import as_code
 
 if TYPE_CHECKING:
-    from nsmt_assets.pipeline.store.graph import Ref
     from nsmt_assets.pipeline.store.planner import Planner
+    from nsmt_assets.pipeline.store.ref import Ref
     from nsmt_assets.pipeline.study.plan import StudyPlan
 
 
@@ -110,9 +110,9 @@ def _build(
     """Even with nothing to build, since an undo may have left Dagster's checks behind."""
     from nsmt_assets.defs.instance import open_instance
     from nsmt_assets.defs.runner import run_pending
-    from nsmt_assets.defs.runs import Venue
+    from nsmt_assets.defs.runs import RunOrigin
     from nsmt_assets.defs.step import Builder
 
     with open_instance(plan) as instance:
-        venue = Venue(instance, {"user": "nsmt run"})
-        return run_pending(Builder(plan, planner.graph, say), wanted, forced, venue, say)
+        origin = RunOrigin(instance, {"user": "nsmt run"})
+        return run_pending(Builder(plan, planner.graph, say), wanted, forced, origin, say)

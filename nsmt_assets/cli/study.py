@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def warn_if_behind(planner: "Planner") -> None:
-    from nsmt_assets.pipeline.store.graph import Ref
+    from nsmt_assets.pipeline.store.ref import Ref
 
     if fault := planner.damage(Ref("results_database")):
         say(f"Warning: the database is not up to date: {fault}. `nsmt run` writes it again.")

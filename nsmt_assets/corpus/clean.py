@@ -7,7 +7,7 @@ import polars as pl
 from joblib.externals.loky import ProcessPoolExecutor
 
 from nsmt_assets import hardware
-from nsmt_assets.garbage import collect_seldom
+from nsmt_assets.gc_settings import collect_seldom
 from nsmt_assets.parsing.tokens import each_tokenised, tokenised
 from nsmt_assets.text import moses, spacing
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.text.cells import Row, column_name, tidy
+from nsmt_assets.text.cells import NumberedCells, column_name, tidy
 from nsmt_assets.text.directions import Directions
 from nsmt_assets.text.headers import Heading, heading, is_language
 from nsmt_assets.text.languages import FAMILIAR, distance, language_of
@@ -43,7 +43,7 @@ def cell_at(cells: list[str], place: int) -> str:
     return cells[place] if place < len(cells) else ""
 
 
-def by_header(name: object, rows: list[Row], wanted: Wanted) -> Layout | None:
+def by_header(name: object, rows: list[NumberedCells], wanted: Wanted) -> Layout | None:
     """None if no row near the top is a header that names both columns."""
     for index, (_, cells) in enumerate(rows[:_ROWS_ABOVE_A_HEADER]):
         headings = [heading(cell, wanted.optional) for cell in cells]
@@ -88,7 +88,7 @@ def _with_the_unnamed(sides: list[list[int]], cells: list[str]) -> list[list[int
 
 def _among(
     name: object,
-    rows: list[Row],
+    rows: list[NumberedCells],
     headings: list[Heading],
     places: list[int],
     variant: str | None,
@@ -119,7 +119,7 @@ def _among(
     return places
 
 
-def by_position(name: object, rows: list[Row], wanted: Wanted) -> Layout:
+def by_position(name: object, rows: list[NumberedCells], wanted: Wanted) -> Layout:
     """The first two columns of text, for a table with no header that names them."""
     _refuse_other_languages(name, rows, wanted)
     widths = Counter(len(cells) for _, cells in rows)
@@ -158,7 +158,7 @@ def by_position(name: object, rows: list[Row], wanted: Wanted) -> Layout:
     return layout
 
 
-def _is_a_header(rows: list[Row]) -> bool:
+def _is_a_header(rows: list[NumberedCells]) -> bool:
     """Whether the first row is all labels, or has a word where every other row has a number."""
     first, others = [cell.strip() for cell in rows[0][1]], [cells for _, cells in rows[1:100]]
     if any(len(cell.split()) > 3 or re.search(r"[.!?…。！？]$", cell) for cell in first):
@@ -169,7 +169,7 @@ def _is_a_header(rows: list[Row]) -> bool:
     )
 
 
-def _refuse_other_languages(name: object, rows: list[Row], wanted: Wanted) -> None:
+def _refuse_other_languages(name: object, rows: list[NumberedCells], wanted: Wanted) -> None:
     if wanted.columns and not all(map(str.isdecimal, wanted.columns)):
         raise NsmtError(
             f"{name} has no header with the columns {' and '.join(wanted.columns)}. It begins "

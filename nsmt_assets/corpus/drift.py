@@ -62,12 +62,12 @@ def _slips(
 
     # How well the true pairs fit is judged by the best shift of each stretch.
     stretches = np.array([_means(misfit(shift)) for shift in (0, *_SHIFTS)])
-    true, chance = np.median(stretches.min(axis=0)) + 0.02, np.median(stretches[1:]) + 0.02
+    true, probability = np.median(stretches.min(axis=0)) + 0.02, np.median(stretches[1:]) + 0.02
     commonness = np.bincount(english_forms, minlength=4) / len(english)
 
     def evidence(shift: int) -> np.ndarray:
         """The log odds that each source and the English so many lines on are a pair."""
-        odds = chance / true * np.exp(misfit(shift) * (1 / chance - 1 / true))
+        odds = probability / true * np.exp(misfit(shift) * (1 / probability - 1 / true))
         forms = np.roll(english_forms, -shift)
         odds *= 0.2 + 0.8 * (forms == foreign_forms) / commonness[forms]
         return np.log(_FREE_SHARE + (1 - _FREE_SHARE) * odds)

@@ -10,7 +10,7 @@ import polars as pl
 from nsmt_assets.corpus.columns import Layout, Wanted, by_header, by_position, cell_at, wrong_header
 from nsmt_assets.corpus.sorting import DirectionSorter
 from nsmt_assets.errors import NsmtError, unknown
-from nsmt_assets.text.cells import ABSENT, Row, tidy
+from nsmt_assets.text.cells import ABSENT, NumberedCells, tidy
 from nsmt_assets.text.fields import Choice, Role
 from nsmt_assets.text.kinds import RECORDS, Kind
 from nsmt_assets.text.tables import Table, holds_anything, tables_in
@@ -124,7 +124,7 @@ def read_table(
     return pairs
 
 
-def _layout(path: Path, kind: Kind, rows: list[Row], wanted: Wanted) -> Layout:
+def _layout(path: Path, kind: Kind, rows: list[NumberedCells], wanted: Wanted) -> Layout:
     if not (rows and rows[0][1]):
         raise NsmtError(f"{path} holds no sentence pairs.")
     has_header = kind is Kind.TMX or kind in RECORDS
@@ -169,7 +169,7 @@ def _sheet_of_pairs(
     return table._replace(rows=chain(tops[table.title], table.rows))
 
 
-def _has_english_beside_another(rows: list[Row]) -> bool:
+def _has_english_beside_another(rows: list[NumberedCells]) -> bool:
     """Whether two columns hold sentences, and only one of them English ones."""
     columns = [
         [cell_at(c, place) for _, c in rows] for place in range(max(len(c) for _, c in rows))
@@ -182,7 +182,7 @@ def _has_english_beside_another(rows: list[Row]) -> bool:
     return len(counts) > 1 and max(counts) > 4 * min(counts)
 
 
-def _refuse_stray_cells(path: Path, rows: list[Row], width: int) -> None:
+def _refuse_stray_cells(path: Path, rows: list[NumberedCells], width: int) -> None:
     for line, cells in rows:
         if len(cells) > width and any(cell.strip() for cell in cells[width:]):
             raise NsmtError(
@@ -191,7 +191,7 @@ def _refuse_stray_cells(path: Path, rows: list[Row], width: int) -> None:
             )
 
 
-def _refuse_missing_cells(path: Path, rows: list[Row], layout: Layout) -> None:
+def _refuse_missing_cells(path: Path, rows: list[NumberedCells], layout: Layout) -> None:
     """An empty cell is the corpus's own gap. One that is not there at all is a broken row."""
     sides = {"source": layout.places["foreign"], "English": layout.places["english"]}
     for line, cells in rows:
@@ -206,7 +206,7 @@ def _refuse_missing_cells(path: Path, rows: list[Row], layout: Layout) -> None:
                 )
 
 
-def _rows_frame(rows: list[Row], layout: Layout) -> pl.DataFrame:
+def _rows_frame(rows: list[NumberedCells], layout: Layout) -> pl.DataFrame:
     columns = {}
     for name, (first, *others) in layout.places.items():
         columns[name] = [cells[first] if first < len(cells) else "" for _, cells in rows]

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from nsmt_assets.corpus.columns import Layout
-from nsmt_assets.text.cells import Row
+from nsmt_assets.text.cells import NumberedCells
 from nsmt_assets.text.directions import Directions
 from nsmt_assets.text.headers import heading
 
@@ -20,7 +20,7 @@ class DirectionSorter:
         self._directions = Directions([] if is_fixed else layout.header)
         self._counts = Counter[str]()
 
-    def forward(self, rows: list[Row]) -> list[Row]:
+    def forward(self, rows: list[NumberedCells]) -> list[NumberedCells]:
         if not self._directions:
             return rows
         kept = []

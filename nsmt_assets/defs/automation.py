@@ -11,12 +11,12 @@ from nsmt_assets.defs.instance import dagster_home
 from nsmt_assets.defs.jobs import automatic_work, refresh
 from nsmt_assets.defs.liveness import close_killed_runs, series_is_running, unfinished_runs
 from nsmt_assets.defs.reconcile import UnreadableStudyError, reread, update_checks
-from nsmt_assets.defs.runs import Venue
+from nsmt_assets.defs.runs import RunOrigin
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.files import digest
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.manifest import MANIFEST
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.seal import stamp
 from nsmt_assets.pipeline.store.selection import unsettled
 
@@ -28,15 +28,15 @@ _WORK = "nsmt/work"
 _Decision = dg.RunRequest | dg.SkipReason
 
 
-def _decide(known: Builder, venue: Venue) -> _Decision:
-    instance = venue.instance
+def _decide(known: Builder, origin: RunOrigin) -> _Decision:
+    instance = origin.instance
     close_killed_runs(known.plan, instance)
     try:
-        study = reread(known, venue)
+        study = reread(known, origin)
     except UnreadableStudyError as error:
         return dg.SkipReason(str(error))
     rival, is_quiet = _rival(study, instance), not unfinished_runs(instance)
-    seen = update_checks(study, venue, exactly=is_quiet and not rival)
+    seen = update_checks(study, origin, exactly=is_quiet and not rival)
     if rival:
         return dg.SkipReason(rival)
     planner = study.planner()
@@ -116,7 +116,7 @@ def automation(known: Builder) -> dg.Definitions:
     )
     def data_changed(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Watches the study and its files, updates each check up_to_date, and launches refresh."""
-        return _decide(known, Venue(context.instance, {"dagster/sensor_name": "data_changed"}))
+        return _decide(known, RunOrigin(context.instance, {"dagster/sensor_name": "data_changed"}))
 
     @dg.schedule(
         job_name=refresh.name,
@@ -125,6 +125,8 @@ def automation(known: Builder) -> dg.Definitions:
     )
     def scheduled_check(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """The sensor's check, at the study's times (UTC)."""
-        return _decide(known, Venue(context.instance, {"dagster/schedule_name": "scheduled_check"}))
+        return _decide(
+            known, RunOrigin(context.instance, {"dagster/schedule_name": "scheduled_check"})
+        )
 
     return dg.Definitions(sensors=[data_changed], schedules=[scheduled_check])

@@ -12,9 +12,10 @@ from typing import Any
 import dagster as dg
 
 from nsmt_assets.defs.keys import asset_key, partition_key
-from nsmt_assets.pipeline.store.graph import Graph, Ref
+from nsmt_assets.pipeline.store.graph import Graph
 from nsmt_assets.pipeline.store.job import Status
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 
 UP_TO_DATE = "up_to_date"
 MEANING = "Passes where `nsmt status` says fresh. Otherwise its description says what has changed."

@@ -11,13 +11,13 @@ from nsmt_assets.defs.instance import dagster_home
 from nsmt_assets.defs.reconcile import update_checks
 from nsmt_assets.defs.resources import StudyStore
 from nsmt_assets.defs.runner import run_pending
-from nsmt_assets.defs.runs import Venue
+from nsmt_assets.defs.runs import RunOrigin
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.defs.watcher import PART_OF
 from nsmt_assets.errors import Cancelled, NsmtError
 from nsmt_assets.pipeline.store import selection
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 
 _LAUNCHED_BY = ("dagster/sensor_name", "dagster/schedule_name")
 
@@ -51,9 +51,9 @@ def automatic_work(
     )
 
 
-def _venue(context: dg.OpExecutionContext) -> Venue:
+def _origin(context: dg.OpExecutionContext) -> RunOrigin:
     tags = {name: tag for name, tag in context.run.tags.items() if name in _LAUNCHED_BY}
-    return Venue(context.instance, tags | {PART_OF: context.run.run_id})
+    return RunOrigin(context.instance, tags | {PART_OF: context.run.run_id})
 
 
 def _build(
@@ -68,7 +68,7 @@ def _build(
     builder = replace(builder, echo=context.log.info)
     try:
         # A run in another process has its own log, and no other thread may write to this one.
-        failed = run_pending(builder, wanted, forced, _venue(context), lambda line: None)
+        failed = run_pending(builder, wanted, forced, _origin(context), lambda line: None)
     except Cancelled as stop:
         _end_with_terminated_part(context)
         raise dg.DagsterExecutionInterruptedError(str(stop)) from None
@@ -92,7 +92,7 @@ def _end_with_terminated_part(context: dg.OpExecutionContext) -> None:
 def refresh_what_changed(context: dg.OpExecutionContext, store: StudyStore) -> None:
     builder = store.builder()
     with FileLock(dagster_home(builder.plan) / "refresh.lock"):
-        seen = update_checks(builder, _venue(context))
+        seen = update_checks(builder, _origin(context))
         _build(context, builder, automatic_work(builder, builder.planner(), seen))
 
 

@@ -2,7 +2,8 @@
 
 import dagster as dg
 
-from nsmt_assets.pipeline.store.graph import Asset, Ref
+from nsmt_assets.pipeline.store.graph import Asset
+from nsmt_assets.pipeline.store.ref import Ref
 
 
 def asset_key(key: str) -> dg.AssetKey:

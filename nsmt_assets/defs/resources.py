@@ -15,8 +15,8 @@ from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.pipeline.assets import queries
 from nsmt_assets.pipeline.assets.graph import study_graph
 from nsmt_assets.pipeline.store import ownership
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Built
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.load import load_study
 
 

@@ -12,14 +12,14 @@ import dagster as dg
 from nsmt_assets.backends import interruption, subprocesses
 from nsmt_assets.defs.liveness import SERIES, alive
 from nsmt_assets.defs.reconcile import UnreadableStudyError, reconcile, reread, update_checks
-from nsmt_assets.defs.runs import STOPPED, AssetRuns, Venue
+from nsmt_assets.defs.runs import STOPPED, AssetRuns, RunOrigin
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.errors import Cancelled, NsmtError, is_a_stop
 from nsmt_assets.pipeline.assets.database import check_targets
 from nsmt_assets.pipeline.assets.graph import study_graph
 from nsmt_assets.pipeline.assets.notices import notices
 from nsmt_assets.pipeline.launch.launcher import side_by_side
-from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.selection import next_group
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
@@ -34,7 +34,7 @@ def run_pending(
     builder: Builder,
     wanted: Collection[Ref],
     forced: Collection[Ref],
-    venue: Venue,
+    origin: RunOrigin,
     echo_aside: _Echo,
 ) -> dict[Ref, str]:
     """Gives the partitions that failed, and why. A failure drops only what depends on it.
@@ -45,13 +45,13 @@ def run_pending(
     check_targets(builder.plan, builder.planner().pending(wanted, forced))
     with alive(builder.plan, f"{SERIES}{uuid.uuid4().hex}"):
         try:
-            failed = _run(AssetRuns(builder, venue), set(wanted), forced, echo_aside)
+            failed = _run(AssetRuns(builder, origin), set(wanted), forced, echo_aside)
         except Cancelled:
             with suppress(UnreadableStudyError):
-                update_checks(reread(builder, venue), venue)
+                update_checks(reread(builder, origin), origin)
             raise
         with suppress(UnreadableStudyError):
-            reconcile(builder, venue, builder.echo)
+            reconcile(builder, origin, builder.echo)
     for notice in notices(builder.plan, builder.planner()):
         builder.echo(f"Warning: {notice}")
     return failed
@@ -111,7 +111,13 @@ def _early_summaries(builder: Builder, pending: list[Ref]) -> list[Ref]:
 
 def _in_a_process(runs: AssetRuns, group: list[Ref], forced: Collection[Ref], echo: _Echo) -> _Lost:
     try:
-        arguments = runs.builder.plan, group, forced, runs.venue.instance.get_ref(), runs.venue.tags
+        arguments = (
+            runs.builder.plan,
+            group,
+            forced,
+            runs.origin.instance.get_ref(),
+            runs.origin.tags,
+        )
         return subprocesses.call(f"{__name__}:materialise_aside", arguments, echo, [{}])
     except Cancelled:
         raise
@@ -129,7 +135,7 @@ def materialise_aside(
     echo: _Echo,
 ) -> _Lost:
     with dg.DagsterInstance.from_ref(shared) as instance:
-        runs = AssetRuns(Builder(plan, study_graph(plan), echo), Venue(instance, tags))
+        runs = AssetRuns(Builder(plan, study_graph(plan), echo), RunOrigin(instance, tags))
         lost = runs.materialise(group, forced)
     interruption.stop_if_asked()
     return lost

@@ -15,7 +15,7 @@ from nsmt_assets.defs.liveness import whole_run
 from nsmt_assets.defs.resources import store_of
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.errors import Cancelled
-from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
 STOPPED = "The run was stopped. The next one carries on from here."
@@ -25,7 +25,7 @@ _INTERRUPTS = ("DagsterExecutionInterruptedError", "KeyboardInterrupt")
 
 
 @dataclass(frozen=True)
-class Venue:
+class RunOrigin:
     """Where runs are recorded, and the tags that say who launched them."""
 
     instance: dg.DagsterInstance
@@ -73,7 +73,7 @@ class Venue:
 @dataclass
 class AssetRuns:
     builder: Builder
-    venue: Venue
+    origin: RunOrigin
 
     @cached_property
     def _definitions(self) -> dg.Definitions:
@@ -92,7 +92,7 @@ class AssetRuns:
             for ref in group
             if ref in forced
         }
-        result = self.venue.execute(
+        result = self.origin.execute(
             definitions.resolve_job_def(name), self.builder.plan, ops, partition_key(group[0])
         )
         done = {event.asset_key for event in result.get_asset_materialization_events()}

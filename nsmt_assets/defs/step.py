@@ -11,9 +11,10 @@ from nsmt_assets.defs.checks import UP_TO_DATE, as_markdown, check_fields
 from nsmt_assets.defs.keys import ref_of
 from nsmt_assets.defs.watcher import RunWatcher, stopping_between_updates
 from nsmt_assets.errors import Cancelled, NsmtError
-from nsmt_assets.pipeline.store.graph import Graph, Ref
+from nsmt_assets.pipeline.store.graph import Graph
 from nsmt_assets.pipeline.store.job import Built, CheckFailedError
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.store import explain, materialise
 from nsmt_assets.pipeline.study.plan import StudyPlan
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from nsmt_assets.locations import BUNDLED
+from nsmt_assets.subjects.languages.registry import has_rules
 
 LEAST_AGREEMENT = 0.4
 """Below this, `restored` could say more of the judge than of a system."""
@@ -23,6 +24,17 @@ class Measured(NamedTuple):
 def _rows() -> list[dict[str, str]]:
     with (BUNDLED / "judge" / "accuracy.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def is_validated(language: str) -> bool:
+    """Tell whether the scorer's accuracy has been measured in this language."""
+    return any(row["language"] == language for row in _rows())
+
+
+def why_unvalidated(language: str) -> str:
+    if has_rules(language):
+        return f"The rules for '{language}' are unvalidated: their accuracy has not been measured."
+    return f"'{language}' has no rules of its own. The generic rule is unvalidated."
 
 
 def measured(language: str, has_reference: bool) -> tuple[str, dict[str, Measured]]:

@@ -27,9 +27,9 @@ Sabet et al. 2020), so the scorer does not use the last four of the twelve."""
 _LAST_LAYERS = range(8, 12)
 _MOST_ROWS_KEPT = 600
 
-Row = tuple[int, ...]
+SubwordIds = tuple[int, ...]
 """Subwords, between the marks that open and close a text."""
-_lower: OrderedDict[tuple[Precision, Row], np.ndarray] = OrderedDict()
+_lower: OrderedDict[tuple[Precision, SubwordIds], np.ndarray] = OrderedDict()
 
 
 class Encoded(NamedTuple):
@@ -112,14 +112,14 @@ class Encoder:
     def _layers(self, numbers: range) -> Layers:
         return _unadapted(self.fetch(), numbers, precision())
 
-    def _lower_states(self, rows: Sequence[Row]) -> list[np.ndarray]:
+    def _lower_states(self, rows: Sequence[SubwordIds]) -> list[np.ndarray]:
         used, embedded = precision(), self.pretrained().embedded
         found = {row: _lower[used, row] for row in rows if (used, row) in _lower}
         new = list(dict.fromkeys(row for row in rows if row not in found))
         found.update(zip(new, self._layers(LOWER_LAYERS)([*map(embedded, new)]), strict=True))
         return [found[row] for row in rows]
 
-    def lower_states(self, rows: Sequence[Row]) -> list[np.ndarray]:
+    def lower_states(self, rows: Sequence[SubwordIds]) -> list[np.ndarray]:
         """For each row, [subwords, width] after the layers that nothing adapts.
 
         They are kept a while, since a source is read next by the unadapted upper layers.

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from nsmt_assets import hardware
-from nsmt_assets.garbage import collect_seldom
+from nsmt_assets.gc_settings import collect_seldom
 from nsmt_assets.parsing import pipelines
 from nsmt_assets.parsing.spacy_loading import load_pipeline, spare_torch
 

@@ -18,8 +18,8 @@ from nsmt_assets.pipeline import redacting
 from nsmt_assets.pipeline.assets import queries
 from nsmt_assets.pipeline.assets.database import figure_files, latex_file
 from nsmt_assets.pipeline.assets.summaries import REPORT
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results import database, figures, report, schema
 from nsmt_assets.text.rows import schema_of

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from nsmt_assets.errors import NsmtError, unknown
 
 if TYPE_CHECKING:
-    from nsmt_assets.pipeline.store.graph import Ref
     from nsmt_assets.pipeline.store.job import Built
     from nsmt_assets.pipeline.store.planner import Planner
+    from nsmt_assets.pipeline.store.ref import Ref
     from nsmt_assets.pipeline.study.plan import StudyPlan
 
 

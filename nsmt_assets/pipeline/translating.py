@@ -15,8 +15,8 @@ from nsmt_assets.pipeline.assets.annotation import annotator_of
 from nsmt_assets.pipeline.assets.checkpoints import checkpoint_key, prefix
 from nsmt_assets.pipeline.launch.devices import free_device
 from nsmt_assets.pipeline.opening import choose, open_study, require
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.experiment import Experiment
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.recovery.choosing import reread

@@ -14,7 +14,10 @@ from nsmt_assets.subjects.detection.detector import Documents, stretches
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.languages.registry import rules_for
 
-_FORMAT, _SENTENCES_AT_ONCE = 1, 5000
+_FORMAT = 1
+"""Of a folder of models. It stands for the features that each was trained on too: those of `crf`,
+`detected` and `pronoun_choice`. A change in any of them needs a new format."""
+_SENTENCES_AT_ONCE = 5000
 
 
 def save_index(folder: Path, methods: Sequence[str], best: Mapping[str, str]) -> None:

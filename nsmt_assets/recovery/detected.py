@@ -11,8 +11,8 @@ from nsmt_assets.subjects.detection.detector import detector_for
 
 
 def _found(clause: Clause) -> list[str]:
-    chance = round(4 * clause.chances.get("null", clause.kind == "null"))
-    return [f"kind={clause.kind}", f"chance={chance}"]
+    probability = round(4 * clause.probabilities.get("null", clause.kind == "null"))
+    return [f"kind={clause.kind}", f"chance={probability}"]
 
 
 class DetectorCrf(Crf):

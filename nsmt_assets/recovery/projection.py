@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.recovery.empties import CONTROLLED, DROPPED, Empty, offset_of, token_at
 from nsmt_assets.recovery.language_model import LanguageModel
-from nsmt_assets.recovery.pairing.doubts import settle
+from nsmt_assets.recovery.pairing.reweighing import settle
 from nsmt_assets.recovery.pairing.translated import Translation
 from nsmt_assets.recovery.places import forms_for, gaps_for, phrase_start
 from nsmt_assets.subjects.clause import Clause

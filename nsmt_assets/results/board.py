@@ -10,7 +10,7 @@ from nsmt_assets.metrics.ranks import ALPHA, rank_ranges
 from nsmt_assets.metrics.registry import METRICS
 from nsmt_assets.review.findings import Findings
 
-Row = Mapping[str, Any]
+Record = Mapping[str, Any]
 
 
 class Score(NamedTuple):
@@ -20,7 +20,7 @@ class Score(NamedTuple):
     n: int
 
     @classmethod
-    def of(cls, row: Row) -> "Score":
+    def of(cls, row: Record) -> "Score":
         return cls(row["value"], row["ci_low"], row["ci_high"], row["n"])
 
 
@@ -34,7 +34,7 @@ class Gap(NamedTuple):
     stale: bool = False
 
     @classmethod
-    def of(cls, row: Row) -> "Gap":
+    def of(cls, row: Record) -> "Gap":
         numbers = (row[name] for name in ("difference", "ci_low", "ci_high", "p_holm"))
         return cls._make([*numbers, bool(row.get("stale"))])
 
@@ -66,7 +66,7 @@ class System:
     scores: dict[tuple[str, str | None], Score] = field(default_factory=dict)
     """By metric and slice."""
     outputs: dict[int, str] = field(default_factory=dict)
-    verdicts: list[Row] = field(default_factory=list)
+    verdicts: list[Record] = field(default_factory=list)
 
     @property
     def marked(self) -> str:
@@ -177,7 +177,7 @@ class Board:
         }
 
 
-def board_of(results: Iterable[Row], language: str, audit: Findings | None = None) -> Board:
+def board_of(results: Iterable[Record], language: str, audit: Findings | None = None) -> Board:
     """From what `nsmt_assets.score` gave."""
     board = Board(language)
     for result in results:

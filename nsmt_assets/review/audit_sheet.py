@@ -21,7 +21,7 @@ COLUMNS = (
     *("id", "verdict", "source", "reference", "output", "earlier_lines", "speaker"),
     *("missed_verb", "missed_verdict", "stratum"),
 )
-_CHANCE_WITH_NO_SITE = 0.25
+_PROBABILITY_WITH_NO_SITE = 0.25
 """Against a line with one. Lines with none are drawn too, since the scorer misses some sites."""
 _DEFINITIONS = {
     "What to do": "Each row is one translation. In `verdict`, judge only who is said to do the "
@@ -53,12 +53,12 @@ def drawn(audited: AuditedSet) -> list[tuple[int, int]]:
     """
     order = []
     has_site = [bool(audited.sites(line)) for line in audited.lines]
-    for kind, chance in ((True, 1.0), (False, _CHANCE_WITH_NO_SITE)):
+    for kind, probability in ((True, 1.0), (False, _PROBABILITY_WITH_NO_SITE)):
         places = [at for at, own in enumerate(has_site) if own == kind]
         places.sort(key=lambda at: audited.keys[at])
         # A variance needs two lines, so the first two of each stratum lead.
         order += [
-            (max(rank - 1, 0) / (len(places) * chance), not kind, rank, at, len(places))
+            (max(rank - 1, 0) / (len(places) * probability), not kind, rank, at, len(places))
             for rank, at in enumerate(places)
         ]
     return [(at, size) for *_, at, size in sorted(order)]

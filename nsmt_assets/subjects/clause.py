@@ -36,19 +36,19 @@ class Clause:
     gold: bool = False
     """Whether a user marked it as a site, with `gold_gender` if the source shows one."""
     gold_gender: str | None = None
-    chances: dict[str, float] = field(default_factory=dict)
+    probabilities: dict[str, float] = field(default_factory=dict)
     """The probability of each kind, from the source alone; empty where a tree leaves no doubt.
 
     They sum to the probability that the verb heads a clause at all.
     """
 
-    site_chance: float | None = None
+    tagged_site_probability: float | None = None
     """The tagger's probability that it is a site."""
-    who_chances: tuple[float, ...] = field(default=(), repr=False)
+    who_probabilities: tuple[float, ...] = field(default=(), repr=False)
     """The tagger's probability that each of `PERSONS` may be meant."""
     site_probability: float = 1.0
     """With the judge's word too, where it was asked."""
-    agreement_chances: dict[Agreement, float] = field(default_factory=dict, repr=False)
+    agreement_probabilities: dict[Agreement, float] = field(default_factory=dict, repr=False)
     """The tagger's probability of each person and number. In zh, ja and ko, only a guess."""
 
     @property
@@ -82,15 +82,17 @@ class Clause:
         return min(self.numbers) if len(self.numbers) == 1 else self.likely_number
 
     def shift(self, kind: str, to: str, share: float) -> None:
-        """Give that share of one kind's chance to another."""
-        moved = self.chances[kind] * share
-        self.chances[kind] -= moved
-        self.chances[to] += moved
+        """Give that share of one kind's probability to another."""
+        moved = self.probabilities[kind] * share
+        self.probabilities[kind] -= moved
+        self.probabilities[to] += moved
 
     def rule_out(self, kind: str, instead: str) -> None:
-        """What the grammar is sure of binds the chance of a site too."""
-        if self.site_chance is not None and "null" in (kind, instead):
-            self.site_chance = max(self.site_chance, self.chances[kind]) * (instead == "null")
+        """What the grammar is sure of binds the probability of a site too."""
+        if self.tagged_site_probability is not None and "null" in (kind, instead):
+            self.tagged_site_probability = max(
+                self.tagged_site_probability, self.probabilities[kind]
+            ) * (instead == "null")
         self.shift(kind, instead, 1.0)
 
     def narrow(self, allowed: set[Agreement] | frozenset[Agreement]) -> None:

@@ -111,8 +111,10 @@ def _settled(
         first = references[0][1]
         at = first.clause_at(belief.reference)
         if at is not None and is_a_statement(clause, first.clauses[at], rules):
-            chance = clause.chances.get("null", 0) + clause.chances.get("imperative", 1)
-            return belief._replace(is_site=max(belief.is_site, min(chance, 1.0)))
+            probability = clause.probabilities.get("null", 0) + clause.probabilities.get(
+                "imperative", 1
+            )
+            return belief._replace(is_site=max(belief.is_site, min(probability, 1.0)))
     return belief
 
 

@@ -104,7 +104,7 @@ def impose(sites: list[GoldSite], clauses: list[Clause], sentence: Sentence) -> 
         clause.readings = frozenset(
             Reading(*found, "indicative", lemma) for found in site.agreements
         )
-        clause.kind, clause.subject, clause.chances = "null", None, {"null": 1.0}
+        clause.kind, clause.subject, clause.probabilities = "null", None, {"null": 1.0}
         clause.gold, clause.gold_gender = True, site.gender
     return sorted(clauses, key=lambda clause: clause.verb.index)
 

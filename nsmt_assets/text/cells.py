@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-Row = tuple[int, list[str]]
+NumberedCells = tuple[int, list[str]]
 """A row's line number in the file, and its cells."""
 
 

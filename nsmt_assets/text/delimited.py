@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text import textfile
-from nsmt_assets.text.cells import Row
+from nsmt_assets.text.cells import NumberedCells
 from nsmt_assets.text.unpacking import Source
 
 MAX_LINES_IN_A_CELL = 1000
@@ -22,7 +22,7 @@ _LETTER = re.compile(r"[^\W\d]")
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 1000, 120_000
 
 
-def text_rows(source: Source, encoding: str | None) -> Iterator[Row]:
+def text_rows(source: Source, encoding: str | None) -> Iterator[NumberedCells]:
     def lines() -> Iterator[str]:
         return textfile.lines_of(source, encoding)
 
@@ -46,7 +46,7 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if cell.startswith('"') else cell
 
 
-def _records(name: object, lines: Iterable[str], width: int) -> Iterator[Row]:
+def _records(name: object, lines: Iterable[str], width: int) -> Iterator[NumberedCells]:
     """Tab-separated rows, with their quote marks.
 
     Most corpora are not quoted, and their sentences open and close quotations freely. So quote
@@ -129,7 +129,7 @@ def _delimiter(name: object, text: str) -> str:
     return best
 
 
-def _csv_rows(name: object, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def _csv_rows(name: object, lines: Iterable[str], delimiter: str) -> Iterator[NumberedCells]:
     ended = (line.replace("\r", " ") + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=True)
     line = 1

@@ -7,7 +7,7 @@ from typing import Any
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text import textfile
-from nsmt_assets.text.cells import ABSENT, Row, whole_characters
+from nsmt_assets.text.cells import ABSENT, NumberedCells, whole_characters
 from nsmt_assets.text.kinds import COMMENT, FENCE, Kind
 from nsmt_assets.text.unpacking import Source
 
@@ -21,7 +21,7 @@ _LONGEST_LIST = 20
 _Records = Iterator[tuple[int, Any]]
 
 
-def rows(source: Source, kind: Kind, encoding: str | None) -> Iterator[Row]:
+def rows(source: Source, kind: Kind, encoding: str | None) -> Iterator[NumberedCells]:
     """A header that names the fields, inner ones as `outer.inner`, and a row for each record."""
     readers: dict[Kind, Callable[[], _Records]] = {
         Kind.JSON_LINES: lambda: _json_lines(source, encoding),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text import delimited, records, tmx, unpacking, workbooks
-from nsmt_assets.text.cells import Row
+from nsmt_assets.text.cells import NumberedCells
 from nsmt_assets.text.kinds import RECORDS, SUBTITLES, Kind, kind_of
 from nsmt_assets.text.unpacking import Source
 
@@ -16,7 +16,7 @@ class Table(NamedTuple):
     kind: Kind
     title: str
     """Of a workbook's sheet."""
-    rows: Iterator[Row]
+    rows: Iterator[NumberedCells]
     """Every record, or the rows that hold anything. They are read as they are needed."""
 
 
@@ -47,7 +47,7 @@ def tables_of(source: Source, kind: Kind, encoding: str | None) -> list[Table]:
     return [Table(kind, title, filter(holds_anything, rows)) for title, rows in found.items()]
 
 
-def holds_anything(row: Row) -> bool:
+def holds_anything(row: NumberedCells) -> bool:
     """A table that was copied from a chat or a web page may stand between Markdown's fences."""
     _, cells = row
     is_fence = len(cells) == 1 and cells[0].startswith("```")

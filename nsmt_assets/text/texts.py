@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text import subtitles, tables, textfile, unpacking
-from nsmt_assets.text.cells import ABSENT, Row
+from nsmt_assets.text.cells import ABSENT, NumberedCells
 from nsmt_assets.text.directions import Directions
 from nsmt_assets.text.fields import Choice, Role, chosen_field, role_of, usual_fields
 from nsmt_assets.text.headers import heading
@@ -79,14 +79,14 @@ def _has_a_header(source: Source, encoding: str | None) -> bool:
     return any(_is_a_header(_SEPARATOR.split(line)) for line in top)
 
 
-def _from_the_header(rows: Iterator[Row]) -> Iterator[Row]:
+def _from_the_header(rows: Iterator[NumberedCells]) -> Iterator[NumberedCells]:
     """Without any title above it."""
     top = list(islice(rows, _ROWS_ABOVE_A_HEADER))
     start = next((at for at, (_, cells) in enumerate(top) if _is_a_header(cells)), 0)
     return chain(top[start:], rows)
 
 
-def _table(source: Source, kind: Kind, encoding: str | None) -> Iterator[Row] | None:
+def _table(source: Source, kind: Kind, encoding: str | None) -> Iterator[NumberedCells] | None:
     """Its header and then its rows, unless it is lines or cues."""
     is_lines = kind is Kind.WMT or (kind is Kind.TEXT and not _has_a_header(source, encoding))
     if is_lines or kind in SUBTITLES:
@@ -100,7 +100,7 @@ def _table(source: Source, kind: Kind, encoding: str | None) -> Iterator[Row] | 
     return _from_the_header(rows) if kind in (Kind.TEXT, Kind.WORKBOOK) else rows
 
 
-def _column(name: object, rows: Iterator[Row], choice: Choice) -> Iterator[str]:
+def _column(name: object, rows: Iterator[NumberedCells], choice: Choice) -> Iterator[str]:
     _, header = next(rows, (0, []))
     if not header:
         return

@@ -10,7 +10,7 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text import scripts, textfile
-from nsmt_assets.text.cells import Row
+from nsmt_assets.text.cells import NumberedCells
 from nsmt_assets.text.unpacking import Source
 
 MAX_DEPTH = 100
@@ -84,7 +84,7 @@ class _Units:
             self.units[-1].setdefault(column, text)
 
 
-def rows(source: Source, encoding: str | None) -> Iterator[Row]:
+def rows(source: Source, encoding: str | None) -> Iterator[NumberedCells]:
     """A header of language tags, then one row for each translation unit, numbered from 1."""
     found, chunks = _Units(source.name), source.chunks()
     parser = DefusedXMLParser(target=found)

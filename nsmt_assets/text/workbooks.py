@@ -8,7 +8,7 @@ from typing import Any
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text import textfile
-from nsmt_assets.text.cells import Row, whole_characters
+from nsmt_assets.text.cells import NumberedCells, whole_characters
 from nsmt_assets.text.unpacking import Source, check_size
 
 MAX_ROWS = 1_048_576
@@ -42,7 +42,7 @@ def _damage_named(source: Source) -> Iterator[None]:
         raise NsmtError(f"{source.name} is a damaged workbook ({error}). Save it again.") from None
 
 
-def sheets(source: Source) -> dict[str, Iterator[Row]]:
+def sheets(source: Source) -> dict[str, Iterator[NumberedCells]]:
     """By title. A sheet is read as it is needed, so the space between its cells costs nothing."""
     from openpyxl import load_workbook
 
@@ -52,7 +52,7 @@ def sheets(source: Source) -> dict[str, Iterator[Row]]:
     return {sheet.title: _rows(source, sheet) for sheet in book.worksheets}
 
 
-def _rows(source: Source, sheet: Any) -> Iterator[Row]:
+def _rows(source: Source, sheet: Any) -> Iterator[NumberedCells]:
     from openpyxl.utils.escape import unescape
 
     # The size that a sheet declares counts formatted empty cells, and is often wrong.

@@ -13,7 +13,7 @@ from nsmt_assets.backends.backend import Search, Source
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.trainable import CHECKPOINT_FORMAT, Request, Training
 from nsmt_assets.corpus import clean
-from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter
+from nsmt_assets.corpus.segmentation.base import SegmentationTask, learn_segmenter
 from nsmt_assets.files import write_json
 from nsmt_assets_tests.backends.toys import HELD_OUT, save_small_t5, toy_text
 from nsmt_assets_tests.studies import ROOT
@@ -46,7 +46,9 @@ def test_it_learns_survives_a_kill_and_translates_alike_after_a_reload(kind, tmp
     assert not list(backend.faults())
     assert backend.cost(100, 400, None, CPU).seconds > 0
     text = toy_text(tmp_path / "segmentation")
-    learn_segmenter("bpe", Lesson(clean.word_counts(text.pairs), 200, 1, print), text.segmentation)
+    learn_segmenter(
+        "bpe", SegmentationTask(clean.word_counts(text.pairs), 200, 1, print), text.segmentation
+    )
     assert backend.prepare(text, tmp_path / "data").target_symbols
     training = Training(tmp_path / "data", tmp_path / "scratch", tmp_path / "output")
 

@@ -14,7 +14,7 @@ from nsmt_assets.backends.variants import variant_in
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import write_json
 from nsmt_assets.pipeline.assets.checkpoints import backend_of
-from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.load import load_study
 from nsmt_assets_tests.backends.families import save_model, transformers
 from nsmt_assets_tests.backends.toys import prepared

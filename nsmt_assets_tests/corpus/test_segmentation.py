@@ -17,7 +17,7 @@ from nsmt_assets.backends.native.training.dataset import Sentences, write_senten
 from nsmt_assets.corpus.clean import with_tokens, word_counts
 from nsmt_assets.corpus.segmentation.base import (
     METHODS,
-    Lesson,
+    SegmentationTask,
     join,
     learn_segmenter,
     load_segmenter,
@@ -33,7 +33,7 @@ def pairs():
 
 
 def learn(method, pairs, folder):
-    return learn_segmenter(method, Lesson(word_counts(pairs), 120, 1, print), folder)
+    return learn_segmenter(method, SegmentationTask(word_counts(pairs), 120, 1, print), folder)
 
 
 @pytest.fixture(scope="module")

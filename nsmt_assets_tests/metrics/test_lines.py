@@ -104,11 +104,11 @@ def test_sentences_on_one_line_keep_their_verdicts_and_offsets(gap):
 @pytest.mark.parametrize("has_reference", [True, False])
 def test_a_document_on_one_line_scores_as_its_sentences_do(has_reference):
     """The sentences are much alike, so a clause could easily be taken from a neighbour."""
-    chance = random.Random(1)
-    rows = chance.sample(list(zip(campaigns.SOURCES, campaigns.REFERENCE, strict=True)), 40)
+    probability = random.Random(1)
+    rows = probability.sample(list(zip(campaigns.SOURCES, campaigns.REFERENCE, strict=True)), 40)
     sources, reference = map(list, zip(*rows, strict=True))
     meant = [line.partition(" ") for line in reference]
-    written = [chance.choice(["I", "We", "You"]) for _ in rows]
+    written = [probability.choice(["I", "We", "You"]) for _ in rows]
     output = [f"{who} {rest}" for who, (_, _, rest) in zip(written, meant, strict=True)]
     wanted = [
         "correct" if who == own[0] else "wrong" for who, own in zip(written, meant, strict=True)

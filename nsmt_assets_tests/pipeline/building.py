@@ -4,8 +4,8 @@ import polars as pl
 import yaml
 
 from nsmt_assets.pipeline.assets.graph import study_graph
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.store import materialise
 from nsmt_assets.pipeline.study.load import load_study
 

@@ -68,5 +68,5 @@ def test_any_string_of_words_can_be_matched():
     outputs = [" ".join(draw.choices(words, k=draw.randint(1, 12))) for _ in range(80)]
     for language, source in (("es", "Creo que viene."), ("zh", "想去，但是没有时间。")):
         (result,) = score([source] * 80, outputs[::-1], outputs, language, cache=False)
-        assert result["sites"] > 5
+        assert result["sites"] == 2 * 80
         assert result["restored"] < 0.5

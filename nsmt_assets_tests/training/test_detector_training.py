@@ -96,11 +96,11 @@ def test_the_network_learns_kinds_from_trees_and_sites_from_our_labels(tmp_path)
     fit(network, [batch] * 50, tmp_path / "checkpoint")
     save_weights(network, tmp_path / "weights")
     found = tagged([sentence.words for sentence in sentences], "es", tmp_path / "weights")
-    first, second, third = (max(tags, key=lambda tag: tag.chance) for tags in found)
+    first, second, third = (max(tags, key=lambda tag: tag.probability) for tags in found)
     assert (first.word.text, first.kinds["null"] > 0.5) == ("Canto", True)
     assert (second.word.text, second.kinds["overt"] > 0.5) == ("canta", True)
     assert (third.word.lower, third.site > 0.5) == ("bailamos", True)
-    assert [chance > 0.5 for chance in third.who] == [False, True, *[False] * 5]
+    assert [probability > 0.5 for probability in third.who] == [False, True, *[False] * 5]
 
 
 def test_figures_of_worked_counts():

@@ -89,7 +89,7 @@ def _anchored(span: Span, sentence: Sentence, free: list[Clause]) -> Clause | No
             gaps.append(-1 if right < left else len(between) if is_near else 9)
         return min(gaps)
 
-    nearest = min(free, key=lambda c: (gap(c), -c.chances.get("null", 0)), default=None)
+    nearest = min(free, key=lambda c: (gap(c), -c.probabilities.get("null", 0)), default=None)
     return nearest if nearest and gap(nearest) < 9 else None
 
 

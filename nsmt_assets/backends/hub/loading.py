@@ -7,7 +7,8 @@ start a conversion that downloads the weights a second time.
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any, Protocol
 
 import torch
 import transformers
@@ -16,14 +17,27 @@ from safetensors import SafetensorError
 from nsmt_assets.backends.hub import layout
 from nsmt_assets.errors import NsmtError
 
-if TYPE_CHECKING:
-    from nsmt_assets.backends.hub.model import Model
-
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 _QUANTISED_FOR_KERNELS = ("mxfp4", "fp8")
 
 
-def load(model: "Model", dtype: torch.dtype | None) -> tuple[Any, Any]:
+class Model(Protocol):
+    """Where a model's files lie. `hub.Model` describes each property."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def folder(self) -> Path | None: ...
+
+    @property
+    def place(self) -> Path | None: ...
+
+    @property
+    def base(self) -> "Model | None": ...
+
+
+def load(model: Model, dtype: torch.dtype | None) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     try:
         with _without_kernels():
@@ -53,7 +67,7 @@ def _without_kernels() -> Iterator[None]:
             os.environ[name] = before
 
 
-def _tokenizer(model: "Model", config: Any) -> Any:
+def _tokenizer(model: Model, config: Any) -> Any:
     if model.base and model.place and not layout.has_tokeniser(model.place):
         return _tokenizer(model.base, config)
     side = "right" if config.is_encoder_decoder else "left"
@@ -62,7 +76,7 @@ def _tokenizer(model: "Model", config: Any) -> Any:
     )
 
 
-def _network(model: "Model", dtype: torch.dtype) -> Any:
+def _network(model: Model, dtype: torch.dtype) -> Any:
     place = str(model.place)
     if model.base:
         return _adapted(_network(model.base, dtype), place)

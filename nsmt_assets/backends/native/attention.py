@@ -1,20 +1,19 @@
 """A native model's attention, with each symbol traced back to its token."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import numpy as np
 
 from nsmt_assets.backends.attention import AttentionMap, Side
 from nsmt_assets.backends.backend import Source
+from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native.codec import Codec
 from nsmt_assets.backends.native.decoding.search import attention_weights
 from nsmt_assets.backends.native.models.weights import load_model
+from nsmt_assets.backends.native.readings import numbers_of, readings_of
 from nsmt_assets.backends.native.torch_engine import by_length
 from nsmt_assets.recovery.empties import inserted_at
-
-if TYPE_CHECKING:
-    from nsmt_assets.backends.native.translator import NativeTranslator
 
 _SYMBOLS_AT_ONCE = 2000
 
@@ -27,12 +26,16 @@ def _owners(
 
 
 def attention_maps(
-    translator: "NativeTranslator", sources: Sequence[Source], outputs: Mapping[int, str]
+    checkpoint: Path,
+    codec: Codec,
+    device: Device,
+    sources: Sequence[Source],
+    outputs: Mapping[int, str],
 ) -> Iterator[tuple[int, AttentionMap]]:
     """For the rows that have an output, which the model is made to write again."""
-    codec, model = translator.codec, load_model(translator.checkpoint, translator.device.name)
-    readings = [r for r in translator.readings(sources, in_parts=False) if r.row in outputs]
-    numbers = list(map(translator.numbers, readings))
+    model = load_model(checkpoint, device.name)
+    readings = [r for r in readings_of(codec, sources, in_parts=False) if r.row in outputs]
+    numbers = [numbers_of(codec, reading) for reading in readings]
     written = [codec.tokens(outputs[reading.row], codec.target) for reading in readings]
     targets = [codec.encode_tokens(tokens, codec.target) for tokens in written]
     for rows in by_length(numbers, _SYMBOLS_AT_ONCE):

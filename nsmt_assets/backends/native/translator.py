@@ -1,9 +1,8 @@
 """Translating raw text with a checkpoint."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from nsmt_assets.backends.attention import AttentionMap
 from nsmt_assets.backends.backend import Form, Search, Source, Translator
@@ -11,24 +10,14 @@ from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native.codec import Codec
 from nsmt_assets.backends.native.engine import load_engine
 from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
-from nsmt_assets.backends.trainable import CHECKPOINT_FORMAT, SEPARATOR
+from nsmt_assets.backends.native.readings import Reading, numbers_of, readings_of
+from nsmt_assets.backends.trainable import CHECKPOINT_FORMAT
 from nsmt_assets.files import read_stamped
-from nsmt_assets.recovery.empties import inserted
 
 if TYPE_CHECKING:
     from nsmt_assets.backends.native.decoding.search import Hypothesis
 
-_MOST_TOKENS = 250
 _RERANKING_WEIGHTS = (0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3)
-
-
-class Reading(NamedTuple):
-    """What the model is given for one sentence, or one part of an overlong one."""
-
-    row: int
-    earlier: list[str]
-    tokens: list[str]
-    labelled: list[str]
 
 
 class NativeTranslator(Translator):
@@ -46,28 +35,8 @@ class NativeTranslator(Translator):
             codec.whole_words,
         )
 
-    def readings(self, sources: Sequence[Source], in_parts: bool = True) -> list[Reading]:
-        codec, found, history = self.codec, list[Reading](), list[list[str]]()
-        for row, (text, doc, empties, *_) in enumerate(sources):
-            plain = codec.tokens(text, codec.source)
-            labelled = inserted(text, " ".join(plain), empties, codec.labels).split()
-            tokens = labelled if codec.labels_go == "in_source" else plain
-            history = history if row and doc is not None and doc == sources[row - 1].doc else []
-            earlier = list(chain(*history[-codec.context :])) if codec.context else []
-            history.append([*tokens[-_MOST_TOKENS:], SEPARATOR])
-            size = _MOST_TOKENS if in_parts else max(len(tokens), 1)
-            for start in range(0, len(tokens) or not in_parts, size):
-                share = len(labelled) / max(len(tokens), 1)
-                part = labelled[round(start * share) : round((start + size) * share)]
-                found.append(Reading(row, earlier, tokens[start : start + size], part))
-        return found
-
-    def numbers(self, reading: Reading) -> list[int]:
-        codec = self.codec
-        numbers = codec.encode_tokens([*reading.earlier, *reading.tokens], codec.source)
-        if codec.labels_go == "to_second_encoder":
-            numbers += codec.encode_tokens(reading.labelled, codec.source)
-        return numbers
+    def _numbers(self, readings: Sequence[Reading]) -> list[list[int]]:
+        return [numbers_of(self.codec, reading) for reading in readings]
 
     def _joined(self, count: int, readings: list[Reading], found: list[list[int]]) -> list[str]:
         parts: list[list[str]] = [[] for _ in range(count)]
@@ -79,8 +48,8 @@ class NativeTranslator(Translator):
         """An overlong source is translated in parts."""
         if search.rerank_weight:
             return self._reranked(sources, search, [search.rerank_weight])[0]
-        readings, engine = self.readings(sources), load_engine(self.engine)
-        numbers = list(map(self.numbers, readings))
+        readings, engine = readings_of(self.codec, sources), load_engine(self.engine)
+        numbers = self._numbers(readings)
         found = engine.search(
             self.checkpoint, numbers, search.beam, search.length_penalty, self.device
         )
@@ -95,8 +64,8 @@ class NativeTranslator(Translator):
 
     def candidates(self, sources: Sequence[Source], search: Search) -> list[dict[str, float]]:
         """Of a source that is translated in parts, only the last part varies."""
-        readings = self.readings(sources)
-        found = self._n_best([*map(self.numbers, readings)], search)
+        readings = readings_of(self.codec, sources)
+        found = self._n_best(self._numbers(readings), search)
         options = [{"": 0.0} for _ in sources]
         for reading, own in zip(readings, found, strict=True):
             before = max(options[reading.row], key=options[reading.row].__getitem__)
@@ -115,8 +84,11 @@ class NativeTranslator(Translator):
         from nsmt_assets.backends.native.models.weights import load_model
 
         torch_engine.configure(self.device)
-        model, readings = load_model(self.checkpoint, self.device.name), self.readings(sources)
-        numbers = list(map(self.numbers, readings))
+        model, readings = (
+            load_model(self.checkpoint, self.device.name),
+            readings_of(self.codec, sources),
+        )
+        numbers = self._numbers(readings)
         labelled = [self.codec.encode_tokens(r.labelled, self.codec.source) for r in readings]
         options = reconstruction.candidates(model, numbers, labelled, self._n_best(numbers, search))
         return [
@@ -138,10 +110,10 @@ class NativeTranslator(Translator):
     def log_probabilities(
         self, sources: Sequence[Source], targets: Sequence[tuple[int, str]]
     ) -> list[float]:
-        codec, readings = self.codec, self.readings(sources, in_parts=False)
+        codec, readings = self.codec, readings_of(self.codec, sources, in_parts=False)
         return load_engine(self.engine).score(
             self.checkpoint,
-            [self.numbers(readings[row]) for row, _ in targets],
+            self._numbers([readings[row] for row, _ in targets]),
             [
                 codec.encode_tokens(codec.tokens(text, codec.target), codec.target)
                 for _, text in targets
@@ -156,7 +128,7 @@ class NativeTranslator(Translator):
         from nsmt_assets.backends.native.models.weights import load_config
 
         if ARCHITECTURES[load_config(self.checkpoint).architecture].attends:
-            yield from attention_maps(self, sources, outputs)
+            yield from attention_maps(self.checkpoint, self.codec, self.device, sources, outputs)
 
     def export(self, folder: Path, search: Search) -> None:
         from nsmt_assets.backends.native.exporting import export

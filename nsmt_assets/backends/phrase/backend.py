@@ -1,29 +1,16 @@
 """The architecture `phrase`."""
 
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from nsmt_assets.backends import subprocesses
 from nsmt_assets.backends.backend import Report, Translator
 from nsmt_assets.backends.device import Device
+from nsmt_assets.backends.phrase.process import in_thot_process
 from nsmt_assets.backends.textual import TextualBackend
 from nsmt_assets.backends.trainable import Cost, Trained, Training
-from nsmt_assets.errors import NsmtError
 
 _SECONDS_A_WORD, _SECONDS_TO_TUNE = 2e-4, 60
-
-
-def in_thot_process(function: str, device: Device, report: Report, *arguments: Any) -> Any:
-    """Thot takes its number of threads from the environment, and chatters on standard error."""
-    if not find_spec("thot"):
-        raise NsmtError(
-            "The architecture `phrase` needs sil-thot, which has no wheel for Linux on Arm. Build "
-            "it with `pip install '.[thot]'`, which needs CMake and g++, or train on x86."
-        )
-    threads = {"OMP_NUM_THREADS": str(device.threads)}
-    return subprocesses.call(f"{__package__}.{function}", arguments, report, [threads])
 
 
 class PhraseBackend(TextualBackend):

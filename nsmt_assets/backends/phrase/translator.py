@@ -10,7 +10,7 @@ from nsmt_assets.backends.backend import Report, Search, Source, Translator
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.lines import Reading
 from nsmt_assets.backends.phrase import casing
-from nsmt_assets.backends.phrase.backend import in_thot_process
+from nsmt_assets.backends.phrase.process import in_thot_process
 from nsmt_assets.corpus.detokeniser import Detokeniser
 from nsmt_assets.files import read_json
 

@@ -110,9 +110,16 @@ class PretrainedBackend(TextualBackend):
 
     def train(self, training: Training, device: Device, report: Report) -> Trained:
         from nsmt_assets.backends.precision import mixed_where_faster
-        from nsmt_assets.backends.pretrained.fine_tuning import fine_tune
+        from nsmt_assets.backends.pretrained.fine_tuning import FineTuning, fine_tune
 
-        return fine_tune(self, training, mixed_where_faster(device), report)
+        wanted = FineTuning(
+            base=self.base,
+            rank=self.chosen.lora,
+            prompt=self.chosen.prompt,
+            variant=self.request.variants.corpus,
+            settings=self.training,
+        )
+        return fine_tune(wanted, training, mixed_where_faster(device), report)
 
     def translator(self, checkpoint: Path | None, device: Device, report: Report) -> Translator:
         from nsmt_assets.backends.precision import mixed_where_faster

@@ -1,7 +1,7 @@
 """Fine-tuning, in the training loop that the other neural backends use."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from nsmt_assets.backends import hub
 from nsmt_assets.backends.backend import Report
 from nsmt_assets.backends.device import Device
-from nsmt_assets.backends.generation import bearable, is_t5, on_device, template_of
+from nsmt_assets.backends.generation import is_t5, on_device, template_of, without_overflow
 from nsmt_assets.backends.language_tags import set_direction
 from nsmt_assets.backends.lines import Reading, copy_reading, read_lines
 from nsmt_assets.backends.memory import TOO_LARGE, in_parts
@@ -22,7 +23,6 @@ from nsmt_assets.backends.native.training.dataset import Pairs, as_part, write_s
 from nsmt_assets.backends.native.training.loop import Learner
 from nsmt_assets.backends.native.training.schedule import Progress
 from nsmt_assets.backends.precision import autocast, half_type
-from nsmt_assets.backends.pretrained.backend import PretrainedBackend
 from nsmt_assets.backends.pretrained.translator import FORMAT, PROMPT, losses
 from nsmt_assets.backends.trainable import Point, Trained, Training
 from nsmt_assets.backends.variants import variant_in
@@ -169,12 +169,24 @@ def _with_adapters(model: Any, rank: int) -> Any:
     return peft.get_peft_model(model, config)
 
 
-def fine_tune(
-    backend: PretrainedBackend, training: Training, device: Device, report: Report
-) -> Trained:
+@dataclass(frozen=True, kw_only=True)
+class FineTuning:
+    """What is fine-tuned, and how."""
+
+    base: hub.Model
+    rank: int
+    """Of the LoRA adapters; 0 trains the whole model."""
+    prompt: str | None
+    variant: str | None
+    """The corpus's, such as zh-TW."""
+    settings: Mapping[str, Any]
+    """Those of `TrainConfig`. The learning rate may be left out."""
+
+
+def fine_tune(wanted: FineTuning, training: Training, device: Device, report: Report) -> Trained:
     configure(device)
     torch.manual_seed(training.seed)
-    base, rank = backend.base, backend.chosen.lora
+    base, rank = wanted.base, wanted.rank
     base.fetch(report, latest=False)
     tokenizer, model = base.load()
     if not model.config.is_encoder_decoder:
@@ -182,13 +194,13 @@ def fine_tune(
             f"{base.name} is no encoder-decoder, so `pretrained` cannot fine-tune it. "
             "Score it as an outside system, with `huggingface`."
         )
-    device, parameters = bearable(device, base), model.num_parameters()
-    prompt = backend.chosen.prompt or (_T5_PROMPT if is_t5(base) else None)
-    languages = _languages(training.data, backend.request.variants.corpus)
+    device, parameters = without_overflow(device, base), model.num_parameters()
+    prompt = wanted.prompt or (_T5_PROMPT if is_t5(base) else None)
+    languages = _languages(training.data, wanted.variant)
     template = template_of(prompt, languages, set_direction(tokenizer, languages, prompt))
     _write_numbers(tokenizer, template, training, report)
     rate = _RATES["lora" if rank else "t5" if is_t5(base) else "other"]
-    config = TrainConfig(training.seed, **{"learning_rate": rate, **backend.training})
+    config = TrainConfig(training.seed, **{"learning_rate": rate, **wanted.settings})
     model = on_device(_with_adapters(model, rank) if rank else model, device)
     learner = _FineTuner(model, config, training, device)
     if not learner.at.curve:

@@ -21,7 +21,7 @@ _FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Lesson:
+class SegmentationTask:
     """What a method learns from."""
 
     counts: Mapping[str, Mapping[str, int]]
@@ -37,7 +37,7 @@ class Segmenter(ABC):
 
     @classmethod
     @abstractmethod
-    def learn(cls, lesson: Lesson, folder: Path) -> dict[str, float]:
+    def learn(cls, task: SegmentationTask, folder: Path) -> dict[str, float]:
         """Write the model as plain text, and give figures that describe it."""
 
     @abstractmethod
@@ -55,9 +55,9 @@ def join(symbols: Iterable[str]) -> list[str]:
     return [word for word in "".join(symbols).split(" ") if word]
 
 
-def learn_segmenter(method: str, lesson: Lesson, folder: Path) -> dict[str, float]:
+def learn_segmenter(method: str, task: SegmentationTask, folder: Path) -> dict[str, float]:
     write_json(folder / "segmentation.json", {"format": _FORMAT, "method": method})
-    return resolve_name(METHODS[method]).learn(lesson, folder)
+    return resolve_name(METHODS[method]).learn(task, folder)
 
 
 def load_segmenter(folder: Path) -> Segmenter:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from subword_nmt.apply_bpe import BPE
 
-from nsmt_assets.corpus.segmentation.base import Lesson, Segmenter
+from nsmt_assets.corpus.segmentation.base import SegmentationTask, Segmenter
 from nsmt_assets.corpus.segmentation.merges import commonest_merges
 
 _END = "</w>"
@@ -30,9 +30,9 @@ class JointBpe(Segmenter):
         self._ranks = BPE(io.StringIO(codes)).bpe_codes if codes.count("\n") > 1 else {}
 
     @classmethod
-    def learn(cls, lesson: Lesson, folder: Path) -> dict[str, float]:
-        counts = Counter(lesson.counts["foreign"]) + Counter(lesson.counts["english"])
-        return {"merges": learn_merges(counts, lesson.size, folder)}
+    def learn(cls, task: SegmentationTask, folder: Path) -> dict[str, float]:
+        counts = Counter(task.counts["foreign"]) + Counter(task.counts["english"])
+        return {"merges": learn_merges(counts, task.size, folder)}
 
     def pieces(self, word: str, side: str) -> list[str]:
         """What subword-nmt gives, but a merge looks up only the two pairs that it changes."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import morfessor
 from morfessor.baseline import CorpusWeight
 
-from nsmt_assets.corpus.segmentation.base import Lesson
+from nsmt_assets.corpus.segmentation.base import SegmentationTask
 from nsmt_assets.corpus.segmentation.bpe import JointBpe, learn_merges
 
 _TYPES_FOR_A_MORPH = 5
@@ -21,17 +21,17 @@ class _WeightForSize(CorpusWeight):
     Morfessor's own tuner takes steps of a fixed size, and needs dozens of epochs to settle.
     """
 
-    def __init__(self, lesson: Lesson) -> None:
-        self.lesson = lesson
+    def __init__(self, task: SegmentationTask) -> None:
+        self.task = task
 
     def update(self, model: morfessor.BaselineModel, epoch: int) -> bool:
         if epoch < 1:
             return False
         morphs, weight = len(model.get_constructions()), model.get_corpus_coding_weight()
-        self.lesson.report(f"Morfessor epoch {epoch}: {morphs:,} morphs at weight {weight:.3f}")
-        if abs(morphs / self.lesson.size - 1) <= _TOLERANCE or epoch >= _MOST_EPOCHS:
+        self.task.report(f"Morfessor epoch {epoch}: {morphs:,} morphs at weight {weight:.3f}")
+        if abs(morphs / self.task.size - 1) <= _TOLERANCE or epoch >= _MOST_EPOCHS:
             raise _Tuned
-        model.set_corpus_coding_weight(weight * min(max(self.lesson.size / morphs, 0.5), 2))
+        model.set_corpus_coding_weight(weight * min(max(self.task.size / morphs, 0.5), 2))
         return True
 
 
@@ -47,14 +47,14 @@ class Morfessor(JointBpe):
         self._model.load_data([(int(n), morph) for n, morph in (s.split(" ") for s in lines)])
 
     @classmethod
-    def learn(cls, lesson: Lesson, folder: Path) -> dict[str, float]:
-        counts = lesson.counts["foreign"]
-        words = sorted(counts, key=lambda w: (-counts[w], w))[: _TYPES_FOR_A_MORPH * lesson.size]
+    def learn(cls, task: SegmentationTask, folder: Path) -> dict[str, float]:
+        counts = task.counts["foreign"]
+        words = sorted(counts, key=lambda w: (-counts[w], w))[: _TYPES_FOR_A_MORPH * task.size]
         model = morfessor.BaselineModel()
         # Damped counts keep frequent words whole without letting them decide the whole lexicon.
         model.load_data([(round(math.log2(counts[word] + 1)), word) for word in words])
-        if len(words) > lesson.size:
-            _tune(model, lesson)
+        if len(words) > task.size:
+            _tune(model, task)
         morphs = model.get_constructions()
         lexicon = "".join(f"{count} {morph}\n" for morph, count in morphs)
         (folder / "morphs.txt").write_text(lexicon, encoding="utf-8", newline="\n")
@@ -62,7 +62,7 @@ class Morfessor(JointBpe):
             "morphs": len(morphs),
             "corpus_weight": model.get_corpus_coding_weight(),
             "word_types_used": len(words),
-            "merges": learn_merges(lesson.counts["english"], lesson.size, folder),
+            "merges": learn_merges(task.counts["english"], task.size, folder),
         }
 
     def pieces(self, word: str, side: str) -> list[str]:
@@ -71,12 +71,12 @@ class Morfessor(JointBpe):
         return list(self._model.viterbi_segment(word, addcount=0)[0])
 
 
-def _tune(model: morfessor.BaselineModel, lesson: Lesson) -> None:
+def _tune(model: morfessor.BaselineModel, task: SegmentationTask) -> None:
     morfessor.utils.show_progress_bar = False
-    model.set_corpus_weight_updater(_WeightForSize(lesson))
+    model.set_corpus_weight_updater(_WeightForSize(task))
     # Morfessor shuffles with the global generator.
     before = random.getstate()
-    random.seed(lesson.seed)
+    random.seed(task.seed)
     try:
         model.train_batch()
     except _Tuned:

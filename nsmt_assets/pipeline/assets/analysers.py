@@ -5,9 +5,9 @@ training depends on keeps its labels, and only records which detector made them.
 """
 
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.store.manifest import Manifest
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.subjects.prompted.sites import identity
 from nsmt_assets.text.endpoint import Endpoint

@@ -6,8 +6,8 @@ from nsmt_assets.corpus import clean
 from nsmt_assets.pipeline.assets.analysers import labelling, parsing
 from nsmt_assets.pipeline.assets.recovery import projection_inputs, projector
 from nsmt_assets.pipeline.assets.turns import running_text, standing_alone
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Built, Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.recovery import empties, writing_in
 from nsmt_assets.recovery.annotator import Annotator

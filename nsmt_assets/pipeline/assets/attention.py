@@ -13,8 +13,9 @@ from nsmt_assets.pipeline.assets.checkpoints import backend_of, checkpoint_key, 
 from nsmt_assets.pipeline.assets.writing import Run, run_of, write_rows
 from nsmt_assets.pipeline.launch.devices import free_device
 from nsmt_assets.pipeline.launch.tasks import sources_in
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.tables.methods import Attention, AttentionMap, Intervention
 from nsmt_assets.starter import generate

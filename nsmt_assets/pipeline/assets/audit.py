@@ -9,8 +9,9 @@ import polars as pl
 
 from nsmt_assets.pipeline.assets.summaries import SystemKey, named, scores_by_system
 from nsmt_assets.pipeline.assets.writing import write_rows
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Built, Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.tables.audit import AuditAccuracy, AuditAnswer, AuditScore, ScorerAgreement
 from nsmt_assets.results.wording import system_name

@@ -17,8 +17,9 @@ from nsmt_assets.pipeline.assets.variants import variants_of
 from nsmt_assets.pipeline.assets.writing import fetch_first, run_of, write_rows
 from nsmt_assets.pipeline.launch.launcher import launch
 from nsmt_assets.pipeline.launch.tasks import Task, sources_in
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.recovery import choosing
 from nsmt_assets.results import figures

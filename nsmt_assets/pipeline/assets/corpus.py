@@ -10,16 +10,17 @@ from nsmt_assets.corpus import clean, download, split, surveys, tvsub
 from nsmt_assets.corpus.drift import drifting_lines
 from nsmt_assets.corpus.read import read_aligned, read_table
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.metrics.accuracy import is_validated, why_unvalidated
 from nsmt_assets.pipeline.assets.analysers import parsing
 from nsmt_assets.pipeline.assets.writing import write_frame
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.pipeline.study.texts import TestText, Text
 from nsmt_assets.results import figures
 from nsmt_assets.results.tables.corpora import Census, CorpusStatistics, DroppedPair, PronounCount
 from nsmt_assets.starter import generate
-from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.text import scripts
 from nsmt_assets.text.fields import Role
 
@@ -211,8 +212,8 @@ def null_subject_census(plan: StudyPlan) -> Asset:
         pairs = surveys.sample(
             job.inputs["clean"].table("pairs"), plan.study.census_size, plan.study.splits.seed
         )
-        if job.language not in VALIDATED:
-            job.warn(f"'{job.language}' has no rules of its own. The generic rule is unvalidated.")
+        if not is_validated(job.language):
+            job.warn(why_unvalidated(job.language))
         counts = surveys.census(pairs, plan.parsers(job.language), job.report)
         table = write_frame(job, Census, counts)
         figures.save(

@@ -11,14 +11,16 @@ import polars as pl
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import digest
+from nsmt_assets.metrics.accuracy import is_validated
 from nsmt_assets.pipeline.assets import publishing, queries
 from nsmt_assets.pipeline.assets.checkpoints import prefix
 from nsmt_assets.pipeline.assets.published_names import published_name
 from nsmt_assets.pipeline.assets.summaries import REPORT, named
 from nsmt_assets.pipeline.assets.systems import PUBLIC_DATA_WARNING
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Built, Job
 from nsmt_assets.pipeline.store.planner import MANIFEST
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results import database, figures, report, schema, snapshots, working_copy
 from nsmt_assets.results.definitions import metric_definitions
@@ -26,7 +28,6 @@ from nsmt_assets.results.tables.corpora import Corpus
 from nsmt_assets.results.tables.models import Decoding, Experiment
 from nsmt_assets.results.tables.scores import MetricDefinition
 from nsmt_assets.results.tables.study import About, Partition, System
-from nsmt_assets.subjects.languages.registry import VALIDATED
 from nsmt_assets.text.rows import Row, Timestamp, frame_of
 
 FIGURES = "figures"
@@ -158,7 +159,7 @@ def results_database(plan: StudyPlan, assets: list[Asset]) -> Asset:
     systems, experiments = list(_systems(plan)), list(_experiments(plan))
     definitions = metric_definitions({n: own.command for n, own in plan.study.metrics.items()})
     corpora = [
-        Corpus(language=code, synthetic=plan.is_synthetic(code), validated=code in VALIDATED)
+        Corpus(language=code, synthetic=plan.is_synthetic(code), validated=is_validated(code))
         for code in plan.languages
     ]
 

@@ -4,8 +4,9 @@ import polars as pl
 
 from nsmt_assets.pipeline.assets import annotation
 from nsmt_assets.pipeline.assets.analysers import require_current
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
 _LINE = ["test_set", "line"]

@@ -5,8 +5,9 @@ import polars as pl
 from nsmt_assets.pipeline.assets import turns
 from nsmt_assets.pipeline.assets.corpus import from_clean, text_settings
 from nsmt_assets.pipeline.assets.own_texts import own_test_set
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.review import reviews
 from nsmt_assets.text.moses import is_lowercased

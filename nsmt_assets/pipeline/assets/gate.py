@@ -11,8 +11,9 @@ from nsmt_assets.pipeline.assets.checkpoints import prefix
 from nsmt_assets.pipeline.assets.scores import seeds_of, sites_version, statistics_by_test_set
 from nsmt_assets.pipeline.assets.seen import seen_by_any
 from nsmt_assets.pipeline.assets.summaries import SystemKey, named, paired_tests
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Built, CheckFailedError, Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.pipeline.study.schema import Gate
 from nsmt_assets.results import gate as rules

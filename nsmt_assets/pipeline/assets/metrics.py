@@ -20,9 +20,10 @@ from nsmt_assets.pipeline.assets.scores import (
 )
 from nsmt_assets.pipeline.assets.seen import seen_by_any, warn_of_seen
 from nsmt_assets.pipeline.assets.writing import write_rows
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.store.manifest import table_digest
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results import figures
 from nsmt_assets.results.tables.scores import Evaluation, ScoreDetail

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nsmt_assets.pipeline.store import ownership
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results import kept, replaced
 from nsmt_assets.review import reviews

@@ -13,8 +13,9 @@ from nsmt_assets.files import read_json, write_json
 from nsmt_assets.pipeline.assets.analysers import KEPT, labelling
 from nsmt_assets.pipeline.assets.train_split import training_pairs
 from nsmt_assets.pipeline.assets.writing import write_rows
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.recovery import alignment, annotator, empties, evaluation, pronoun_choice
 from nsmt_assets.recovery.empties import Empty

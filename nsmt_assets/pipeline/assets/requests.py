@@ -9,10 +9,10 @@ import polars as pl
 
 from nsmt_assets.pipeline.assets.evaluation_sets import test_set_rows
 from nsmt_assets.pipeline.assets.turns import sources_of
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.job import Job, Watcher
 from nsmt_assets.pipeline.store.manifest import Manifest
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.wording import counted
 

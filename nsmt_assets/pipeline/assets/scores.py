@@ -20,8 +20,9 @@ from nsmt_assets.pipeline.assets.checkpoints import backend_of, checkpoint_key, 
 from nsmt_assets.pipeline.assets.seen import warn_of_seen
 from nsmt_assets.pipeline.assets.sites import ANALYSIS, references_in
 from nsmt_assets.pipeline.assets.writing import write_frame
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Built, Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.tables.sentences import Sentence, Verdict
 from nsmt_assets.results.wording import set_name

@@ -9,8 +9,9 @@ from nsmt_assets.corpus import split
 from nsmt_assets.corpus.follow import follow_pairs
 from nsmt_assets.pipeline.assets import draws
 from nsmt_assets.pipeline.assets.splits import LARGEST_SHARE, UNSHARED, has_sites
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
 

@@ -12,8 +12,9 @@ from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.assets import draws
 from nsmt_assets.pipeline.assets.corpus import from_clean, text_settings
 from nsmt_assets.pipeline.assets.own_texts import write_validation_set
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Built, Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.subjects.judge.vectors import forget_vectors

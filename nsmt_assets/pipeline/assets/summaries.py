@@ -10,8 +10,9 @@ from nsmt_assets.metrics import aggregate, resampling
 from nsmt_assets.pipeline.assets.scores import counts_of, sites_version, statistics_by_test_set
 from nsmt_assets.pipeline.assets.seen import seen_by_any
 from nsmt_assets.pipeline.assets.writing import write_rows
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Built, Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.tables.scores import Comparison
 

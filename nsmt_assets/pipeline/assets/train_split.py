@@ -9,8 +9,9 @@ from nsmt_assets.pipeline.assets.corpus import from_clean
 from nsmt_assets.pipeline.assets.evaluation_sets import with_all_columns
 from nsmt_assets.pipeline.assets.splits import drawn_sets, held_out_inputs, held_out_keys
 from nsmt_assets.pipeline.assets.writing import write_rows
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.tables.corpora import SplitSize
 

@@ -4,7 +4,7 @@ import polars as pl
 
 from nsmt_assets.backends.registry import DEFAULT_ARCHITECTURES
 from nsmt_assets.corpus import balance, clean, split, surveys
-from nsmt_assets.corpus.segmentation.base import Lesson, learn_segmenter
+from nsmt_assets.corpus.segmentation.base import SegmentationTask, learn_segmenter
 from nsmt_assets.pipeline.assets import annotation
 from nsmt_assets.pipeline.assets.analysers import KEPT, detector_of, labelling
 from nsmt_assets.pipeline.assets.model_input import preparers, write_input
@@ -16,8 +16,9 @@ from nsmt_assets.pipeline.assets.train_split import (
     training_pairs,
 )
 from nsmt_assets.pipeline.assets.writing import write_frame, write_rows
-from nsmt_assets.pipeline.store.graph import Asset, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Recipe
 from nsmt_assets.pipeline.store.job import Job
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results.tables.corpora import GenderBalance
 from nsmt_assets.results.tables.models import TrainingSet
@@ -45,10 +46,10 @@ def segmentation_model(plan: StudyPlan, experiment: str | None = None) -> Asset:
 
     def build(job: Job) -> None:
         method, size = wanted(job.ref)
-        lesson = Lesson(clean.word_counts(training_pairs(job)), size, 1, job.report)
+        task = SegmentationTask(clean.word_counts(training_pairs(job)), size, 1, job.report)
         folder = job.folder / "model"
         folder.mkdir()
-        facts = learn_segmenter(method, lesson, folder)
+        facts = learn_segmenter(method, task, folder)
         if "morphs" in facts and abs(facts["morphs"] / size - 1) > 0.1:
             job.warn(f"Morfessor reached {facts['morphs']:,} morphs, not the {size:,} wanted.")
         job.note(method=method, **facts)

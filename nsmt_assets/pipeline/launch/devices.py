@@ -11,7 +11,7 @@ from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.hardware import MOST_USEFUL_THREADS, cores
 from nsmt_assets.pipeline.launch.cuda_build import require_fitting_build
-from nsmt_assets.pipeline.store.locks import holding_some, saying
+from nsmt_assets.pipeline.store.locks import holding_some, periodic_report
 from nsmt_assets.pipeline.study.machine import Compute
 
 
@@ -70,6 +70,6 @@ def queued_device(
         folder / f"{device.name}.lock",
         {name: folder / f"{device.name}-{name.replace('/', '-')}.lock" for name in names},
         processes if found else device.threads,
-        saying(f"waiting for the {'GPU' if found else 'CPU'}", report, poll),
+        periodic_report(f"waiting for the {'GPU' if found else 'CPU'}", report, poll),
     ) as taken:
         yield device, taken

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from nsmt_assets.locations import BUNDLED
 from nsmt_assets.pipeline.launch import devices
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
 _WORDS_A_PAIR = {"starter": 12, "europarl": 31, "file": 20}

@@ -15,7 +15,7 @@ from nsmt_assets.pipeline.launch import sbatch
 from nsmt_assets.pipeline.launch.node import OnNode, ResumableOnNode
 from nsmt_assets.pipeline.launch.tasks import Task
 from nsmt_assets.pipeline.store.job import Job
-from nsmt_assets.pipeline.store.locks import holding_some, saying
+from nsmt_assets.pipeline.store.locks import holding_some, periodic_report
 from nsmt_assets.pipeline.study.machine import Slurm
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
@@ -160,7 +160,9 @@ def run_on_slurm(job: Job, plan: StudyPlan, task: Task, uses_gpus: bool) -> Any:
     folder, submission = plan.folder / "slurm", _Submission(job, plan, slurm, uses_gpus)
     folder.mkdir(exist_ok=True)
     slots = {str(number): folder / f"{number}.lock" for number in range(slurm.max_jobs)}
-    waiting = saying("waiting, since slurm.max_jobs are running", job.report, job.watcher.poll)
+    waiting = periodic_report(
+        "waiting, since slurm.max_jobs are running", job.report, job.watcher.poll
+    )
     with holding_some(folder / "queue.lock", slots, 1, waiting):
         try:
             return _see_through(submission, task)

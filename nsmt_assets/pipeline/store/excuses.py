@@ -4,19 +4,31 @@ It never reaches a checkpoint that exists. It reaches the data that only trainin
 model must be trained anyway, since preparing that data can take hours.
 """
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from nsmt_assets.pipeline.store.equivalence import Difference, differences
-from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.graph import Graph
+from nsmt_assets.pipeline.store.job import Built
+from nsmt_assets.pipeline.store.manifest import Fingerprint
+from nsmt_assets.pipeline.store.ref import Ref
 
-if TYPE_CHECKING:
-    from nsmt_assets.pipeline.store.planner import Planner
+
+class Builds(Protocol):
+    """What a planner knows of the study's folder."""
+
+    graph: Graph
+
+    def built(self, ref: Ref) -> Built | None: ...
+
+    def fingerprint(self, ref: Ref) -> Fingerprint: ...
+
+    def changes(self, ref: Ref) -> list[str]: ...
 
 
 class Excuses:
     """The part of a planner's view that tells excused changes from the others."""
 
-    def __init__(self, planner: "Planner") -> None:
+    def __init__(self, planner: Builds) -> None:
         self.planner, self.graph = planner, planner.graph
         self._differences: dict[Ref, list[Difference]] = {}
         self._due: dict[Ref, bool] = {}

@@ -4,37 +4,18 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from nsmt_assets.hardware import Limits
-
-if TYPE_CHECKING:
-    from nsmt_assets.pipeline.store.job import Built, Job
-
-
-class Ref(NamedTuple):
-    """One partition of one asset."""
-
-    asset: str
-    language: str | None = None
-    architecture: str | None = None
-
-    @property
-    def partition(self) -> dict[str, str] | None:
-        named = {"language": self.language, "architecture": self.architecture}
-        return {dimension: value for dimension, value in named.items() if value} or None
-
-    def __str__(self) -> str:
-        return (
-            f"{self.asset} [{', '.join(self.partition.values())}]" if self.partition else self.asset
-        )
+from nsmt_assets.pipeline.store.job import Built, Job
+from nsmt_assets.pipeline.store.ref import Ref
 
 
 @dataclass(frozen=True)
 class Recipe:
     """How one partition is built. All but `build` make up its fingerprint."""
 
-    build: Callable[["Job"], None]
+    build: Callable[[Job], None]
     inputs: Mapping[str, Ref] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     files: Mapping[str, Path] = field(default_factory=dict)
@@ -78,7 +59,7 @@ class Asset:
     summarises: bool = False
     """Whether it is built from those of its inputs that exist, even after failures."""
     keeps_history: bool = False
-    damage: Callable[["Built", Path], str | None] = lambda built, root: None
+    damage: Callable[[Built, Path], str | None] = lambda built, root: None
     """What is wrong with a result in the study's folder that no seal can cover, if anything is."""
 
     @cached_property

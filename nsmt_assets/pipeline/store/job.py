@@ -12,8 +12,8 @@ import polars as pl
 
 from nsmt_assets import hardware
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.pipeline.store.graph import Ref
 from nsmt_assets.pipeline.store.manifest import MEMO, Manifest, table_digest
+from nsmt_assets.pipeline.store.ref import Ref
 
 _BYTES_OF_A_LARGE_TABLE = 2**28
 """About a million pairs. The scorer's models, another gigabyte, do not wait beside such a table."""

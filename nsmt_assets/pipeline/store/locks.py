@@ -67,7 +67,7 @@ def holding_some(
         yield taken
 
 
-def saying(
+def periodic_report(
     message: str, report: Callable[[str], None], poll: Callable[[], None]
 ) -> Callable[[float], None]:
     """A `while_waiting` that reports once a minute."""

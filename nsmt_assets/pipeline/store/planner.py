@@ -6,9 +6,10 @@ from pathlib import Path
 
 from nsmt_assets.files import digest, read_stamped
 from nsmt_assets.pipeline.store.excuses import Excuses
-from nsmt_assets.pipeline.store.graph import Graph, Ref
+from nsmt_assets.pipeline.store.graph import Graph
 from nsmt_assets.pipeline.store.job import Built, Status
 from nsmt_assets.pipeline.store.manifest import FORMAT, MANIFEST, Fingerprint, Manifest
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.seal import damage, file_digest
 from nsmt_assets.pipeline.store.sweeping import SCRATCH
 from nsmt_assets.pipeline.store.wording import change

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nsmt_assets.errors import NsmtError, unknown
-from nsmt_assets.pipeline.store.graph import Graph, Ref
+from nsmt_assets.pipeline.store.graph import Graph
 from nsmt_assets.pipeline.store.locks import is_held
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 
 
 @dataclass(frozen=True)

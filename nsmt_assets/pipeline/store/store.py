@@ -20,11 +20,12 @@ from nsmt_assets.errors import DISK_IS_FULL, NsmtError, is_a_full_disk, is_a_sto
 from nsmt_assets.files import flush_to_disk, write_json
 from nsmt_assets.hardware import limited_to
 from nsmt_assets.pipeline.store import equivalence, sweeping
-from nsmt_assets.pipeline.store.graph import Graph, Ref
+from nsmt_assets.pipeline.store.graph import Graph
 from nsmt_assets.pipeline.store.job import Built, Job, Watcher
-from nsmt_assets.pipeline.store.locks import saying, waiting_for
+from nsmt_assets.pipeline.store.locks import periodic_report, waiting_for
 from nsmt_assets.pipeline.store.manifest import FORMAT, MANIFEST, Manifest
 from nsmt_assets.pipeline.store.planner import FAILURE, TERMINATED, Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.seal import file_digest, is_intact, seal
 from nsmt_assets.pipeline.store.sweeping import SCRATCH
 
@@ -51,7 +52,7 @@ def materialise(
     """Bring one partition up to date with its inputs. Also says whether that took any work."""
     place, watcher = Planner(graph, root).place(ref), watcher or Watcher()
     place.mkdir(parents=True, exist_ok=True)
-    waiting = saying("waiting for another run that builds it", report, watcher.poll)
+    waiting = periodic_report("waiting for another run that builds it", report, watcher.poll)
     with waiting_for(FileLock(place / "lock"), waiting):
         while True:
             planner = Planner(graph, root)

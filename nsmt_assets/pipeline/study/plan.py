@@ -94,9 +94,6 @@ class StudyPlan:
     def size_of(self, experiment: str | None) -> str:
         return self._inherited(experiment, "size", "tiny")
 
-    def engine_of(self, experiment: str) -> str:
-        return self._inherited(experiment, "engine", "torch")
-
     def decoding_of(self, experiment: str) -> Decoding:
         own = self.study.experiments[experiment].decoding.model_dump(exclude_unset=True)
         return self.study.decoding.model_copy(update=own)

@@ -15,7 +15,7 @@ _PAUSES = frozenset("，。；？！：,.;?!:")
 _LONGEST_STRETCH = 40
 _SURE, _FAINT = 0.6, 0.02
 _SPEAKERS = ("I", "we", "you")
-_LEAST_CHANCE = dict.fromkeys(PERSONAL, 0.1) | {"they": 0.4, "it": 0.5}
+_LEAST_PROBABILITY = dict.fromkeys(PERSONAL, 0.1) | {"they": 0.4, "it": 0.5}
 """Of a dropped subject. A translator often writes "it" or "they" for a noun, but seldom "I"."""
 
 
@@ -63,21 +63,25 @@ def _kind(
         return "impersonal" if subject.label == "there" else "overt"
     if subject.label == "it" and (english.extraposed or _WEATHER.intersection(english.words)):
         return "impersonal"
-    stretch, chances = _stretch(clause), clause.chances or {clause.kind: 1.0}
-    chance = chances.get("null", 0) + chances.get("imperative", 0) * (subject.label != "you")
+    stretch, probabilities = _stretch(clause), clause.probabilities or {clause.kind: 1.0}
+    probability = probabilities.get("null", 0) + probabilities.get("imperative", 0) * (
+        subject.label != "you"
+    )
     is_said = any(rules.pronoun(word, clause.sentence) == subject.label for word in stretch)
     # "Tom and I" counts as we, though the source may name both.
-    if (is_said and chance < _SURE) or (subject.label == "we" and subject.text != "we"):
+    if (is_said and probability < _SURE) or (subject.label == "we" and subject.text != "we"):
         return "overt"
     if subject.text in ("this", "that") and any(w.pos in ("DET", "PRON") for w in clause.before):
         return "overt"
     # A subject that runs on past a pause is left out where English must say it again.
     opens = not (previous and previous.verb in stretch)
     if opens or subject.label in _SPEAKERS:
-        chance += chances.get("shared", 0) / 2
+        probability += probabilities.get("shared", 0) / 2
     if opens and not rules.verb_final and not any(map(_may_be_subject, stretch)):
         return "null"
-    is_open = chance >= _FAINT or not rules.parsed_subject(clause.predicate)
-    if chance >= _LEAST_CHANCE[subject.label] or (is_open and _is_unsaid(subject, clause, rules)):
+    is_open = probability >= _FAINT or not rules.parsed_subject(clause.predicate)
+    if probability >= _LEAST_PROBABILITY[subject.label] or (
+        is_open and _is_unsaid(subject, clause, rules)
+    ):
         return "null"
     return "overt" if clause.kind == "null" else clause.kind

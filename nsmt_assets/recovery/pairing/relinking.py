@@ -63,7 +63,8 @@ def by_need(
         distances = {
             place: abs(clause.verb.index / len(clause.sentence.words) - owner.position)
             for place, (clause, partner) in enumerate(zip(clauses, partners, strict=True))
-            if not (partner and partner.finite) and clause.chances.get("null", 0) >= _LIKELY_DROPPED
+            if not (partner and partner.finite)
+            and clause.probabilities.get("null", 0) >= _LIKELY_DROPPED
         }
         nearest = min(distances, key=distances.__getitem__, default=None)
         if nearest is not None and (distances[nearest] <= _NEAR or len(clauses) == 1):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.recovery.pairing.by_meaning import partners
-from nsmt_assets.recovery.pairing.doubts import may_be_null
 from nsmt_assets.recovery.pairing.passage import english_passage, source_passage
 from nsmt_assets.recovery.pairing.relinking import by_need, by_person
+from nsmt_assets.recovery.pairing.reweighing import may_be_null
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.clauses import english_clauses

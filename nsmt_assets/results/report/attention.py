@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from nsmt_assets.results.board import Row, Score
+from nsmt_assets.results.board import Record, Score
 from nsmt_assets.results.report.blocks import (
     FEWEST,
     Cell,
@@ -27,7 +27,7 @@ _PARTS = {
 }
 
 
-def _model(results: Results, row: Row) -> list[Cell]:
+def _model(results: Results, row: Record) -> list[Cell]:
     marks = results.marks(f"{row['experiment']}/attention", row["language"], row["architecture"])
     return [Cell(language_name(row["language"])), Cell(name_of(row), marks=marks)]
 

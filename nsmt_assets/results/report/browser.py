@@ -11,7 +11,7 @@ from typing import Any
 from nsmt_assets.metrics.explanations import why
 from nsmt_assets.metrics.verdicts import RESTORED
 from nsmt_assets.results import wording
-from nsmt_assets.results.board import Board, Row
+from nsmt_assets.results.board import Board, Record
 from nsmt_assets.results.report.example import verdicts_by_site
 
 MOST_BYTES = 7_000_000
@@ -29,7 +29,7 @@ class Packed:
     """The kinds of word that some sentence has marked."""
 
 
-def _person(row: Row) -> str:
+def _person(row: Record) -> str:
     number = {"Sing": "sg", "Plur": "pl"}.get(row["number"], "")
     return wording.PERSONS.get(f"{row['person']}{number}", "unknown")
 
@@ -40,7 +40,7 @@ def _test_set(board: Board, share: float, reasons: dict[tuple[str, str | None], 
     places = {number: place for place, number in enumerate(kept)}
     sites = [dict(own) for (line, _), own in verdicts_by_site(board).items() if line in places]
 
-    def verdict(row: Row | None) -> list[object] | None:
+    def verdict(row: Record | None) -> list[object] | None:
         if row is None:
             return None
         reason = reasons.setdefault((row["verdict"], row["detail"]), len(reasons))

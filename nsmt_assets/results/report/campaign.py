@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from nsmt_assets.results.board import Line, Row, board_of, lines_before
+from nsmt_assets.results.board import Line, Record, board_of, lines_before
 from nsmt_assets.results.report import answer, audit, example, gender, page, scores
 from nsmt_assets.results.wording import counted, language_name
 from nsmt_assets.review.findings import Findings
@@ -20,7 +20,7 @@ class Texts:
 
 
 def score_report(
-    results: Sequence[Row], language: str, texts: Texts, findings: Findings | None = None
+    results: Sequence[Record], language: str, texts: Texts, findings: Findings | None = None
 ) -> str:
     """The page for what `nsmt_assets.score` gave."""
     board = board_of(results, language, findings)

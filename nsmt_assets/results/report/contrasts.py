@@ -1,6 +1,6 @@
 """A study's section on whether its models prefer the right subject to a wrong one."""
 
-from nsmt_assets.results.board import Row, Score
+from nsmt_assets.results.board import Record, Score
 from nsmt_assets.results.report.blocks import FEWEST, Cell, Finding, Fold, PlotRow, RowPlot, Section
 from nsmt_assets.results.report.methods import number_cell
 from nsmt_assets.results.report.plots import dots, point, share_axis
@@ -17,9 +17,9 @@ _INTRO = (
 )
 
 
-def _by_model(results: Results, language: str) -> list[dict[str, Row]]:
+def _by_model(results: Results, language: str) -> list[dict[str, Record]]:
     """Each model's rows by contrast, the best model first. Gender has a test set of its own."""
-    models: dict[str, dict[str, Row]] = {}
+    models: dict[str, dict[str, Record]] = {}
     for row in results.rows(
         f"SELECT *, accuracy AS value FROM contrastive_scores WHERE n >= {FEWEST} AND "
         "(test_set = 'null_subject' OR test_set = 'gender' AND contrast = 'gender') "

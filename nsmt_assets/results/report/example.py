@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from nsmt_assets.metrics.explanations import why
 from nsmt_assets.metrics.verdicts import RESTORED
-from nsmt_assets.results.board import Board, Row, System
+from nsmt_assets.results.board import Board, Record, System
 from nsmt_assets.results.report.blocks import Columns, Example, Section, Terms
 from nsmt_assets.results.wording import language_name
 
-_Judged = list[tuple[System, Row]]
+_Judged = list[tuple[System, Record]]
 _CLEAREST_FAILURES = ("wrong", "missing")
 _PRONOUNS = ("i", "we", "you", "he", "she", "they")
 
@@ -22,7 +22,7 @@ def verdicts_by_site(board: Board) -> dict[tuple[int, int], _Judged]:
     return dict(sorted(found.items()))
 
 
-def _pieces(text: str, row: Row, *marks: str) -> list[tuple[str, str]]:
+def _pieces(text: str, row: Record, *marks: str) -> list[tuple[str, str]]:
     spans = [(row.get(f"{mark}_start"), row.get(f"{mark}_end"), mark) for mark in marks]
     pieces, at = [], 0
     for start, end, mark in sorted(span for span in spans if span[0] is not None):

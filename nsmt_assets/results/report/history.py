@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from nsmt_assets.results.board import Row, Score
+from nsmt_assets.results.board import Record, Score
 from nsmt_assets.results.report import plots
 from nsmt_assets.results.report.blocks import Cell, Finding, Fold, PlotRow, Section, Table
 from nsmt_assets.results.report.results import Results, name_of
@@ -19,15 +19,15 @@ ORDER BY language, test_set, system_id, evaluation
 """
 
 
-def _key(row: Row) -> tuple[str, str, str]:
+def _key(row: Record) -> tuple[str, str, str]:
     return row["language"], row["test_set"], row["system_id"]
 
 
-def _label(row: Row) -> str:
+def _label(row: Record) -> str:
     return f"{row['evaluation']}: {row['version'] or row['day']}"
 
 
-def _trend(rows: Sequence[Row]) -> list[object]:
+def _trend(rows: Sequence[Record]) -> list[object]:
     dots = [
         PlotRow(
             _label(row),
@@ -55,7 +55,7 @@ def _trend(rows: Sequence[Row]) -> list[object]:
     return [*plot, Table("", list(map(Cell, header)), cells, labels=4)]
 
 
-def _lines(changes: Sequence[Row], kind: str, title: str) -> list[Fold]:
+def _lines(changes: Sequence[Record], kind: str, title: str) -> list[Fold]:
     rows = [row for row in changes if row["change"] == kind]
     header = list(map(Cell, ["line", "source", "before", "now", "the error"]))
     cells = [

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nsmt_assets.results import wording
-from nsmt_assets.results.board import Gap, Row, Score, System
+from nsmt_assets.results.board import Gap, Record, Score, System
 from nsmt_assets.results.report import gender, tables
 from nsmt_assets.results.report.blocks import Cell, Fold, Heading, Remedy, Section, Table, Trial
 from nsmt_assets.results.report.results import Results
@@ -66,7 +66,7 @@ def plain_experiments(results: Results) -> list[str]:
     return sorted(names, key=lambda name: name != "baseline")
 
 
-def _description(row: Row) -> str:
+def _description(row: Record) -> str:
     if row["oracle"]:
         return "is told the right pronouns, as an oracle"
     if row["remedy"] == "she_share":
@@ -123,7 +123,7 @@ def _trial(where: str, changes: list[Change], remedy: str | None) -> Trial:
     return Trial(where, ["stale"] * any(change.is_stale for change in changes), gains, costs)
 
 
-def _compared(results: Results) -> dict[str, tuple[Row, str]]:
+def _compared(results: Results) -> dict[str, tuple[Record, str]]:
     """Each experiment but the baseline, with the baseline's name."""
     base = next(iter([*plain_experiments(results), *results.experiments]), "")
     return {name: (row, base) for name, row in results.experiments.items() if name != base}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from nsmt_assets.results.board import Board, Gap, Line, Row, Score, System, lines_before
+from nsmt_assets.results.board import Board, Gap, Line, Record, Score, System, lines_before
 from nsmt_assets.results.report.answer import SAW_TEST_DATA
 from nsmt_assets.results.wording import system_name
 from nsmt_assets.review.findings import Accuracy, Answer, CorrectedScore, Findings
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _DRAWN_SETS = ("general", "null_subject", "gender", "shared_null_subject")
 
 
-def name_of(row: Row, prefix: str = "") -> str:
+def name_of(row: Record, prefix: str = "") -> str:
     return system_name(row[f"{prefix}experiment"], row[f"{prefix}architecture"])
 
 
@@ -31,7 +31,7 @@ class Results:
         return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
     @cached_property
-    def experiments(self) -> dict[str, Row]:
+    def experiments(self) -> dict[str, Record]:
         return {row["experiment"]: row for row in self.rows("FROM experiments")}
 
     @cached_property
@@ -65,10 +65,10 @@ class Results:
         boards: dict[tuple[str, str, bool], Board] = {}
         systems: dict[tuple[str, str, str], System] = {}
 
-        def board_key(row: Row) -> tuple[str, str, bool]:
+        def board_key(row: Record) -> tuple[str, str, bool]:
             return row["language"], row["test_set"], row["direction"].endswith("-en")
 
-        def system_key(row: Row) -> tuple[str, str, str]:
+        def system_key(row: Record) -> tuple[str, str, str]:
             return row["language"], row["test_set"], name_of(row)
 
         for row in self.rows("FROM scores"):
@@ -111,7 +111,7 @@ class Results:
             scores[name_of(row)] = row_from(CorrectedScore, row)
         return found
 
-    def _system(self, row: Row) -> System:
+    def _system(self, row: Record) -> System:
         marks = {
             "stale": row["stale"],
             "oracle": self.experiments.get(row["experiment"], {}).get("oracle"),
@@ -143,7 +143,7 @@ class Results:
 def _lines(rows: list[dict[str, Any]]) -> dict[int, Line]:
     sources, documents = [row["source"] for row in rows], [row["doc"] for row in rows]
 
-    def before(at: int, row: Row) -> list[str]:
+    def before(at: int, row: Record) -> list[str]:
         if row.get("context"):
             return row["context"].split("\n")[-3:]
         return [] if row["test_set"] in _DRAWN_SETS else lines_before(sources, documents, at)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from nsmt_assets.results import database
-from nsmt_assets.results.board import Board, Row
+from nsmt_assets.results.board import Board, Record
 from nsmt_assets.results.report import (
     answer,
     attention,
@@ -58,7 +58,7 @@ def _left_out(results: Results) -> list[str]:
     ]
 
 
-def _missed_a_threshold(partition: Row) -> bool:
+def _missed_a_threshold(partition: Record) -> bool:
     return (partition["asset"], partition["state"]) == ("gate", "failed")
 
 

@@ -1,6 +1,6 @@
 """A study's section on how its models were trained."""
 
-from nsmt_assets.results.board import Row
+from nsmt_assets.results.board import Record
 from nsmt_assets.results.report import tables
 from nsmt_assets.results.report.blocks import Cell, Curves, Fold, Section
 from nsmt_assets.results.report.methods import number_cell
@@ -18,7 +18,7 @@ _COSTS = {
 
 
 def _curves(results: Results) -> list[Curves]:
-    runs: dict[str, dict[tuple[str, int], list[Row]]] = {}
+    runs: dict[str, dict[tuple[str, int], list[Record]]] = {}
     for row in results.rows(
         "SELECT c.*, stale FROM learning_curves c "
         "LEFT JOIN checkpoints USING (language, experiment, architecture, seed) "

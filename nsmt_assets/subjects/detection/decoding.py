@@ -14,24 +14,24 @@ _LIKELY = 2 / 3
 """A person or number is named if it is twice as likely as the others that the form allows."""
 _ONLY_VERB = 0.2
 _POSSIBLE = 0.1
-"""Where the ending is unknown, each person that the tagger gives this chance is admitted."""
+"""Where the ending is unknown, each person that the tagger gives this probability is admitted."""
 
 
 class Tag(NamedTuple):
     word: Word
     kinds: dict[str, float]
-    """They sum to the chance that the word is a clause's verb."""
+    """They sum to the probability that the word is a clause's verb."""
     agreements: dict[Agreement, float]
     subject: Word
     """The likeliest head of its subject, if it has one."""
-    subject_chance: float
+    subject_probability: float
     site: float
-    """The chance that it is a site's verb, by the definition in the judge's labels."""
+    """The probability that it is a site's verb, by the definition in the judge's labels."""
     who: tuple[float, ...]
-    """For each of `PERSONS`, the chance that it may be meant there."""
+    """For each of `PERSONS`, the probability that it may be meant there."""
 
     @property
-    def chance(self) -> float:
+    def probability(self) -> float:
         return sum(self.kinds.values())
 
 
@@ -41,16 +41,16 @@ def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Claus
     clauses = rules.outline(sentence, [tag.word for tag in verbs])
     seen: set[Agreement] = set()
     for previous, clause, tag in zip([None, *clauses], clauses, verbs, strict=False):
-        clause.chances = dict(tag.kinds)
-        clause.site_chance, clause.who_chances = tag.site, tag.who
+        clause.probabilities = dict(tag.kinds)
+        clause.tagged_site_probability, clause.who_probabilities = tag.site, tag.who
         _rule_out_kinds(clause, seen, rules)
         rules.reweigh(clause, previous)
         if pronoun := rules.stated_pronoun(clause):
             clause.rule_out("null", "overt")
-            tag = tag._replace(subject=pronoun, subject_chance=1.0)
-        clause.agreement_chances = tag.agreements
+            tag = tag._replace(subject=pronoun, subject_probability=1.0)
+        clause.agreement_probabilities = tag.agreements
         seen |= clause.agreements or set(tag.agreements)
-        clause.kind = _likeliest(clause.chances)
+        clause.kind = _likeliest(clause.probabilities)
         if clause.kind in _WITH_SUBJECT:
             clause.subject = _subject(clause, tag, rules)
         if rules.verbs_agree:
@@ -63,7 +63,7 @@ def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Claus
 def _moved_to_verbs(tags: Sequence[Tag], sentence: Sentence, rules: Rules) -> list[Tag]:
     """Where two tags then meet on one word, the surer is kept."""
     moved = (tag._replace(word=rules.verb_near(tag.word, sentence)) for tag in tags)
-    surest = {tag.word.index: tag for tag in sorted(moved, key=lambda tag: tag.chance)}
+    surest = {tag.word.index: tag for tag in sorted(moved, key=lambda tag: tag.probability)}
     return [surest[index] for index in sorted(surest)]
 
 
@@ -73,15 +73,15 @@ def _verbs(tags: Sequence[Tag], rules: Rules) -> list[Tag]:
     for before, tag, after in zip([None, *tags], tags, [*tags[1:], None], strict=False):
         # In 想取消 the tagger may be sure of one clause, but not of which word heads it.
         rivals = [t for t in (before, after) if t and abs(t.word.index - tag.word.index) == 1]
-        is_best = all((t.chance, t is before) < (tag.chance, True) for t in rivals)
-        if tag.chance + is_best * sum(rival.chance for rival in rivals) >= 0.5:
-            beside = is_best * sum(rival.site for rival in rivals if rival.chance < 0.5)
+        is_best = all((t.probability, t is before) < (tag.probability, True) for t in rivals)
+        if tag.probability + is_best * sum(rival.probability for rival in rivals) >= 0.5:
+            beside = is_best * sum(rival.site for rival in rivals if rival.probability < 0.5)
             found.append(tag._replace(site=min(tag.site + beside, 1)))
-        elif tag.chance >= _ONLY_VERB and rules.is_surely_verb(tag.word):
+        elif tag.probability >= _ONLY_VERB and rules.is_surely_verb(tag.word):
             found.append(tag)
     # In "Insegna matematica" both words could be nouns, but most sentences have a verb.
-    possible = [tag for tag in tags if tag.chance >= _ONLY_VERB]
-    return found or sorted(possible, key=lambda tag: tag.chance)[-1:]
+    possible = [tag for tag in tags if tag.probability >= _ONLY_VERB]
+    return found or sorted(possible, key=lambda tag: tag.probability)[-1:]
 
 
 def _with_joined(
@@ -96,11 +96,11 @@ def _with_joined(
                 {(r.person, r.number, r.mood) for r in rules.readings(own.lower)}
                 for own in (tag.word, word)
             )
-            if first & second and tag.kinds["null"] > tag.chance / 2:
+            if first & second and tag.kinds["null"] > tag.probability / 2:
                 found[word.index] = tag._replace(word=word)
             elif first & second and word.index in doubted:
                 # The tagger took it for no verb, so it has said little of its subject.
-                kinds = dict.fromkeys(tag.kinds, 0.0) | {"shared": tag.chance}
+                kinds = dict.fromkeys(tag.kinds, 0.0) | {"shared": tag.probability}
                 own = doubted[word.index]
                 has_subject = _likeliest(tag.kinds) in _WITH_SUBJECT
                 found[word.index] = own._replace(kinds=kinds, site=0.0) if has_subject else own
@@ -117,10 +117,12 @@ def _rule_out_kinds(clause: Clause, seen: set[Agreement], rules: Rules) -> None:
             clause.rule_out(kind, "impersonal")
 
 
-def _likeliest(chances: dict[str, float]) -> str:
+def _likeliest(probabilities: dict[str, float]) -> str:
     """First whether it has a subject at all, which is what treebanks could teach."""
-    kinds = max(_WITH_SUBJECT, _WITHOUT, key=lambda group: sum(chances[kind] for kind in group))
-    return max(kinds, key=chances.__getitem__)
+    kinds = max(
+        _WITH_SUBJECT, _WITHOUT, key=lambda group: sum(probabilities[kind] for kind in group)
+    )
+    return max(kinds, key=probabilities.__getitem__)
 
 
 def _subject(clause: Clause, tag: Tag, rules: Rules) -> Word | None:
@@ -128,7 +130,7 @@ def _subject(clause: Clause, tag: Tag, rules: Rules) -> Word | None:
     is_gap = clause.type == "relative" and not rules.verbs_agree
     if is_gap or tag.subject is clause.verb or tag.subject.is_punctuation:
         return parsed
-    return tag.subject if tag.subject_chance >= 0.5 else parsed or tag.subject
+    return tag.subject if tag.subject_probability >= 0.5 else parsed or tag.subject
 
 
 def _settle_readings(clause: Clause) -> None:
@@ -136,14 +138,16 @@ def _settle_readings(clause: Clause) -> None:
     if not any((reading.mood == "imperative") == is_command for reading in clause.readings):
         clause.readings = _guessed(clause, is_command)
     clause.unbound = clause.readings
-    chances = {found: clause.agreement_chances[found] + 1e-3 for found in sorted(clause.agreements)}
-    if clause.kind != "null" and chances:
-        clause.narrow({max(chances, key=chances.__getitem__)})
+    probabilities = {
+        found: clause.agreement_probabilities[found] + 1e-3 for found in sorted(clause.agreements)
+    }
+    if clause.kind != "null" and probabilities:
+        clause.narrow({max(probabilities, key=probabilities.__getitem__)})
         return
     persons, numbers = Counter[int](), Counter[str]()
-    for (person, number), chance in chances.items():
-        persons[person] += round(chance * 1000)
-        numbers[number] += round(chance * 1000)
+    for (person, number), probability in probabilities.items():
+        persons[person] += round(probability * 1000)
+        numbers[number] += round(probability * 1000)
     clause.likely_person = next(
         (p for p in persons if persons[p] >= _LIKELY * persons.total()), None
     )
@@ -156,8 +160,8 @@ def _guessed(clause: Clause, is_command: bool) -> frozenset[Reading]:
     """For a form that the rules cannot read, or not in this mood."""
     if clause.kind == "impersonal":
         return clause.readings
-    chances = clause.agreement_chances
-    possible = {found for found, chance in chances.items() if chance >= _POSSIBLE}
+    probabilities = clause.agreement_probabilities
+    possible = {found for found, probability in probabilities.items() if probability >= _POSSIBLE}
     if is_command:
         # A subjunctive, or a Greek plural, commands the person that its ending shows.
         addressed = {found for found in clause.agreements if found[0] != 3 and found != (1, "Sing")}

@@ -6,8 +6,8 @@ from typing import Protocol
 
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.clause import Clause
-from nsmt_assets.subjects.detection.learned import LearnedDetector
-from nsmt_assets.subjects.languages.registry import VALIDATED, rules_for
+from nsmt_assets.subjects.detection.learned import LANGUAGES, LearnedDetector
+from nsmt_assets.subjects.languages.registry import rules_for
 
 Documents = Sequence[str | None]
 """Each sentence's document. A document's sentences stand together, in order."""
@@ -40,7 +40,7 @@ class RuleDetector:
 
 
 def detector_for(language: str) -> Detector:
-    return LearnedDetector(language) if language in VALIDATED else RuleDetector(language)
+    return LearnedDetector(language) if language in LANGUAGES else RuleDetector(language)
 
 
 def stretches(documents: Documents, size: int) -> list[slice]:

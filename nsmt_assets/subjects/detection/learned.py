@@ -13,6 +13,8 @@ from nsmt_assets.subjects.detection.tagging import digest_of_weights, load_tagge
 from nsmt_assets.subjects.languages.registry import rules_for
 
 WEIGHTS = BUNDLED / "detector" / "tagger.safetensors"
+LANGUAGES = ("it", "es", "el", "fi", "zh", "ja", "ko")
+"""Those that the weights were trained on."""
 _EDITION = 4
 """Of the code around the weights. Raise it when that code finds anything different."""
 

@@ -25,7 +25,7 @@ FORMAT = 2
 _ENOUGH_WORDS, _MOST_WORDS = 30, 100
 """A window ends at the first full stop after enough words, and at the latest after the most."""
 _MOST_SUBWORDS = 400
-_LEAST_CHANCE = 0.05
+_LEAST_PROBABILITY = 0.05
 """Of being a clause's verb. Words below it get no tag."""
 _PASSAGES_AT_ONCE = 500
 
@@ -134,7 +134,7 @@ def _verbs(probabilities: Arrays) -> list[dict[str, Any]]:
             "site": float(found["sites"][at]),
             "who": found["who"][at].tolist(),
         }
-        for at in np.flatnonzero(kinds.sum(-1) >= _LEAST_CHANCE).tolist()
+        for at in np.flatnonzero(kinds.sum(-1) >= _LEAST_PROBABILITY).tolist()
     ]
 
 
@@ -144,7 +144,7 @@ def _tag(verb: dict[str, Any], words: Sequence[Word]) -> Tag:
         kinds=dict(zip(KINDS, verb["kinds"], strict=True)),
         agreements=dict(zip(AGREEMENTS, verb["agreements"], strict=True)),
         subject=words[verb["subject"]],
-        subject_chance=verb["subject_chance"],
+        subject_probability=verb["subject_chance"],
         site=verb["site"],
         who=tuple(verb["who"]),
     )

@@ -81,8 +81,8 @@ def names_nobody(source: Text, language: str) -> bool:
 
 def may_be_site(clause: Clause) -> bool:
     """Whether the judge is asked about it."""
-    doubt = clause.chances.get("null", 0) + clause.chances.get("imperative", 0)
-    return clause.kind == "null" or max(doubt, clause.site_chance or 0) >= _LEAST_DOUBT
+    doubt = clause.probabilities.get("null", 0) + clause.probabilities.get("imperative", 0)
+    return clause.kind == "null" or max(doubt, clause.tagged_site_probability or 0) >= _LEAST_DOUBT
 
 
 def as_site(clause: Clause) -> Clause:
@@ -108,17 +108,19 @@ def _candidate(clause: Clause, verbs: Collection[int], rules: Rules) -> Candidat
     admits = set(admitted(site.agreements, rules))
     if "he" in admits and (cue := own_cue(site, rules)) and cue.gender:
         admits.discard(other(cue.gender))
-    chances = clause.chances or {clause.kind: 1.0}
+    probabilities = clause.probabilities or {clause.kind: 1.0}
     return Candidate(
         word=place,
         roles=bytes(roles.get(at, Role.OUTSIDE) for at in near),
         words_before=place - near.start,
         tagged=(
-            *(chances.get(kind, 0.0) for kind in KINDS),
-            *(clause.agreement_chances.get(found, 0.0) for found in AGREEMENTS),
+            *(probabilities.get(kind, 0.0) for kind in KINDS),
+            *(clause.agreement_probabilities.get(found, 0.0) for found in AGREEMENTS),
         ),
         admits=tuple(person in admits for person in PERSONS),
-        detected=() if clause.site_chance is None else (clause.site_chance, *clause.who_chances),
+        detected=()
+        if clause.tagged_site_probability is None
+        else (clause.tagged_site_probability, *clause.who_probabilities),
     )
 
 

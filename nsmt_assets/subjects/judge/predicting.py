@@ -23,7 +23,7 @@ FORMAT = 1
 """Of the file of weights."""
 _DETECTOR_IN_SITE, _DETECTOR_IN_WHO = 0.3, 0.4
 """Its shares in whether a clause is a site, and in who is meant. Chosen on the `dev` labels."""
-_LEAST_CHANCE = 0.001
+_LEAST_PROBABILITY = 0.001
 
 
 class Network(NamedTuple):
@@ -44,13 +44,15 @@ def load_networks(path: Path) -> list[Network]:
 
 
 def _with_detector(
-    odds: np.ndarray, chances: Sequence[tuple[float, ...]], share: float
+    odds: np.ndarray, probabilities: Sequence[tuple[float, ...]], share: float
 ) -> np.ndarray:
     """The network's log odds, averaged with the detector's where it has any. Both learnt from the
     same labels, so the network could not learn how far to trust the detector on new text."""
-    mixed, rows = odds.copy(), [at for at, own in enumerate(chances) if own]
+    mixed, rows = odds.copy(), [at for at, own in enumerate(probabilities) if own]
     if rows:
-        theirs = np.clip([chances[at] for at in rows], _LEAST_CHANCE, 1 - _LEAST_CHANCE)
+        theirs = np.clip(
+            [probabilities[at] for at in rows], _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY
+        )
         mixed[rows] += share * (np.log(theirs / (1 - theirs)) - odds[rows])
     return mixed
 

@@ -47,7 +47,7 @@ def scenes(
 def is_open(clause: Clause, language: str) -> bool:
     """Whether the judge decides if it is a site. A user's word stands, and so does a given tree's
     where it leaves no doubt."""
-    is_sure = clause.gold or (not clause.chances and rules_for(language).verbs_agree)
+    is_sure = clause.gold or (not clause.probabilities and rules_for(language).verbs_agree)
     return language in LEARNED and may_be_site(clause) and not is_sure
 
 
@@ -59,7 +59,7 @@ def decide(clause: Clause, belief: Belief, rules: Rules, least: float = LEAST_FO
     if clause.site_probability >= least:
         clause.kind, clause.subject, clause.readings = "null", None, as_site(clause).readings
     elif clause.kind == "null":
-        others = {kind: own for kind, own in clause.chances.items() if kind != "null"}
+        others = {kind: own for kind, own in clause.probabilities.items() if kind != "null"}
         clause.kind = max(others, key=others.__getitem__, default="impersonal")
 
 

@@ -187,7 +187,7 @@ class Rules:
         return found
 
     def reweigh(self, clause: Clause, previous: Clause | None) -> None:
-        """Move the learned detector's chances where the grammar knows better."""
+        """Move the learned detector's probabilities where the grammar knows better."""
 
     def finish(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> None:
         """Note what follows from the clause's kind, whichever detector found it."""
@@ -227,7 +227,7 @@ class Rules:
         elif self.is_controlled(clause, earlier):
             clause.kind = "shared"
         elif 3 in clause.persons or not clause.readings:
-            clause.chances = dict(_UNMARKED_THIRD_PERSON)
+            clause.probabilities = dict(_UNMARKED_THIRD_PERSON)
 
     @staticmethod
     def _can_share(clause: Clause, partner: Clause) -> bool:

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 
 from nsmt_assets.subjects.languages.generic import Rules
 
-VALIDATED = {
+_RULES = {
     "it": "nsmt_assets.subjects.languages.it.rules:Italian",
     "es": "nsmt_assets.subjects.languages.es.rules:Spanish",
     "el": "nsmt_assets.subjects.languages.el.rules:Greek",
@@ -16,6 +16,10 @@ VALIDATED = {
 }
 
 
+def has_rules(language: str) -> bool:
+    return language in _RULES
+
+
 @cache
 def rules_for(language: str) -> Rules:
-    return resolve_name(VALIDATED[language])() if language in VALIDATED else Rules()
+    return resolve_name(_RULES[language])() if has_rules(language) else Rules()

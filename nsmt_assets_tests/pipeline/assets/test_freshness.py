@@ -3,7 +3,7 @@
 import pytest
 
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.store import materialise
 from nsmt_assets.starter import generate
 from nsmt_assets.subjects.analysis import Parsers

@@ -3,7 +3,7 @@
 import pytest
 
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.pipeline.store.graph import Ref
+from nsmt_assets.pipeline.store.ref import Ref
 
 TESTED = {"test_sets": {"mine": {"it": {"starter": 3}}}, "systems": {"mt": {"command": "cat"}}}
 

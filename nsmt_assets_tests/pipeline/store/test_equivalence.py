@@ -5,8 +5,9 @@ import random
 import pytest
 
 from nsmt_assets import NsmtError
-from nsmt_assets.pipeline.store.graph import Asset, Graph, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Graph, Recipe
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.selection import Filters, requested
 from nsmt_assets.pipeline.store.store import materialise
 

@@ -9,10 +9,11 @@ import pytest
 
 from nsmt_assets import NsmtError
 from nsmt_assets.pipeline.launch import devices
-from nsmt_assets.pipeline.store.graph import Asset, Graph, Recipe, Ref
+from nsmt_assets.pipeline.store.graph import Asset, Graph, Recipe
 from nsmt_assets.pipeline.store.job import Watcher
 from nsmt_assets.pipeline.store.leftovers import leftovers
 from nsmt_assets.pipeline.store.planner import Planner
+from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.selection import automatic, unsettled
 from nsmt_assets.pipeline.store.store import materialise
 from nsmt_assets.pipeline.study.machine import Compute

@@ -74,7 +74,7 @@ def test_worked_examples(language, text, expected):
 def test_an_ambiguous_form_keeps_all_its_readings():
     ((clause,),) = find_clauses(["No tenía hambre."], Parser("es"))
     assert (clause.kind, clause.agreements) == ("null", {(1, "Sing"), (3, "Sing")})
-    assert clause.chances["null"] > 0.8 and sum(clause.chances.values()) < 1.01
+    assert clause.probabilities["null"] > 0.8 and sum(clause.probabilities.values()) < 1.01
 
 
 def test_a_subject_is_found_for_the_clauses_that_have_one():
@@ -88,7 +88,9 @@ def test_a_line_is_read_alike_in_any_batch():
     for line, clauses in zip(lines, together, strict=True):
         (alone,) = find_clauses([line], Parser("it"))
         assert [(c.verb.start, c.kind) for c in alone] == [(c.verb.start, c.kind) for c in clauses]
-        assert [c.chances for c in alone] == [pytest.approx(c.chances, abs=0.0011) for c in clauses]
+        assert [c.probabilities for c in alone] == [
+            pytest.approx(c.probabilities, abs=0.0011) for c in clauses
+        ]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +100,7 @@ def test_a_line_is_read_alike_in_any_batch():
 )
 def test_a_long_line_is_read_to_its_end(language, line, clauses):
     (found,) = find_clauses([line], Parser(language))
-    assert len(found) == pytest.approx(clauses, rel=0.1)
+    assert len(found) == clauses
     assert found[-1].verb.end > len(line) - 20
 
 

@@ -1,7 +1,6 @@
 """Letting the reference settle what the source leaves in doubt.
 
-It only reweighs the detector's chances, so its wording alone creates no site. No output is seen
-here, so all systems are judged on the same sites.
+It only reweighs the detector's probabilities, so its wording alone creates no label.
 """
 
 from collections.abc import Sequence
@@ -18,7 +17,9 @@ _LEAST_DOUBT = 0.03
 
 
 def may_be_null(clause: Clause) -> bool:
-    return clause.kind in ("null", "imperative") or clause.chances.get("null", 0) >= _LEAST_DOUBT
+    return (
+        clause.kind in ("null", "imperative") or clause.probabilities.get("null", 0) >= _LEAST_DOUBT
+    )
 
 
 def settle(
@@ -28,14 +29,17 @@ def settle(
         counterparts.settle(clauses, matched, rules)
         return
     for clause, english in zip(clauses, matched, strict=True):
-        if not clause.chances:
+        if not clause.probabilities:
             continue
         if (clause.kind == "imperative" and is_a_statement(clause, english, rules)) or (
             english and _has_a_false_subject(clause, english, rules)
         ):
             _decide(clause, "null")
         elif may_be_null(clause) and (odds := _odds(clause, english, rules)):
-            _decide(clause, max(clause.chances, key=lambda k: clause.chances[k] * odds.get(k, 1)))
+            _decide(
+                clause,
+                max(clause.probabilities, key=lambda k: clause.probabilities[k] * odds.get(k, 1)),
+            )
 
 
 def _decide(clause: Clause, kind: str) -> None:
