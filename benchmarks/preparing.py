@@ -76,7 +76,7 @@ def _lines(path: Path) -> list[str]:
 
 
 def _lines_that_differ(raw: tuple[Path, Path]) -> int:
-    """Stops the benchmark if one differs that holds nothing which docs/data.md says we mend."""
+    """Stops the benchmark if one differs that holds nothing which docs/data.md says we fix."""
     symbols = [
         s if s.endswith(" ") else f"{s}@@ " for s in Codec(FOLDER / "codec").vocabulary.symbols
     ]

@@ -1,4 +1,4 @@
-"""The error that a user can mend."""
+"""The error that a user can fix."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -10,7 +10,7 @@ BELOW_THRESHOLD = 3
 
 
 class NsmtError(Exception):
-    """A mistake in the user's files or arguments. The message names the place and the mend."""
+    """A mistake in the user's files or arguments. The message names the place and the fix."""
 
 
 def unknown(what: str, given: object, valid: Iterable[str]) -> str:

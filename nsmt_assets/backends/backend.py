@@ -1,4 +1,4 @@
-"""The seam between a study and whatever translates for it.
+"""The interface between a study and whatever translates for it.
 
 Every backend gives a `Translator`. One that a study trains is also `Trainable`. Backends are sent
 to other processes and to Slurm jobs, so they are plain data, and load nothing until asked.

@@ -21,8 +21,8 @@ def serving(report: Path, host: str, port: int) -> Iterator[str]:
             try:
                 page = report.read_bytes()
             except FileNotFoundError:
-                mend = "The report is not built yet. Launch the job build_study"
-                return self.send_error(HTTPStatus.NOT_FOUND, explain=mend)
+                fix = "The report is not built yet. Launch the job build_study"
+                return self.send_error(HTTPStatus.NOT_FOUND, explain=fix)
             self.send_response(HTTPStatus.OK)
             self.send_header("Content-Type", "text/html; charset=utf-8")
             self.send_header("Content-Length", str(len(page)))

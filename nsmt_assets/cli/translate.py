@@ -38,7 +38,8 @@ def _model_options(command: Callable[..., None]) -> Callable[..., None]:
     "--pronoun",
     type=click.Choice(["he/she", "he", "she", "they", "both", "context"]),
     help="What a placeholder model writes where the source tells no gender (by default he/she). "
-    "`both` prints both variants, parted by a tab; `context` follows the previous line, else they.",
+    "`both` prints both variants, separated by a tab; `context` follows the previous line, "
+    "else they.",
 )
 @encoding_option
 @field_option(Role.SOURCE)

@@ -49,7 +49,7 @@ def restore(pairs: pl.DataFrame, language: str) -> tuple[pl.DataFrame, dict[str,
 
 
 def with_tokens(pairs: pl.DataFrame, language: str) -> pl.DataFrame:
-    """Add `foreign_tokens` and `english_tokens`, parted by spaces. Of a large corpus, another
+    """Add `foreign_tokens` and `english_tokens`, separated by spaces. Of a large corpus, another
     process takes the English."""
     if pairs.height < 2 * ROWS_AT_ONCE or hardware.threads() < 2:
         english = _mapped(pairs["english"], tokenised, "en")

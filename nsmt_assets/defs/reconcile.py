@@ -28,7 +28,7 @@ def reread(known: Builder, origin: RunOrigin) -> Builder:
         ownership.check(plan.folder, plan.path)
         return Builder(plan, study_graph(plan), only_records=True)
     except NsmtError as error:
-        status = Status("unknown", f"Nothing is refreshed until this is mended: {error}")
+        status = Status("unknown", f"Nothing is refreshed until this is fixed: {error}")
     with FileLock(dagster_home(known.plan) / "checks.lock"):
         seen = checks.shown(known.graph, origin.instance)
         # So that the fault has a place to show, even in a study that was never run.

@@ -139,7 +139,7 @@ def _follow(
         shape = _shape(path, own)
     except NsmtError as error:
         if str(error) != loaded:
-            say(f"Nothing is refreshed until this is mended: {error}")
+            say(f"Nothing is refreshed until this is fixed: {error}")
         return str(error)
     if shape == loaded:
         return loaded

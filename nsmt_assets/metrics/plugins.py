@@ -63,7 +63,7 @@ def line_scores(
 ) -> list[float]:
     """`{src}`, `{hyp}` and `{ref}` in the command stand for files.
 
-    A command with none of them reads the three from standard input, parted by tabs.
+    A command with none of them reads the three from standard input, separated by tabs.
     """
     texts = {"src": sources, "hyp": outputs, **({"ref": reference} if reference else {})}
     printed = _printed(command, texts, folder, minutes)

@@ -117,7 +117,7 @@ def reference_warnings(references: Sequence[Sequence[str]], sources: Sequence[st
 
 class _Cause(NamedTuple):
     what: str
-    mend: str
+    fix: str
     example: str | None = None
 
 
@@ -127,9 +127,9 @@ def _has_markdown(line: str) -> bool:
 
 def _additions(answer: str, given: Sequence[str]) -> Iterator[_Cause]:
     """The marks that an output has, and neither the source nor any reference."""
-    for pattern, what, mend in _MARKS:
+    for pattern, what, fix in _MARKS:
         if (mark := pattern.search(answer)) and not any(map(pattern.search, given)):
-            yield _Cause(f"has {what}", mend, "@@" if "@@" in mark[0] else mark[0].strip())
+            yield _Cause(f"has {what}", fix, "@@" if "@@" in mark[0] else mark[0].strip())
     is_marked = (markup.emphasis_marks(line) or _MARK_OF_A_LIST.match(line) for line in given)
     if _has_markdown(answer) and not any(is_marked):
         yield _Cause("has Markdown", f"{_NOT_JUDGED} Ask for plain text.")
@@ -153,9 +153,9 @@ def _causes(output: str, source: str, wanted: Sequence[str], into_english: bool)
     elif into_english and refuses(answer, source, wanted):
         causes.append(_Cause("seems to refuse to translate", "A refusal is scored as written."))
     elif wanted and not unicodedata.is_normalized("NFC", answer):
-        mend = "BLEU and chrF take them for other letters. Save the file as Unicode NFC."
+        fix = "BLEU and chrF take them for other letters. Save the file as Unicode NFC."
         if all(unicodedata.is_normalized("NFC", line) for line in wanted):
-            causes.append(_Cause("has decomposed accents", mend))
+            causes.append(_Cause("has decomposed accents", fix))
     return causes
 
 
@@ -168,15 +168,15 @@ def output_warnings(
     lowercase: bool = False,
     into_english: bool = True,
 ) -> list[str]:
-    """One sentence or two for each cause, with its lines and the mend."""
+    """One sentence or two for each cause, with its lines and the fix."""
     found: dict[str, tuple[_Cause, list[int]]] = {}
     rows = zip(outputs, sources, *references, strict=True)
     for number, (output, source, *wanted) in enumerate(rows, start=1):
         for cause in _causes(output, source, wanted, into_english):
             found.setdefault(cause.what, (cause, []))[1].append(number)
     warnings = [
-        f"{name} {what}{f', such as {example},' if example else ''} in {line_list(lines)}. {mend}"
-        for (what, mend, example), lines in found.values()
+        f"{name} {what}{f', such as {example},' if example else ''} in {line_list(lines)}. {fix}"
+        for (what, fix, example), lines in found.values()
     ]
     if references and into_english and is_tokenised(outputs) and not is_tokenised(references[0]):
         warnings.append(f"{name} looks tokenised. BLEU is comparable only on detokenised text.")

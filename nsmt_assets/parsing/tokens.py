@@ -8,7 +8,7 @@ from nsmt_assets.text.scripts import UNSPACED
 
 
 def tokenised(text: str, language: str, only_moses: bool = False) -> str:
-    """The tokens, parted by single spaces."""
+    """The tokens, separated by single spaces."""
     text = unicodedata.normalize("NFC", unescape(text) if "&" in text else text)
     if language in UNSPACED and not only_moses:
         return segmented(text, language)

@@ -19,7 +19,7 @@ def read_conllu(text: str, name: object, gold: bool = True) -> list[Sentence]:
         except (ParseException, KeyError, ValueError) as error:
             raise NsmtError(
                 f"{name}, the sentence at line {line:,}: not CoNLL-U ({error}). Each word needs "
-                "ten columns parted by tabs, and a head in its own sentence."
+                "ten columns separated by tabs, and a head in its own sentence."
             ) from None
     return sentences
 

@@ -63,7 +63,7 @@ def _segmenter(language: str) -> Any:
 
 
 def segmented(text: str, language: str) -> str:
-    """The words, parted by single spaces. Text that was already segmented is segmented anew."""
+    """The words, separated by single spaces. Text that was already segmented is segmented anew."""
     text = joined(text.split())
     parts = (text[at : at + _MOST_CHARACTERS] for at in range(0, len(text), _MOST_CHARACTERS))
     return " ".join(" ".join(w for part in parts for w in _segmenter(language)(part)).split())

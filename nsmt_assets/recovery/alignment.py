@@ -11,7 +11,7 @@ import numpy as np
 from nsmt_assets.errors import NsmtError
 
 Pair = tuple[str, str]
-"""Each side's tokens, parted by spaces."""
+"""Each side's tokens, separated by spaces."""
 
 _ROUNDS, _PAIRS_AT_ONCE = 5, 5000
 _DIRECTIONS = ("forward", "backward")

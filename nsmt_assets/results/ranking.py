@@ -155,7 +155,7 @@ def notes(board: Board, by: str | None) -> list[str]:
             f"in {counted(board.sentences, 'sentence')}."
         )
     if board.has("restored_shuffled") and by is None:
-        found.append("shuffled: what its own lines earn in random order, that is, by luck.")
+        found.append("shuffled: what its own lines earn at a distant sentence, that is, by luck.")
     if board.has(CORRECTED) and by is None:
         found.append(f"corrected: {audit_notes.meaning(board)}")
     if len(order(board, by)[1]) > 1:

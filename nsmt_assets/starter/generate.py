@@ -98,7 +98,7 @@ def _meanings(for_suite: bool) -> Iterator[Meaning]:
     draw = random.Random(f"starter {for_suite}")
     while True:
         meaning = draw_meaning(draw)
-        # Parted by their content words, so that no sentence of the suite is in any starter corpus.
+        # Divided by their content words, so that no sentence of the suite is in any starter corpus.
         first_byte = hashlib.sha256(repr(meaning.words).encode()).digest()[0]
         if (first_byte % _ONE_IN_THE_SUITE == 0) == for_suite:
             yield meaning

@@ -42,7 +42,7 @@ def occurrences(verb: str, text: str) -> list[re.Match[str]]:
 
 
 def read_sites(cell: str, text: str) -> list[GoldSite]:
-    """Raises ValueError with the mend."""
+    """Raises ValueError with the fix."""
     sites = []
     for part in filter(
         None, map(str.strip, "" if cell.lower() in ("none", "-") else cell.split(";"))

@@ -123,7 +123,7 @@ def _delimiter(name: object, text: str) -> str:
     best = max(regular, key=regular.__getitem__)
     if regular[best] <= 0.5:
         raise NsmtError(
-            f"{name} has no columns parted by tabs, commas or semicolons. If it holds one "
+            f"{name} has no columns separated by tabs, commas or semicolons. If it holds one "
             "language, give it and its translation as `source` and `target`."
         )
     return best

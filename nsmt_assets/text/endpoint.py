@@ -35,7 +35,7 @@ _Answer_co = TypeVar("_Answer_co", bound=BaseModel, covariant=True)
 
 
 def check_address(api: str) -> str:
-    """Raises ValueError with the mend. A key in an address would reach signatures and logs."""
+    """Raises ValueError with the fix. A key in an address would reach signatures and logs."""
     parts = urlsplit(api)
     if parts.username or parts.password or parts.query:
         raise ValueError("the address may hold no password or query. Put a key in the environment.")

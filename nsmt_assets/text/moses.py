@@ -45,7 +45,7 @@ def unescape(text: str) -> str:
 
 
 def moses_tokenised(text: str, language: str) -> str:
-    """The tokens, parted by single spaces."""
+    """The tokens, separated by single spaces."""
     if "’" in text or "ʼ" in text:
         text = _APOSTROPHE.sub("'", text)
     if (

@@ -1,4 +1,4 @@
-"""Where the spaces go between tokens: Moses's rules, mended for the marks that it does not know."""
+"""Where the spaces go between tokens: Moses's rules, fixed for the marks that it does not know."""
 
 import re
 import unicodedata

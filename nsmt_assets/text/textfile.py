@@ -67,7 +67,7 @@ def blocks(chunks: Iterator[bytes], name: object, encoding: str | None) -> Itera
             raise line_too_long(name, lines + block.count("\n") + 1)
         block = block.replace("\r\r\n", "\n").replace("\r\n", "\n")
         block = block.replace("\r", "\n") if only_returns else block
-        # Files joined with `cat` keep a byte order mark at each seam.
+        # Files joined with `cat` keep a byte order mark where each begins.
         block = (block.removeprefix("\ufeff") if lines else block).replace("\n\ufeff", "\n")
         lines += block.count("\n")
         yield block

@@ -58,7 +58,7 @@ def test_once_a_bad_row_is_removed_nothing_stays_failed_and_a_wiped_asset_return
         assert not [run for run in dagster.runs() if "ephemeral" in run.job_name]
 
 
-def test_a_fault_in_the_study_file_shows_on_every_asset_until_it_is_mended(tiny):
+def test_a_fault_in_the_study_file_shows_on_every_asset_until_it_is_fixed(tiny):
     with tiny.in_dagster() as dagster:
         everything = tiny.states().keys()
         with tiny.changed("study.yaml", "seeds: [1\n"):

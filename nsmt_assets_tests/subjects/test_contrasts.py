@@ -26,7 +26,7 @@ THIRD = "he she it you"
         ("|Tom sings.", "he noun", []),
     ],
 )
-def test_a_subject_that_the_site_rules_out_is_put_in_with_its_verb_mended(marked, admitted, wanted):
+def test_a_subject_that_the_site_rules_out_is_put_in_with_its_verb_fixed(marked, admitted, wanted):
     (sentence,) = Parser("en").parse([marked.replace("|", "")])
     found = contrasts(sentence, marked.index("|"), admitted.split())
     assert [contrast.text for contrast in found] == wanted

@@ -166,7 +166,7 @@ def chain(good: Marked, who: Who, draw: random.Random) -> Marked | None:
 
 
 def pad(good: Marked, who: Who, draw: random.Random) -> Marked | None:
-    """Pronouns in clauses of their own mend no fault, and make none."""
+    """Pronouns in clauses of their own fix no fault, and make none."""
     changed = swap_one(good, who, draw) if draw.random() < 0.7 else good
     if changed is None:
         return None

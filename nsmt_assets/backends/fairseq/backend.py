@@ -21,8 +21,8 @@ class FairseqBackend(NativeBackend):
         if self.training.get("optimiser") == "muon" or request.size == "quick":
             yield None, "fairseq has neither Muon nor the size `quick`. Set `engine: torch`."
         if not ARCHITECTURES[request.architecture].like_fairseq:
-            mend = "Name the others under `architectures`."
-            yield None, f"fairseq has no {request.architecture}. {mend}"
+            fix = "Name the others under `architectures`."
+            yield None, f"fairseq has no {request.architecture}. {fix}"
         yield from super().faults()
 
     def why_no_start(self) -> str:

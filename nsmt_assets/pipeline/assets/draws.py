@@ -9,7 +9,7 @@ from nsmt_assets.pipeline.store.job import Built, Job
 VERSION = 2
 """Of a held-out set's step. Version 1 kept its pairs whatever became of the corpus."""
 EXCUSED = ("version",)
-"""An upgrade that mends a set must retrain nothing."""
+"""An upgrade that fixes a set must retrain nothing."""
 
 _PAIR = ["language", "slot", "foreign", "english", "doc"]
 

@@ -140,8 +140,8 @@ class _Submission:
         kind, value = submitit.core.utils.pickle_load(self._result())
         if kind != "success":
             timed_out = UncompletedJobError.__name__ in value
-            mend = " It ran out of time: raise slurm.time or slurm.max_requeues." * timed_out
-            raise NsmtError(f"Slurm job {self.id} failed.{mend} {self.log()}")
+            fix = " It ran out of time: raise slurm.time or slurm.max_requeues." * timed_out
+            raise NsmtError(f"Slurm job {self.id} failed.{fix} {self.log()}")
         if isinstance(value, NsmtError):
             raise NsmtError(f"{value} (Slurm job {self.id})")
         return value

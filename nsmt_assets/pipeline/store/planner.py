@@ -169,7 +169,7 @@ class Planner:
     def obstacle(self, ref: Ref) -> str | None:
         """Why the partition cannot be built now, if it cannot."""
         if failure := self._failure_above(ref):
-            return f"{failure}. Mend and materialise that first."
+            return f"{failure}. Fix and materialise that first."
         for parent in self._required(ref):
             if not self.built(parent):
                 fault = (

@@ -10,7 +10,7 @@ from nsmt_assets.subjects.judge.scene import LEARNED
 
 
 def method_faults(plan: StudyPlan, name: str) -> Iterator[tuple[str, str]]:
-    """Each is the key at fault, and the mend."""
+    """Each is the key at fault, and the fix."""
     experiments = plan.study.experiments
     own = experiments[name]
     if own.oracle and "oracle" not in name.lower():

@@ -123,8 +123,8 @@ def read_yaml(path: Path) -> tuple[yaml.Node | None, Any]:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else path
         problem = str(getattr(error, "problem", error))[:200]
-        mend = "Check indents and quotes"
+        fix = "Check indents and quotes"
         if "\xa0" in text:
             line = text.count("\n", 0, text.index("\xa0")) + 1
-            mend += f", and replace the no-break space in line {line}"
-        raise NsmtError(f"{place}: not valid YAML ({problem}). {mend}.") from None
+            fix += f", and replace the no-break space in line {line}"
+        raise NsmtError(f"{place}: not valid YAML ({problem}). {fix}.") from None

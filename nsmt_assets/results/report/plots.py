@@ -60,7 +60,7 @@ def ranking(board: Board, title: str, explained: bool = True) -> RowPlot:
     if any(not board.gap(*pair, "restored") for pair in combinations(board.contenders, 2)):
         caption += " Models that differ in more than one thing are not tested, which widens ranks."
     if metrics[1:]:
-        caption += " “Shuffled” is what luck earns: the score of the same lines in random order."
+        caption += " “Shuffled” is what luck earns: the score of each line at a distant sentence."
     return dots(title, caption * explained, rows, [wording.metric_name(m) for m in metrics])
 
 
@@ -85,7 +85,7 @@ def against_baseline(board: Board) -> RowPlot:
 
 
 def shares(board: Board, title: str, metrics: Sequence[str], part: str | None = None) -> RowPlot:
-    """A bar for each system, parted among metrics that add up to the whole."""
+    """A bar for each system, divided among metrics that add up to the whole."""
     rows = [
         PlotRow(
             system.name,

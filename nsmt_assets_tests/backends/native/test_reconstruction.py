@@ -102,7 +102,7 @@ def test_weight_zero_gives_the_baseline_exactly(data, tmp_path, architecture):
     assert not torch.equal(plain["embedding.weight"], some["embedding.weight"])
 
 
-def test_two_sources_are_parted_at_the_first_end_symbol_and_joined_again():
+def test_two_sources_are_separated_at_the_first_end_symbol_and_joined_again():
     source = torch.tensor([[3, EOS, 4, 5, EOS], [6, 7, EOS, 8, EOS], [3, EOS, 4, EOS, PAD]])
     (first, second), joined = two_sources(source)
     assert (first[1].tolist(), second[1].tolist()) == ([6, 7, EOS, 0, 0], [8, EOS, 0, 0, 0])

@@ -120,15 +120,13 @@ def test_lasting_nonsense_stops_the_run_and_the_next_pays_only_for_the_rest():
 
 
 @pytest.mark.parametrize(
-    ("status", "mend"), [(401, "Check the key"), (404, "the model's name"), (400, "model's name")]
+    ("status", "fix"), [(401, "Check the key"), (404, "the model's name"), (400, "model's name")]
 )
-def test_a_bad_key_or_model_costs_one_request_and_the_error_hides_the_key(
-    status, mend, monkeypatch
-):
+def test_a_bad_key_or_model_costs_one_request_and_the_error_hides_the_key(status, fix, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
     with (
         serving(lambda _: Refusal(status, f"No good: {KEY}")) as server,
-        pytest.raises(NsmtError, match=mend) as error,
+        pytest.raises(NsmtError, match=fix) as error,
     ):
         translated(server, LINES, key_env="MY_KEY")
     assert [own["authorization"] for own in server.requests] == [f"Bearer {KEY}"]

@@ -10,7 +10,7 @@ import pytest
 from nsmt_assets import score
 from nsmt_assets_tests.studies import SHARED, needs_shared
 
-pytestmark = [needs_shared, pytest.mark.yardstick]
+pytestmark = [needs_shared, pytest.mark.accuracy]
 
 OPENING_PRONOUN = {
     "ja": "(私|僕|彼|彼女|彼ら)は",

@@ -9,7 +9,7 @@ import pytest
 
 from nsmt_assets_tests.studies import SHARED, needs_shared
 
-pytestmark = [needs_shared, pytest.mark.yardstick]
+pytestmark = [needs_shared, pytest.mark.accuracy]
 
 
 def check(tool, *arguments):
