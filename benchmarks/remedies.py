@@ -19,6 +19,7 @@ from nsmt_assets.metrics import resampling
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.recovery.writing_in import dropped_subjects
 from nsmt_assets.subjects.judge.scene import LEARNED
+from nsmt_assets.subjects.languages.registry import rules_for
 from training.judge.evaluate import kind_of, labelled_lines
 from training.labels.lines import Labels, Line, Part
 
@@ -85,6 +86,12 @@ def choosing(part: Part) -> Iterator[list[object]]:
         ]
 
 
+def _is_meant(pronoun: str, who: Sequence[str], language: str) -> bool:
+    """Finnish writes one word for he and she."""
+    forms = rules_for(language).pronoun_forms["subject"]
+    return any(forms[pronoun] == forms[other] for other in who)
+
+
 def annotating(part: Part) -> Iterator[list[object]]:
     for language in LEARNED:
         lines, documents, labelled = _lines(language, part, only_real=False)
@@ -94,7 +101,7 @@ def annotating(part: Part) -> Iterator[list[object]]:
         for own, subjects, document in zip(labelled, found, documents, strict=True):
             if own:
                 fits = [
-                    subject.empty.pronoun in site.who
+                    _is_meant(str(subject.empty.pronoun), site.who, language)
                     for subject in subjects
                     for site in own.sites
                     if site.span[0] < subject.verb[1] and subject.verb[0] < site.span[1]

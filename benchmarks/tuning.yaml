@@ -16,6 +16,12 @@ per_architecture:
   transformer: {model: {layers: 3, pre_norm: true}}
 experiments:
   rate_8_dropout_20: {training: {learning_rate: 0.008}, model: {dropout: 0.2}}
-  rate_16_dropout_20: {training: {learning_rate: 0.016}, model: {dropout: 0.2}}
   rate_8_dropout_10: {training: {learning_rate: 0.008}, model: {dropout: 0.1}}
   rate_16_dropout_10: {training: {learning_rate: 0.016}, model: {dropout: 0.1}}
+  # Each one's fourth trial was chosen from its first three.
+  rate_4_dropout_10:
+    {architectures: [lstm_attention], training: {learning_rate: 0.004}, model: {dropout: 0.1}}
+  post_norm:
+    architectures: [transformer]
+    training: {learning_rate: 0.012}
+    model: {dropout: 0.1, pre_norm: false}
