@@ -1,8 +1,7 @@
-# The study behind "Five architectures and Apertium" in docs/results.md, which says how to make
-# its corpus.
+# The study behind "Five architectures and Apertium" in docs/results.md.
 name: architectures
 corpora:
-  es: {path: data/tatoeba/es-en.12000.tsv}
+  es: {path: data/tatoeba/es-en.tsv.gz, sample: 12000}
 splits: {valid: 200, general: 300, null_subject: 400, gender: 50}
 census_size: 200
 compute: {device: cpu, threads: 1}
