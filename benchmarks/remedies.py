@@ -9,13 +9,16 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from sacrebleu import CHRF
+import polars as pl
 
 from benchmarks import labels
 from benchmarks.formats import show
 from benchmarks.places import data
 from nsmt_assets import choose
 from nsmt_assets.metrics import resampling
+from nsmt_assets.metrics.pronoun_f1 import pronoun_counts
+from nsmt_assets.metrics.registry import METRICS
+from nsmt_assets.metrics.surface import surface_statistics
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.recovery.writing_in import dropped_subjects
 from nsmt_assets.subjects.judge.scene import LEARNED
@@ -24,6 +27,7 @@ from training.judge.evaluate import kind_of, labelled_lines
 from training.labels.lines import Labels, Line, Part
 
 _WITH_REAL_OUTPUTS = ("ja", "zh", "es", "ko", "fi")
+_CONFIRMING = ("chrf", "bleu", "pronoun_f1")
 
 
 def _lines(
@@ -54,8 +58,28 @@ def _ranged(
     return f"{figure(counts.sum(0)):{form}} [{low:{form}}, {high:{form}}]"
 
 
+def _statistics(texts: Sequence[str], reference: str) -> pl.DataFrame:
+    """One row for each text, with the counts behind the scores that owe nothing to the judge."""
+    surface, _ = surface_statistics(texts, [[reference] * len(texts)], lowercase=False)
+    return pl.DataFrame(surface).hstack(pl.DataFrame(pronoun_counts(t, [reference]) for t in texts))
+
+
+def _gain(
+    name: str, tables: Sequence[pl.DataFrame], chosen: Sequence[int], units: list[str]
+) -> str:
+    """The chosen candidates' score, less that of candidates drawn at random."""
+    metric, scale = METRICS[name], 100 if name == "pronoun_f1" else 1
+    counts = [table.select(metric.columns).to_numpy() for table in tables]
+    rows = [[*own[at], *own.mean(0)] for own, at in zip(counts, chosen, strict=True)]
+
+    def gap(sums: np.ndarray) -> np.ndarray:
+        ours, mean = (metric.formula(half.T) for half in np.split(sums, 2))
+        return scale * (ours - mean)
+
+    return _ranged(rows, units, gap, "+.1f")
+
+
 def choosing(part: Part) -> Iterator[list[object]]:
-    chrf = CHRF()
     for language in _WITH_REAL_OUTPUTS:
         lines, documents, labelled = _lines(language, part, only_real=True)
         candidates = [
@@ -64,25 +88,24 @@ def choosing(part: Part) -> Iterator[list[object]]:
         ]
         sources, speakers = [own.source for own in lines], [own.speaker or None for own in lines]
         best = choose(sources, candidates, language, documents=documents, speakers=speakers)
-        rows, units = [], []
+        rows, units, tables, chosen = [], [], [], []
         for at, (own, texts) in enumerate(zip(labelled, candidates, strict=True)):
             if not own or len(texts) < 2:
                 continue
             letters = [[r.letter.coarse != "R" for r in site.renderings[1:]] for site in own.sites]
             faults = np.reshape(letters, (-1, len(texts))).sum(0)
-            scores = np.array([chrf.sentence_score(t, [lines[at].reference]).score for t in texts])
-            chosen = texts.index(best[at])
-            gain = scores[chosen] - scores.mean()
-            rows.append([faults[chosen], faults.min(), faults.mean(), gain, 1, len(own.sites)])
+            chosen.append(texts.index(best[at]))
+            rows.append([faults[chosen[-1]], faults.min(), faults.mean(), len(own.sites)])
             units.append(documents[at])
-        _, least, mean, _, count, sites = np.sum(rows, 0)
+            tables.append(_statistics(texts, lines[at].reference))
+        _, least, mean, sites = np.sum(rows, 0)
         yield [
             language,
-            f"{count:,.0f}; {sites:,.0f}",
-            f"{mean / sites:.1%}",
+            f"{len(rows):,}; {sites:,.0f}",
+            f"{mean / sites:.0%}",
             _ranged(rows, units, lambda sums: 1 - sums[0] / sums[2], ".0%"),
             f"{1 - least / mean:.0%}",
-            _ranged(rows, units, lambda sums: sums[3] / sums[4], "+.1f"),
+            *(_gain(name, tables, chosen, units) for name in _CONFIRMING),
         ]
 
 
@@ -122,7 +145,7 @@ def annotating(part: Part) -> Iterator[list[object]]:
 if __name__ == "__main__":
     part = Part(sys.argv[2]) if sys.argv[2:] else Part.TEST
     if sys.argv[1] == "choose":
-        header = ["lines; sites", "faults", "avoided", "at best", "chrF"]
+        header = ["lines; sites", "faults", "avoided", "at best", *_CONFIRMING]
         show(["", *header], choosing(part))
     elif sys.argv[1] == "annotate":
         show(["", "written", "right", "wrong", "at no site", "recall"], annotating(part))
