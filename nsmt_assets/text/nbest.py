@@ -35,7 +35,7 @@ def _numbered(lines: Sequence[str], name: object) -> list[tuple[int, str]] | Non
             return [(int(own[1]), own[2]) for own in found]
     filled = {number: line for number, line in enumerate(lines, start=1) if line.strip()}
     matches = {number: _MOSES.fullmatch(line) for number, line in filled.items()}
-    if not next(iter(matches.values()), None):
+    if not any(matches.values()):
         return None
     for number in (number for number, own in matches.items() if not own):
         raise NsmtError(f"{name} is an n-best list, but line {number:,} is not `number ||| text`.")

@@ -139,6 +139,7 @@ def test_samples_stand_one_below_the_other():
         ([f"0 ||| {WE}"], [], "Line 2 of the source has no translation"),
         ([f"1 ||| {WE}", f"2 ||| {WE}"], [], "numbers them from 0"),
         ([f"0 ||| {WE}", WE], [], "line 2 is not"),
+        (["Run 4", f"0 ||| {WE}", f"0 ||| {WE}", f"1 ||| {WE}"], [], "line 1 is not"),
         ([WE] * 2, ["--lang", "pt"], "the judge's languages"),
         ([WE] * 2, ["--speakers", "src"], "--docs"),
     ],
