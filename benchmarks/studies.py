@@ -37,7 +37,7 @@ class Study:
         ref = Ref(asset, language, architecture)
         if (status := self.planner.status(ref)).state == "stale":
             raise SystemExit(f"{ref} is stale: {status.reason}. Run the study again.")
-        return require(self.planner, ref)
+        return require(self.planner, ref, print)
 
     def rows(self, sql: str) -> list[tuple]:
         return database.query(self.plan.folder / database.FILE, sql)[1]

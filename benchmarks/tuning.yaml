@@ -1,4 +1,4 @@
-# The trials behind the size `medium`: four for each architecture, of the same length, on Finnish.
+# The trials behind the size `tuned`: four for each architecture, of the same length, on Finnish.
 # They are compared by validation loss, so only the checkpoints are built. See docs/results.md.
 name: tuning
 corpora:

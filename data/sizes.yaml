@@ -87,3 +87,27 @@ quick:
       {layers: 1, width: 128, feed_forward: 384, heads: 4, dropout: 0, share_embeddings: true,
        pre_norm: false, starts_local: true}
     training: {learning_rate: 0.006}
+
+# For corpora of 50,000 to 100,000 short pairs, trained until they stop improving. Each family has
+# its best trial of benchmarks/tuning.yaml.
+tuned:
+  vocabulary_size: 4000
+  training:
+    batch_size: 2000
+    batch_unit: tokens
+    optimiser: muon
+    averaged: true
+    warmup_updates: 300
+    schedule: inverse_sqrt
+    label_smoothing: 0.1
+    weight_decay: 0.05
+    clip_norm: 1.0
+    patience: 2
+  lstm:
+    model: {layers: 2, width: 128, dropout: 0.1, share_embeddings: true, input_feeding: false}
+    training: {learning_rate: 0.008}
+  transformer:
+    model:
+      {layers: 3, width: 128, feed_forward: 384, heads: 4, dropout: 0.1, share_embeddings: true,
+       pre_norm: false, starts_local: true}
+    training: {learning_rate: 0.012}

@@ -3,6 +3,9 @@ import os
 import subprocess
 import sys
 
+import pytest
+
+from nsmt_assets.pipeline.study.load import load_study
 from nsmt_assets_tests.studies import ROOT
 
 
@@ -12,6 +15,12 @@ def test_each_benchmark_can_be_imported():
     names.remove("fairseq_peer")
     code = f"from benchmarks import {', '.join(names)}"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0
+
+
+@pytest.mark.parametrize("file", sorted((ROOT / "benchmarks").glob("*.yaml")), ids=lambda f: f.stem)
+def test_each_study_of_the_results_is_valid_and_has_models(file):
+    plan = load_study(str(file))
+    assert list(plan.backends())
 
 
 def test_the_gpu_benchmark_can_be_rehearsed_on_the_cpu():

@@ -97,7 +97,7 @@ else:
 class Settings(_WithBackendsBlocks):
     """What a study sets for all its experiments, and an experiment for itself."""
 
-    size: Annotated[str, one_of("size", "quick", "tiny", "small", "thesis")] | None = None
+    size: Annotated[str, one_of("size", "quick", "tiny", "small", "tuned", "thesis")] | None = None
     engine: Annotated[str, one_of("engine", *ENGINES)] | None = None
     architectures: Architectures | None = None
     seeds: Seeds | None = None
