@@ -69,7 +69,7 @@ def test_an_earlier_line_decides_the_gender():
     assert choose(lines, systems, "it", documents=["a", "a"])[1] == "She missed the train."
 
 
-def test_choosing_among_faulty_systems_restores_more_subjects_than_any_of_them():
+def test_choosing_among_faulty_systems_restores_more_subjects():
     """Each system has a wrong subject in two lines of three, so a vote would lose them all."""
     pairs = generate.corpus("it", 400).rows_by_key("foreign", named=True, unique=True)
     swaps = {"We": "They", "They": "We", "I": "You", "You": "I"}
@@ -86,8 +86,8 @@ def test_choosing_among_faulty_systems_restores_more_subjects_than_any_of_them()
     right = sum(line.split()[0] == own[0] for line, own in zip(lines, kept.values(), strict=True))
     assert len(kept) > 30 and right >= 0.95 * len(kept)
     options = ["--lang", "it", "--src", "src", "--ref", "ref", "--json", "best", "out0"]
-    scores = {own["system"]: own for own in json.loads(nsmt("score", *options).stdout)}
-    assert scores["best"]["restored"] > 0.9 > 0.5 > scores["out0"]["restored"]
+    best, first = json.loads(nsmt("score", *options).stdout)
+    assert best["restored"] > 0.9 > 0.5 > first["restored"]
 
 
 def test_lines_come_back_unchanged_and_json_says_whose_they_are():

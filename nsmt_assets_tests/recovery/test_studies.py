@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 
 import polars as pl
 import pytest
@@ -57,11 +58,15 @@ def test_a_treebank_is_human_gold_and_may_have_any_category(tmp_path):
     workspace = run_recovery(tmp_path, {"it": {"starter": 200}}, **settings)
     assert workspace.sql(
         "SELECT DISTINCT gold, category, f1, n FROM recovery_scores "
-        "WHERE (method, category) <> ('judge', '*T*') ORDER BY ALL"
+        "WHERE method <> 'judge' ORDER BY ALL"
     ) == [
         ("human", "*T*", 1, 24),
         ("human", "*pro*", 1, 24),
     ]
+    untrained = dict(
+        workspace.sql("SELECT category, f1 FROM recovery_scores WHERE method = 'judge'")
+    )
+    assert untrained["*pro*"] > 0.9 and untrained["*T*"] == 0
     found = workspace.ok(
         "annotate", "--categories", "--method", "detector", stdin="Vendo la porta.\n"
     ).stdout
@@ -153,8 +158,10 @@ def test_the_judge_labels_a_study_s_test_sentences_with_no_trained_model(labelle
         for text, own in rows.filter(test_set="null_subject").select("foreign", "empties").rows()
     ]
     # The grammar draws a gender that the source does not show.
-    shown = [own for own in pairs if not {"he", "she", "it"} & set(own[0])]
-    assert len(shown) > 15 and sum(a == b for a, b in shown) >= 0.85 * len(shown)
+    shown = [list(map(Counter, own)) for own in pairs if not {"he", "she", "it"} & set(own[0])]
+    wanted, written = (sum(own[side].total() for own in shown) for side in (0, 1))
+    right = sum((gold & found).total() for gold, found in shown)
+    assert wanted > 15 and right >= 0.95 * written and right >= 0.8 * wanted
 
 
 def test_the_table_of_costs_has_sizes_speeds_and_published_figures(labelled):

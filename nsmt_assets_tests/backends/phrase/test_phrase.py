@@ -74,6 +74,6 @@ def test_text_that_means_something_to_thot_and_an_overlong_line_are_only_text(ma
 
 
 def test_without_thot_it_says_what_to_install(marked, monkeypatch):
-    monkeypatch.setattr("nsmt_assets.backends.phrase.backend.find_spec", lambda name: None)
+    monkeypatch.setattr("nsmt_assets.backends.phrase.process.find_spec", lambda name: None)
     with pytest.raises(NsmtError, match=r"pip install '\.\[thot\]'"):
         marked.translate([Source("Vedo")], Search())
