@@ -44,7 +44,7 @@ def subjects_in(
     if least is not None and not (isinstance(least, int | float) and 0 <= least <= 1):
         raise NsmtError(f"The least probability must be from 0 to 1, and is {least!r}.")
     documents = arguments.labels_of(
-        "document", running_text(lines) if documents is None else documents, len(lines)
+        "document", documents_by_blank_lines(lines) if documents is None else documents, len(lines)
     )
     speakers = arguments.speakers_of(speakers, documents)
 
@@ -55,7 +55,7 @@ def subjects_in(
     return dropped_subjects(lines, Parser(code), documents, speakers, least, tell)
 
 
-def running_text(lines: Sequence[str]) -> list[str | None]:
+def documents_by_blank_lines(lines: Sequence[str]) -> list[str | None]:
     """Name each line's document, where a blank line ends one."""
     ended = accumulate(int(not line.strip()) for line in lines)
     return [str(count) if line.strip() else None for line, count in zip(lines, ended, strict=True)]

@@ -8,8 +8,6 @@ from nsmt_assets.api import arguments
 from nsmt_assets.api.arguments import Progress
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.parsing.parsers import Parser
-from nsmt_assets.recovery import choosing
-from nsmt_assets.subjects.analysis import Parsers
 
 
 def choose(
@@ -48,6 +46,10 @@ def places(
     progress: Progress | None,
 ) -> list[int]:
     """Give the place of the best among each line's candidates."""
+    # `detect` and `score` import this package too, and must not wait for these.
+    from nsmt_assets.recovery import choosing
+    from nsmt_assets.subjects.analysis import Parsers
+
     parsers = Parsers(Parser(arguments.judged_language(language)), Parser("en"))
     documents = arguments.labels_of("document", documents, len(lines))
     speakers = arguments.speakers_of(speakers, documents)

@@ -123,7 +123,7 @@ def _by_study(
     fields: Chosen,
 ) -> tuple[str, list[str], list[list[empties.Empty]]]:
     """Give the language, the file's lines, and what the study's models find in each."""
-    from nsmt_assets.api.annotating import running_text
+    from nsmt_assets.api.annotating import documents_by_blank_lines
     from nsmt_assets.pipeline.store.ref import Ref
     from nsmt_assets.recovery.annotator import Annotator
 
@@ -145,4 +145,4 @@ def _by_study(
     if plan.is_synthetic(language) and language not in plan.recovery.treebanks:
         say("These models were trained on synthetic data, and know only the starter grammar.")
     annotator = Annotator(models, plan.parsers(language).source, {ANY: method or BEST})
-    return language, lines, annotator.annotate(lines, running_text(lines), report=say)
+    return language, lines, annotator.annotate(lines, documents_by_blank_lines(lines), report=say)

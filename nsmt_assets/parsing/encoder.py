@@ -147,8 +147,8 @@ class Encoder:
             parts[text].append(own[1:-1])
         return [Encoded(cut[text].offsets, np.concatenate(parts[text])) for text in texts]
 
-    def fill(self, gaps: Sequence[tuple[str, str]], words: Sequence[str]) -> np.ndarray:
-        """Give the log probability of each word in each gap, as [gaps, words].
+    def fill(self, gaps: Sequence[tuple[str, str]], groups: Sequence[Sequence[str]]) -> np.ndarray:
+        """Give the log probability that any word of a group fills a gap, as [gaps, groups].
 
         The encoder was trained to fill such gaps. Each is the text before it and the text after.
         Each word must be one subword.
@@ -161,7 +161,7 @@ class Encoder:
         rows = [(tokeniser.opening, *a, tokeniser.mask, *b, tokeniser.closing) for a, b in sides]
         states = self._layers(_LAST_LAYERS)(self._layers(UPPER_LAYERS)(self._lower_states(rows)))
         masked = [own[len(before) + 1] for own, (before, _) in zip(states, sides, strict=True)]
-        numbers = list(map(tokeniser.numbers_of, words))
+        numbers = [list(chain(*map(tokeniser.numbers_of, words))) for words in groups]
         found = self.pretrained().log_probabilities(np.stack(masked), list(chain(*numbers)))
         return np.logaddexp.reduceat(found, np.cumsum([0, *map(len, numbers[:-1])]), axis=1)
 

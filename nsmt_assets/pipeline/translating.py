@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
-from nsmt_assets.api.annotating import running_text
+from nsmt_assets.api.annotating import documents_by_blank_lines
 from nsmt_assets.api.arguments import lines_of
 from nsmt_assets.backends.backend import Search, Source, Translator
 from nsmt_assets.errors import NsmtError
@@ -112,13 +112,11 @@ class Model:
     def _sources(self, texts: list[str]) -> list[Source]:
         labels: list[list[Empty]] = [[] for _ in texts]
         if self.settings.reads_labels:
-            ref, is_trained = (
-                Ref("recovery_models", self.language),
-                needs_models(self.settings.recover),
-            )
-            models = require(self.planner, ref, self.report) if is_trained else None
+            models = None
+            if needs_models(self.settings.recover):
+                models = require(self.planner, Ref("recovery_models", self.language), self.report)
             annotator = annotator_of(self.plan, self.experiment, self.language, models)
-            labels = annotator.annotate(texts, running_text(texts), report=self.report)
+            labels = annotator.annotate(texts, documents_by_blank_lines(texts), report=self.report)
         return [
             Source(text, "text" if text.strip() else None, found)
             for text, found in zip(texts, labels, strict=True)

@@ -13,6 +13,7 @@ from nsmt_assets.subjects.context.antecedents import Line, read_in_context
 from nsmt_assets.subjects.detection.detector import detector_for
 from nsmt_assets.subjects.judge.answers import Belief
 from nsmt_assets.subjects.judge.facts import as_site
+from nsmt_assets.subjects.judge.predicting import log_odds
 from nsmt_assets.subjects.judge.scene import PERSONS
 from nsmt_assets.subjects.judge.scenes import decide_from_source, is_open
 from nsmt_assets.subjects.languages.generic import Rules
@@ -24,7 +25,6 @@ _JUDGE_ALONE, _JUDGE, _LANGUAGE_MODEL = 0.6, 0.4, 0.55
 """The weights of their log odds. Chosen on the `dev` labels and on TVsub's dev set."""
 _FIT, _USUAL_FIT = 0.5, -2.0
 """The weight of the log probability that any pronoun fills a gap, and its median. The same sets."""
-_LEAST_PROBABILITY = 0.001
 _SENTENCES_BACK, _MOST_GAPS = 2, 3
 
 
@@ -90,11 +90,6 @@ def guesses(
     return [_reweighed(g, tried[g.clause], rules) for own in plain.values() for g in own]
 
 
-def _log_odds(probabilities: Sequence[float] | float) -> np.ndarray:
-    bounded = np.clip(probabilities, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
-    return np.log(bounded / (1 - bounded))
-
-
 def _by_the_judge(
     segment: Segment, clause: Clause, site: SourceClause, belief: Belief, rules: Rules
 ) -> Guess:
@@ -104,7 +99,7 @@ def _by_the_judge(
         site=site,
         gap=subject_gap(clause, rules),
         probability=clause.site_probability,
-        log_weights=_log_odds(belief.who) * (_JUDGE if rules.masked_pronouns else _JUDGE_ALONE),
+        log_weights=log_odds(belief.who) * (_JUDGE if rules.masked_pronouns else _JUDGE_ALONE),
     )
 
 
@@ -124,7 +119,7 @@ def _reweighed(guess: Guess, by_gap: Mapping[int, np.ndarray], rules: Rules) -> 
     fits = {gap: float(np.logaddexp.reduce(own)) for gap, own in by_gap.items()}
     gap, probability = max(fits, key=fits.__getitem__), guess.probability
     if not rules.verbs_agree:
-        odds = _log_odds(probability) + _FIT * (fits[gap] - _USUAL_FIT)
+        odds = log_odds(probability) + _FIT * (fits[gap] - _USUAL_FIT)
         probability = float(1 / (1 + np.exp(-odds)))
     log_weights = guess.log_weights + _LANGUAGE_MODEL * by_gap[gap]
     return replace(guess, gap=gap, probability=probability, log_weights=log_weights)
@@ -152,6 +147,4 @@ def _filled(gaps: Sequence[tuple[str, str]], rules: Rules) -> np.ndarray:
     """[gaps, persons]: the log probability of each, by the encoder's language model."""
     if not gaps:
         return np.empty((0, len(PERSONS)))
-    words = [rules.masked_pronouns[label] for label in PERSONS]
-    found = ENCODER.fill(gaps, [word for own in words for word in own])
-    return np.logaddexp.reduceat(found, np.cumsum([0, *map(len, words[:-1])]), axis=1)
+    return ENCODER.fill(gaps, [rules.masked_pronouns[label] for label in PERSONS])

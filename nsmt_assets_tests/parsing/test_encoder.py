@@ -54,7 +54,8 @@ def test_a_gap_is_filled_as_the_transformers_library_fills_it(as_if_on_a_gpu):
     ids = [0, *tokeniser.cut(before).ids, tokeniser.mask, *tokeniser.cut(after).ids, 2]
     logits = theirs(torch.tensor([ids])).logits[0, ids.index(tokeniser.mask)].detach()
     expected = [logits.log_softmax(0)[tokeniser.numbers_of(word)].logsumexp(0) for word in words]
-    np.testing.assert_allclose(ENCODER.fill([(before, after)], words)[0], expected, atol=1e-2)
+    (found,) = ENCODER.fill([(before, after)], [[word] for word in words])
+    np.testing.assert_allclose(found, expected, atol=1e-2)
     assert expected[1] > expected[0]
 
 

@@ -15,7 +15,9 @@ from nsmt_assets.pipeline.study.schema import ParserChoice, Study
 from nsmt_assets.pipeline.study.texts import TestText
 from nsmt_assets.subjects.analysis import Parsers
 
-DRAWN_TEST_SETS = ("general", "null_subject", "gender", "shared_null_subject")
+_DRAWN_BY_DOCUMENT = ("general", "null_subject", "gender")
+"""The sets that `splits.documents` makes of whole documents."""
+DRAWN_TEST_SETS = (*_DRAWN_BY_DOCUMENT, "shared_null_subject")
 
 
 @dataclass(frozen=True)
@@ -180,7 +182,7 @@ class StudyPlan:
 
     def scattered_test_sets(self, language: str) -> list[str]:
         """The drawn sets whose lines do not follow each other in their documents."""
-        whole = DRAWN_TEST_SETS[:-1] if self.study.splits.documents else ()
+        whole = _DRAWN_BY_DOCUMENT if self.study.splits.documents else ()
         return [name for name in self.drawn_test_sets(language) if name not in whole]
 
     def own_test_sets(self, language: str) -> dict[str, TestText]:

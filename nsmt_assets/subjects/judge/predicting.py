@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nsmt_assets import hardware
 from nsmt_assets.parsing.encoder import ENCODER
@@ -43,6 +44,12 @@ def load_networks(path: Path) -> list[Network]:
     return hardware.in_threads(network, range(stamp["count"]))
 
 
+def log_odds(probabilities: ArrayLike) -> np.ndarray:
+    """Give the log odds of each probability. Those of 0 and 1 are kept finite."""
+    bounded = np.clip(probabilities, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    return np.log(bounded / (1 - bounded))
+
+
 def _with_detector(
     odds: np.ndarray, probabilities: Sequence[tuple[float, ...]], share: float
 ) -> np.ndarray:
@@ -50,10 +57,7 @@ def _with_detector(
     same labels, so the network could not learn how far to trust the detector on new text."""
     mixed, rows = odds.copy(), [at for at, own in enumerate(probabilities) if own]
     if rows:
-        theirs = np.clip(
-            [probabilities[at] for at in rows], _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY
-        )
-        mixed[rows] += share * (np.log(theirs / (1 - theirs)) - odds[rows])
+        mixed[rows] += share * (log_odds([probabilities[at] for at in rows]) - odds[rows])
     return mixed
 
 
