@@ -100,7 +100,7 @@ class Dagster:
         return self.launch("refresh", tags=tags, raise_on_error=False)
 
     def _partitions(self):
-        for key in self._graph.get_all_asset_keys():
+        for key in self._graph.materializable_asset_keys:
             yield key, self._graph.get(key).partitions_def
 
     @staticmethod
@@ -123,10 +123,13 @@ class Dagster:
     def not_green(self):
         return {key for key, status in self.checks().items() if status != "SUCCEEDED"}
 
+    def latest(self, asset, check="up_to_date"):
+        """The evaluation from which the lineage takes the asset's colour."""
+        key = dg.AssetCheckKey(dg.AssetKey.from_user_string(asset), check)
+        return self.instance.get_latest_asset_check_evaluation_record(key).evaluation
+
     def reason(self, asset):
-        key = dg.AssetCheckKey(dg.AssetKey.from_user_string(asset), "up_to_date")
-        (record,) = self.instance.event_log_storage.get_asset_check_execution_history(key, 1)
-        return record.evaluation.description
+        return self.latest(asset).description
 
     def not_materialised(self):
         found = {}

@@ -1,13 +1,17 @@
 """The study's graph as Dagster assets. They hold no logic: each asks the store to build."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 import dagster as dg
 
-from nsmt_assets.defs.checks import MEANING, UP_TO_DATE
-from nsmt_assets.defs.keys import asset_key, partitions_of
+from nsmt_assets.defs.asset_jobs import asset_jobs
+from nsmt_assets.defs.checks import MEANING
+from nsmt_assets.defs.input_files import file_assets, file_keys
+from nsmt_assets.defs.keys import UP_TO_DATE, asset_key, partitions_of
 from nsmt_assets.defs.resources import StudyStore
+from nsmt_assets.defs.step import Builder
 from nsmt_assets.pipeline.store.graph import Asset, Graph
 
 _FORCE = dg.Field(
@@ -51,8 +55,12 @@ def _shown_parents(graph: Graph, asset: Asset) -> list[str]:
     return [key for key in dict.fromkeys(parent.asset for parent in parents) if key not in implied]
 
 
-def _dagster_asset(graph: Graph, asset: Asset, url: str | None) -> dg.AssetsDefinition:
+def _dagster_asset(
+    graph: Graph, asset: Asset, files: Mapping[Path, dg.AssetKey], url: str | None
+) -> dg.AssetsDefinition:
     key, partitions = asset_key(asset.key), partitions_of(asset)
+    parents = [_dependency(asset, graph.assets[parent]) for parent in _shown_parents(graph, asset)]
+    read = {files[path] for ref in asset.refs for path in graph.recipes[ref].files.values()}
     with warnings.catch_warnings():
         # Partitioned checks are a preview; Dagster's minor version is pinned, and they are tested.
         warnings.simplefilter("ignore", dg.PreviewWarning)
@@ -74,7 +82,8 @@ def _dagster_asset(graph: Graph, asset: Asset, url: str | None) -> dg.AssetsDefi
         group_name=asset.group,
         kinds={asset.kind},
         partitions_def=partitions,
-        deps=[_dependency(asset, graph.assets[parent]) for parent in _shown_parents(graph, asset)],
+        deps=[*parents, *sorted(read)],
+        pool="training" if asset.trains else None,
         check_specs=checks,
         config_schema={"force": _FORCE},
         code_version=str(asset.version),
@@ -87,8 +96,14 @@ def _dagster_asset(graph: Graph, asset: Asset, url: str | None) -> dg.AssetsDefi
     return build
 
 
-def dagster_assets(graph: Graph, report_url: str | None = None) -> list[dg.AssetsDefinition]:
-    return [
-        _dagster_asset(graph, asset, report_url if asset.key == "report" else None)
+def asset_definitions(
+    study: Builder, store: StudyStore, report_url: str | None = None
+) -> dg.Definitions:
+    """The study's input files, its assets, and the jobs that build them a stage at a time."""
+    graph, files = study.graph, file_keys(study)
+    assets = [
+        _dagster_asset(graph, asset, files, report_url if asset.key == "report" else None)
         for asset in graph.assets.values()
     ]
+    built = dg.Definitions(assets, jobs=asset_jobs(graph), resources={"store": store})
+    return dg.Definitions.merge(file_assets(study), built)

@@ -1,17 +1,18 @@
 """Re-evaluation when data changes: a sensor and a schedule, which launch the same job."""
 
 import time
+from collections.abc import Iterable
 from itertools import takewhile
+from typing import Any
 
 import dagster as dg
 from filelock import FileLock
 
-from nsmt_assets.defs import checks
 from nsmt_assets.defs.instance import dagster_home
 from nsmt_assets.defs.jobs import automatic_work, refresh
 from nsmt_assets.defs.liveness import close_killed_runs, series_is_running, unfinished_runs
-from nsmt_assets.defs.reconcile import UnreadableStudyError, reread, update_checks
-from nsmt_assets.defs.runs import RunOrigin
+from nsmt_assets.defs.reconcile import UnreadableStudyError, reconcile, reread
+from nsmt_assets.defs.shown import Shown
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.files import digest
 from nsmt_assets.pipeline.store.manifest import MANIFEST
@@ -28,40 +29,50 @@ _WORK = "nsmt/work"
 _Decision = dg.RunRequest | dg.SkipReason
 
 
-def _decide(known: Builder, origin: RunOrigin) -> _Decision:
-    instance = origin.instance
+def _decide(known: Builder, instance: dg.DagsterInstance) -> _Decision:
     close_killed_runs(known.plan, instance)
     try:
-        study = reread(known, origin)
+        study = reread(known, instance)
     except UnreadableStudyError as error:
         return dg.SkipReason(str(error))
     rival, is_quiet = _rival(study, instance), not unfinished_runs(instance)
-    seen = update_checks(study, origin, exactly=is_quiet and not rival)
+    seen = reconcile(study, instance, exactly=is_quiet and not rival)
     if rival:
         return dg.SkipReason(rival)
     planner = study.planner()
-    pending, unrecorded = automatic_work(study, planner, seen), checks.unrecorded(planner, seen)
-    if not (pending or unrecorded):
-        return dg.SkipReason(_awaiting_leave(study, planner) or "Nothing has changed.")
+    if not (pending := automatic_work(study, planner, seen)):
+        return dg.SkipReason(_left_to_a_person(study, planner) or "Nothing has changed.")
     if not is_quiet and all(study.graph.asset(ref).summarises for ref in pending):
         return dg.SkipReason("The database and the report wait for the runs in progress.")
     rested = time.time() - study.plan.study.automation.settle_seconds
     if busy := unsettled(planner, pending, rested):
         return dg.SkipReason(f"{busy} may still be being written.")
-    work = [_state(planner, ref, seen[ref]) for ref in (*pending, *unrecorded)]
+    work = [_state(planner, ref, seen[ref]) for ref in pending]
     return _launch_once(study, instance, digest([stamp(study.plan.path), work]))
 
 
-def _awaiting_leave(study: Builder, planner: Planner) -> str | None:
-    """What only a person may start, since it would send requests."""
-    asking = (ref for ref in study.graph.recipes if study.graph.asset(ref).sends_requests)
-    due = next((ref for ref in asking if planner.status(ref).state in ("stale", "missing")), None)
-    if not due or study.plan.study.automation.send_requests:
-        return None
-    return (
-        f"{due} would send requests to an endpoint. Materialise it, use `nsmt run`, or set "
-        "automation.send_requests."
-    )
+def _left_to_a_person(study: Builder, planner: Planner) -> str | None:
+    """Say what is not fresh, although there is nothing for automation to do."""
+    graph, settings = study.graph, study.plan.study.automation
+    states = {ref: planner.status(ref).state for ref in graph.recipes}
+    if failed := [ref for ref in states if states[ref] == "failed"]:
+        return (
+            f"{failed[0]} failed: {planner.status(failed[0]).reason} It is tried again when one of "
+            "its inputs changes, or when you re-execute its run."
+        )
+    for ref, state in states.items():
+        if graph.asset(ref).sends_requests and not settings.send_requests and state != "fresh":
+            return (
+                f"{ref} would send requests to an endpoint. Materialise it, use `nsmt run`, or set "
+                "automation.send_requests."
+            )
+    if stale := [ref for ref in states if states[ref] == "stale"]:
+        may_train = graph.asset(stale[0]).trains and not settings.retrain
+        advice = ", or set automation.retrain" if may_train else ""
+        return (
+            f"{stale[0]} is stale: {planner.status(stale[0]).reason}. Launch build_study{advice}."
+        )
+    return None
 
 
 def _rival(study: Builder, instance: dg.DagsterInstance) -> str | None:
@@ -76,7 +87,7 @@ def _rival(study: Builder, instance: dg.DagsterInstance) -> str | None:
     return None
 
 
-def _state(planner: Planner, ref: Ref, shown: checks.Shown) -> list[object]:
+def _state(planner: Planner, ref: Ref, shown: Shown) -> list[object]:
     """The same for as long as nothing is done to the partition or its files."""
     built = planner.built(ref)
     return [
@@ -84,7 +95,7 @@ def _state(planner: Planner, ref: Ref, shown: checks.Shown) -> list[object]:
         planner.fingerprint(ref),
         [stamp(path) for path in planner.graph.recipes[ref].files.values()],
         built.manifest.generation if built else stamp(planner.place(ref) / MANIFEST),
-        shown.target and shown.target.storage_id,
+        shown.materialisation,
     ]
 
 
@@ -105,18 +116,22 @@ def _launch_once(study: Builder, instance: dg.DagsterInstance, signature: str) -
         if (is_recent and note.read_text() == request) or any(not r.is_finished for r in runs):
             return dg.SkipReason("A refresh was already launched for these changes.")
         note.write_text(request)
-    return dg.RunRequest(tags={_WORK: signature})
+    return dg.RunRequest(job_name=refresh.name, tags={_WORK: signature})
 
 
-def automation(known: Builder) -> dg.Definitions:
+def automation(known: Builder, stages: Iterable[Any]) -> dg.Definitions:
     @dg.sensor(
-        job_name=refresh.name,
+        # A refresh runs the stages' jobs, so each asset's page is to name the sensor.
+        jobs=[refresh, *stages],
         minimum_interval_seconds=_SECONDS_BETWEEN_TICKS,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def data_changed(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Watches the study and its files, updates each check up_to_date, and launches refresh."""
-        return _decide(known, RunOrigin(context.instance, {"dagster/sensor_name": "data_changed"}))
+        """Watches the study and its files, updates each check up_to_date, and launches refresh.
+
+        That trains only under automation.retrain.
+        """
+        return _decide(known, context.instance)
 
     @dg.schedule(
         job_name=refresh.name,
@@ -125,8 +140,6 @@ def automation(known: Builder) -> dg.Definitions:
     )
     def scheduled_check(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """The sensor's check, at the study's times (UTC)."""
-        return _decide(
-            known, RunOrigin(context.instance, {"dagster/schedule_name": "scheduled_check"})
-        )
+        return _decide(known, context.instance)
 
     return dg.Definitions(sensors=[data_changed], schedules=[scheduled_check])

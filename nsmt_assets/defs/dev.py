@@ -7,6 +7,8 @@ import threading
 import time
 import warnings
 
+from nsmt_assets.defs.internals import use_webserver
+
 _SECONDS_BETWEEN_INTERRUPTS = 5
 
 
@@ -29,6 +31,7 @@ def main() -> None:
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     # `dg dev`, which Dagster now recommends, needs a project folder that a study does not have.
     warnings.filterwarnings("ignore", "Function `dev_command` is superseded")
+    use_webserver("nsmt_assets.defs.webserver")
     runpy.run_module("dagster", run_name="__main__")
 
 

@@ -18,21 +18,37 @@ from nsmt_assets.files import written_aside
 from nsmt_assets.pipeline.store import ownership
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
-_SETTINGS = """\
+_MARK = "# nsmt keeps this file in step with slurm.max_jobs, until you edit it.\n"
+_QUIET = """\
 telemetry: {enabled: false}
 nux: {enabled: false}
 compute_logs: {module: dagster._core.storage.noop_compute_log_manager, class: NoOpComputeLogManager}
-concurrency:
-  runs:
-    max_concurrent_runs: RUNS
-    tag_concurrency_limits: [{key: dagster/backfill, limit: BACKFILLS}]
 """
 
 
-def _settings(backfills: int) -> str:
+def _settings(trainings: int) -> str:
+    return f"""{_MARK}{_QUIET}\
+run_monitoring: {{enabled: true, poll_interval_seconds: 30}}
+concurrency:
+  runs: {{max_concurrent_runs: {trainings + 2}}}
+  pools: {{granularity: run, default_limit: {trainings}}}
+"""
+
+
+def _settings_of_0_1_0(backfills: int) -> str:
     mark = "# Written for slurm.max_jobs. Remove this line to keep your own limits.\n"
-    text = _SETTINGS.replace("RUNS", str(backfills + 2)).replace("BACKFILLS", str(backfills))
-    return mark * (backfills > 2) + text
+    return f"""{mark if backfills > 2 else ""}{_QUIET}\
+concurrency:
+  runs:
+    max_concurrent_runs: {backfills + 2}
+    tag_concurrency_limits: [{{key: dagster/backfill, limit: {backfills}}}]
+"""
+
+
+def _is_unedited(settings: str) -> bool:
+    limit = re.search(r"limit: (\d+)", settings)
+    forms = (_settings, _settings_of_0_1_0)
+    return limit is not None and any(settings == form(int(limit[1])) for form in forms)
 
 
 def dagster_home(plan: StudyPlan) -> Path:
@@ -40,13 +56,11 @@ def dagster_home(plan: StudyPlan) -> Path:
     folder = plan.folder / "dagster"
     folder.mkdir(parents=True, exist_ok=True)
     path, slurm = folder / "dagster.yaml", plan.study.slurm
-    backfills = max(slurm.max_jobs if slurm else 0, 2)
+    wanted = _settings(max(slurm.max_jobs if slurm else 0, 2))
     now = path.read_text(encoding="utf-8") if path.exists() else None
-    written = re.search(r"limit: (\d+)", now or "")
-    is_ours = written and now == _settings(int(written[1]))
-    if now != _settings(backfills) and (now is None or is_ours):
+    if now != wanted and (now is None or _is_unedited(now)):
         with written_aside(path) as aside:
-            aside.write_text(_settings(backfills), encoding="utf-8")
+            aside.write_text(wanted, encoding="utf-8")
     return folder
 
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import dagster as dg
 from filelock import FileLock
 
-from nsmt_assets.defs import checks
 from nsmt_assets.defs.instance import dagster_home
-from nsmt_assets.defs.reconcile import update_checks
+from nsmt_assets.defs.reconcile import reconcile
 from nsmt_assets.defs.resources import StudyStore
 from nsmt_assets.defs.runner import run_pending
 from nsmt_assets.defs.runs import RunOrigin
+from nsmt_assets.defs.shown import Shown
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.defs.watcher import PART_OF
 from nsmt_assets.errors import Cancelled, NsmtError
@@ -39,7 +39,7 @@ _RUN_OPTIONS = {
 
 
 def automatic_work(
-    builder: Builder, planner: Planner, seen: Mapping[Ref, checks.Shown]
+    builder: Builder, planner: Planner, seen: Mapping[Ref, Shown], retry: bool = False
 ) -> list[Ref]:
     """What a failed run never came to is Failed in Dagster, and counts as asked for."""
     return selection.automatic(
@@ -48,6 +48,7 @@ def automatic_work(
         busy={ref for ref in seen if seen[ref].is_running},
         asked={ref for ref in seen if seen[ref].is_failed},
         send_requests=builder.plan.study.automation.send_requests,
+        retry=retry,
     )
 
 
@@ -92,8 +93,9 @@ def _end_with_terminated_part(context: dg.OpExecutionContext) -> None:
 def refresh_what_changed(context: dg.OpExecutionContext, store: StudyStore) -> None:
     builder = store.builder()
     with FileLock(dagster_home(builder.plan) / "refresh.lock"):
-        seen = update_checks(builder, _origin(context))
-        _build(context, builder, automatic_work(builder, builder.planner(), seen))
+        seen = reconcile(builder, context.instance)
+        is_re_executed = context.run.parent_run_id is not None
+        _build(context, builder, automatic_work(builder, builder.planner(), seen, is_re_executed))
 
 
 @dg.op(config_schema=_RUN_OPTIONS)

@@ -1,9 +1,12 @@
-"""Dagster's names for an asset and a partition."""
+"""Dagster's names for an asset, a partition and a check."""
 
 import dagster as dg
 
 from nsmt_assets.pipeline.store.graph import Asset
 from nsmt_assets.pipeline.store.ref import Ref
+
+UP_TO_DATE = "up_to_date"
+"""The name of the check that every partition has."""
 
 
 def asset_key(key: str) -> dg.AssetKey:

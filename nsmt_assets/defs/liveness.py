@@ -1,6 +1,9 @@
-"""Which runs are alive. Dagster's own record of a killed run would say Started for ever."""
+"""Which runs are alive.
 
-import time
+Dagster's run monitoring ends a run that never starts or never stops. But it cannot ask a local
+process whether it lives, so its record of a killed run would say Started for ever.
+"""
+
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,7 +17,6 @@ from nsmt_assets.pipeline.study.plan import StudyPlan
 SERIES = "series-"
 """Begins the name of a lock that is held from the first of a series of runs to the last."""
 
-_SECONDS_TO_START = 180
 _Status = dg.DagsterRunStatus
 _UNFINISHED = [
     _Status.QUEUED,
@@ -68,13 +70,9 @@ def close_killed_runs(
     """A run that is being launched holds no lock yet. Without a daemon, none is being launched."""
     for record in unfinished_runs(instance):
         run, lock = record.dagster_run, _folder(plan) / f"{record.dagster_run.run_id}.lock"
-        is_late = (
-            run.status in (_Status.NOT_STARTED, _Status.STARTING, _Status.CANCELING)
-            and time.time() - record.update_timestamp.timestamp() > _SECONDS_TO_START
-        )
         if run.status == _Status.QUEUED or is_held(lock):
             continue
-        if not (lock.exists() or is_late or not has_daemon):
+        if has_daemon and not lock.exists():
             continue
         now = instance.get_run_by_id(run.run_id)
         if now and now.status == run.status == _Status.CANCELING:

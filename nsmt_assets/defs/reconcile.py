@@ -1,63 +1,83 @@
-"""Bringing what Dagster shows into line with the study's folder."""
+"""Bringing what Dagster shows into line with the study's folder. It takes no run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
+import dagster as dg
 from filelock import FileLock
 
-from nsmt_assets.defs import checks
+from nsmt_assets.defs import checks, metadata
+from nsmt_assets.defs.input_files import observe_files
 from nsmt_assets.defs.instance import dagster_home
-from nsmt_assets.defs.runs import AssetRuns, RunOrigin
-from nsmt_assets.defs.step import Builder
+from nsmt_assets.defs.internals import report_check
+from nsmt_assets.defs.keys import UP_TO_DATE, asset_key, partition_key
+from nsmt_assets.defs.shown import Shown, shown
+from nsmt_assets.defs.step import Builder, open_builder
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.pipeline.assets.graph import study_graph
-from nsmt_assets.pipeline.store import ownership
 from nsmt_assets.pipeline.store.job import Status
+from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
-from nsmt_assets.pipeline.store.selection import next_group
-from nsmt_assets.pipeline.study.load import load_study
 
 
 class UnreadableStudyError(NsmtError):
     """The checks already say so."""
 
 
-def reread(known: Builder, origin: RunOrigin) -> Builder:
-    """The study as its file is now. If that cannot be read, every check fails and says why."""
+def _lock(study: Builder) -> FileLock:
+    return FileLock(dagster_home(study.plan) / "checks.lock")
+
+
+def reread(known: Builder, instance: dg.DagsterInstance) -> Builder:
+    """Read the study as its file is now. If that fails, every check fails and says why."""
     try:
-        plan = load_study(str(known.plan.path))
-        ownership.check(plan.folder, plan.path)
-        return Builder(plan, study_graph(plan), only_records=True)
+        return open_builder(str(known.plan.path))
     except NsmtError as error:
         status = Status("unknown", f"Nothing is refreshed until this is fixed: {error}")
-    with FileLock(dagster_home(known.plan) / "checks.lock"):
-        seen = checks.shown(known.graph, origin.instance)
+    with _lock(known):
+        seen = shown(known.graph, instance)
         # So that the fault has a place to show, even in a study that was never run.
         seen[Ref("report")].is_checked = True
-        if marks := list(checks.corrections(seen, lambda ref: status)):
-            origin.report(marks, known.plan, status.reason)
+        _correct(seen, lambda ref: status, True, instance)
     raise UnreadableStudyError(status.reason)
 
 
-def update_checks(
-    study: Builder, origin: RunOrigin, exactly: bool = True
-) -> dict[Ref, checks.Shown]:
-    """Gives what Dagster showed before."""
-    with FileLock(dagster_home(study.plan) / "checks.lock"):
+def reconcile(
+    study: Builder, instance: dg.DagsterInstance, exactly: bool = True
+) -> dict[Ref, Shown]:
+    """Update the checks, the input files and the materialisations. Gives what was shown before."""
+    with _lock(study):
         # Dagster first: what a run is building is then left alone, though it ends meanwhile.
-        seen = checks.shown(study.graph, origin.instance)
-        if marks := list(checks.corrections(seen, study.planner().status, exactly)):
-            origin.report(marks, study.plan)
-    return seen
+        before, planner = shown(study.graph, instance), study.planner()
+        observe_files(study, planner, instance)
+        unrecorded = checks.unrecorded(planner, before)
+        for ref in unrecorded:
+            _record(ref, planner, instance)
+        seen = shown(study.graph, instance) if unrecorded else before
+        _correct(seen, (study.planner() if unrecorded else planner).status, exactly, instance)
+    return before
 
 
-def reconcile(known: Builder, origin: RunOrigin, echo: Callable[[str], None]) -> None:
+def _correct(
+    seen: Mapping[Ref, Shown],
+    status_of: Callable[[Ref], Status],
+    exactly: bool,
+    instance: dg.DagsterInstance,
+) -> None:
+    for ref in checks.to_correct(seen, status_of, exactly):
+        fields = checks.check_fields(status_of(ref), seen[ref].build)
+        report_check(instance, asset_key(ref.asset), partition_key(ref), UP_TO_DATE, fields)
+
+
+def _record(ref: Ref, planner: Planner, instance: dg.DagsterInstance) -> None:
     """Only a materialisation clears Failed or undoes a wipe, so what is stored is emitted again."""
-    study = reread(known, origin)
-    seen = update_checks(study, origin)
-    if not (left := checks.unrecorded(study.planner(), seen)):
-        return
-    echo(f"Updating Dagster's record of {len(left)} stored partition(s).")
-    runs = AssetRuns(study, origin)
-    while group := next_group(study.graph, left):
-        runs.materialise(group)
-        left = [ref for ref in left if ref not in group]
+    built, key, partition = planner.built(ref), asset_key(ref.asset), partition_key(ref)
+    assert built
+    instance.report_runless_asset_event(
+        dg.AssetMaterialization(
+            key,
+            metadata=metadata.describe(built, worked=False),
+            partition=partition,
+            tags={"dagster/data_version": metadata.data_version(built)},
+        )
+    )
+    for name, fields in checks.results(planner, ref, built).items():
+        report_check(instance, key, partition, name, fields)

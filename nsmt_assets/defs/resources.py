@@ -10,14 +10,12 @@ import polars as pl
 from pydantic import PrivateAttr
 
 from nsmt_assets.defs.liveness import alive
-from nsmt_assets.defs.step import Builder
+from nsmt_assets.defs.step import Builder, open_builder
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.pipeline.assets import queries
-from nsmt_assets.pipeline.assets.graph import study_graph
 from nsmt_assets.pipeline.store import ownership
 from nsmt_assets.pipeline.store.job import Built
 from nsmt_assets.pipeline.store.ref import Ref
-from nsmt_assets.pipeline.study.load import load_study
 
 
 class StudyStore(dg.ConfigurableResource):
@@ -29,9 +27,7 @@ class StudyStore(dg.ConfigurableResource):
 
     def builder(self) -> Builder:
         if self._builder is None:
-            plan = load_study(self.study)
-            ownership.check(plan.folder, plan.path)
-            self._builder = Builder(plan, study_graph(plan))
+            self._builder = open_builder(self.study)
         return self._builder
 
     @contextmanager

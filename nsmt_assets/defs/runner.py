@@ -11,7 +11,7 @@ import dagster as dg
 
 from nsmt_assets.backends import interruption, subprocesses
 from nsmt_assets.defs.liveness import SERIES, alive
-from nsmt_assets.defs.reconcile import UnreadableStudyError, reconcile, reread, update_checks
+from nsmt_assets.defs.reconcile import UnreadableStudyError, reconcile, reread
 from nsmt_assets.defs.runs import STOPPED, AssetRuns, RunOrigin
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.errors import Cancelled, NsmtError, is_a_stop
@@ -47,14 +47,17 @@ def run_pending(
         try:
             failed = _run(AssetRuns(builder, origin), set(wanted), forced, echo_aside)
         except Cancelled:
-            with suppress(UnreadableStudyError):
-                update_checks(reread(builder, origin), origin)
+            _reconcile(builder, origin.instance)
             raise
-        with suppress(UnreadableStudyError):
-            reconcile(builder, origin, builder.echo)
+        _reconcile(builder, origin.instance)
     for notice in notices(builder.plan, builder.planner()):
         builder.echo(f"Warning: {notice}")
     return failed
+
+
+def _reconcile(builder: Builder, instance: dg.DagsterInstance) -> None:
+    with suppress(UnreadableStudyError):
+        reconcile(reread(builder, instance), instance)
 
 
 def _run(runs: AssetRuns, left: set[Ref], forced: Collection[Ref], echo: _Echo) -> dict[Ref, str]:

@@ -14,12 +14,12 @@ from urllib.request import ProxyHandler, Request, build_opener
 import psutil
 from filelock import FileLock, Timeout
 
+from nsmt_assets.defs.input_files import file_keys
 from nsmt_assets.defs.instance import dagster_home, open_instance
+from nsmt_assets.defs.step import open_builder
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import read_json, write_json
-from nsmt_assets.pipeline.assets.graph import study_graph
 from nsmt_assets.pipeline.store.seal import stamp
-from nsmt_assets.pipeline.study.load import load_study
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
 _SECONDS_BETWEEN_LOOKS = 10
@@ -80,10 +80,10 @@ def _wait_for_port(host: str, port: int, seconds: float) -> None:
 
 def _shape(path: Path, own: str) -> object:
     """All that Dagster learns only by loading the definitions again."""
-    plan = load_study(str(path))
-    assets = study_graph(plan).assets.values()
+    study = open_builder(str(path))
+    assets = study.graph.assets.values()
     grid = [(asset.key, asset.languages, asset.architectures) for asset in assets]
-    return grid, plan.study.automation.schedule, own and stamp(Path(own))
+    return grid, file_keys(study), study.plan.study.automation.schedule, own and stamp(Path(own))
 
 
 def _reload(host: str, port: int) -> None:

@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 
 import dagster as dg
 
-from nsmt_assets.defs import metadata
-from nsmt_assets.defs.checks import UP_TO_DATE, as_markdown, check_fields
+from nsmt_assets.defs import checks, metadata
 from nsmt_assets.defs.keys import ref_of
 from nsmt_assets.defs.watcher import RunWatcher, stopping_between_updates
 from nsmt_assets.errors import Cancelled, NsmtError
+from nsmt_assets.pipeline.assets.graph import study_graph
+from nsmt_assets.pipeline.store import ownership
 from nsmt_assets.pipeline.store.graph import Graph
 from nsmt_assets.pipeline.store.job import Built, CheckFailedError
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.store import explain, materialise
+from nsmt_assets.pipeline.study.load import load_study
 from nsmt_assets.pipeline.study.plan import StudyPlan
 
 
@@ -26,8 +28,6 @@ class Builder:
     plan: StudyPlan
     graph: Graph
     echo: Callable[[str], None] = lambda line: None
-    only_records: bool = False
-    """Whether to tell Dagster of what is stored, stale or not, and build nothing."""
     causes: dict[Ref, str] = field(default_factory=dict)
     """Of the steps that failed."""
 
@@ -55,7 +55,7 @@ class Builder:
                     yield dg.AssetCheckResult(
                         check_name=name,
                         passed=name in error.passed,
-                        description=as_markdown(finding),
+                        description=checks.as_markdown(finding),
                     )
             if isinstance(error, NsmtError):
                 raise dg.Failure(str(error), allow_retries=False) from None
@@ -67,28 +67,16 @@ class Builder:
             self.echo(f"{ref}: built in {manifest.seconds:.1f} s")
             for warning in manifest.warnings:
                 self.echo(f"{ref}: warning: {warning}")
-        checks = [
-            dg.AssetCheckResult(check_name=name, passed=True, description=as_markdown(finding))
-            for name, finding in manifest.checks.items()
-            if name in self.graph.asset(ref).checks
-        ]
-        fields = check_fields(self.planner().status(ref), manifest.generation)
+        results = checks.results(self.planner(), ref, built)
         yield dg.MaterializeResult(
-            # A version covers only the partition's own folder, and the report lies outside it.
-            data_version=dg.DataVersion(
-                manifest.generation if manifest.exports else manifest.version()
-            ),
+            data_version=dg.DataVersion(metadata.data_version(built)),
             metadata=metadata.describe(built, worked),
-            check_results=[*checks, dg.AssetCheckResult(check_name=UP_TO_DATE, **fields)],
+            check_results=[dg.AssetCheckResult(check_name=n, **own) for n, own in results.items()],
         )
 
     def _build(
         self, context: dg.AssetExecutionContext, ref: Ref, force: bool
     ) -> tuple[Built, bool]:
-        if self.only_records:
-            if not (built := self.planner().built(ref)):
-                raise NsmtError(f"{ref} was deleted a moment ago.")
-            return built, False
         watcher = RunWatcher(context)
 
         def report(message: str) -> None:
@@ -101,3 +89,9 @@ class Builder:
             return materialise(
                 self.graph, self.plan.folder, ref, context.run.run_id, report, watcher, force
             )
+
+
+def open_builder(study: str) -> Builder:
+    plan = load_study(study)
+    ownership.check(plan.folder, plan.path)
+    return Builder(plan, study_graph(plan))

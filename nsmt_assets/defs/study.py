@@ -2,11 +2,12 @@
 
 import importlib.util
 import sys
+import warnings
 from pathlib import Path
 
 import dagster as dg
 
-from nsmt_assets.defs.assets import dagster_assets
+from nsmt_assets.defs.assets import asset_definitions
 from nsmt_assets.defs.automation import automation
 from nsmt_assets.defs.jobs import build_study, refresh
 from nsmt_assets.defs.resources import store_at
@@ -24,15 +25,18 @@ def _pickles(context: dg.InitResourceContext) -> dg.IOManager:
 
 
 def study_definitions(plan: StudyPlan, report_url: str | None, own: Path | None) -> dg.Definitions:
+    # Dagster passes this parameter itself, when it resolves the sensor's jobs.
+    warnings.filterwarnings("ignore", "Parameter `owners` of initializer", dg.BetaWarning)
     known = Builder(plan, study_graph(plan))
     ours = dg.Definitions(
-        assets=dagster_assets(known.graph, report_url),
         jobs=[build_study, refresh],
-        resources={"store": store_at(plan.path), "io_manager": _pickles},
+        resources={"io_manager": _pickles},
         # A step costs seconds in a process of its own, and devices are guarded by locks anyway.
         executor=dg.in_process_executor,
     )
-    return dg.Definitions.merge(ours, automation(known), _own(own) if own else dg.Definitions())
+    assets = asset_definitions(known, store_at(plan.path), report_url)
+    users = _own(own) if own else dg.Definitions()
+    return dg.Definitions.merge(assets, ours, automation(known, assets.jobs or []), users)
 
 
 def _own(path: Path) -> dg.Definitions:

@@ -73,7 +73,9 @@ class RunWatcher(Watcher):
 
     def was_terminated(self) -> bool:
         instance, own = self._context.instance, self._context.run
-        ids = [own.run_id, *filter(None, [own.tags.get(PART_OF)])]
+        # A run that was executed again inherits the tag, but is part of nothing.
+        whole = None if own.parent_run_id else own.tags.get(PART_OF)
+        ids = [own.run_id, *filter(None, [whole])]
         ended = instance.get_run_records(dg.RunsFilter(run_ids=ids, statuses=_ENDED))
         if ended and own.run_id not in [record.dagster_run.run_id for record in ended]:
             # Or this run would end as a failure.

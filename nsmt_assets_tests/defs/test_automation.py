@@ -50,26 +50,40 @@ def test_a_backfill_is_left_to_do_its_own_steps(tiny):
         assert isinstance(dagster.tick(rest=False), dg.RunRequest)
 
 
-@pytest.mark.parametrize("noticed", ["at a restart", "after three minutes"])
-def test_a_refresh_killed_while_starting_is_launched_again_but_not_for_ever(
-    tiny, noticed, monkeypatch
-):
+def test_a_refresh_killed_while_starting_is_launched_again_but_not_for_ever(tiny):
     tiny.append("mine.tsv", ROW)
     with tiny.in_dagster() as dagster:
         request = dagster.tick()
         for _ in range(3):
             run = starting(dagster, request)
-            with monkeypatch.context() as patch:
-                if noticed == "at a restart":
-                    with instances.open_instance(load_study(str(tiny.file)), has_daemon=False):
-                        pass
-                else:
-                    patch.setattr("nsmt_assets.defs.liveness._SECONDS_TO_START", 0)
+            with instances.open_instance(load_study(str(tiny.file)), has_daemon=False):
                 request = dagster.tick(rest=False)
             assert dagster.instance.get_run_by_id(run.run_id).is_failure
         assert "3 refreshes have left this undone" in request
         (tiny.folder / "mine.tsv").touch()
         assert isinstance(dagster.tick(), dg.RunRequest)
+
+
+SETTINGS_OF_0_1_0 = """\
+telemetry: {enabled: false}
+nux: {enabled: false}
+compute_logs: {module: dagster._core.storage.noop_compute_log_manager, class: NoOpComputeLogManager}
+concurrency:
+  runs:
+    max_concurrent_runs: 4
+    tag_concurrency_limits: [{key: dagster/backfill, limit: 2}]
+"""
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_released_settings_gain_the_pool_and_run_monitoring_unless_edited(tiny, is_edited):
+    settings = SETTINGS_OF_0_1_0.replace("runs: 4", "runs: 9") if is_edited else SETTINGS_OF_0_1_0
+    (tiny.home / "dagster" / "dagster.yaml").write_text(settings)
+    with tiny.in_dagster(), instances.open_instance(load_study(str(tiny.file))) as instance:
+        limits = instance.get_concurrency_config()
+        assert limits.run_queue_config.max_concurrent_runs == (9 if is_edited else 4)
+        assert limits.pool_config.default_pool_limit == (None if is_edited else 2)
+        assert instance.run_monitoring_enabled != is_edited
 
 
 def test_a_new_output_file_is_scored_in_a_study_of_outside_systems_alone(tmp_path):

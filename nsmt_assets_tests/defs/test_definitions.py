@@ -7,6 +7,7 @@ import pytest
 
 from nsmt_assets.corpus import split
 from nsmt_assets.definitions import defs
+from nsmt_assets.defs import metadata
 from nsmt_assets.defs.keys import partition_key
 from nsmt_assets.pipeline.assets.graph import study_graph
 from nsmt_assets.pipeline.study.load import load_study
@@ -53,11 +54,11 @@ def instance_of(workspace):
 
 def test_assets_show_counts_schemas_previews_and_curves(built):
     with instance_of(built) as instance:
-        corpus, model = (
+        corpus, model, scores = (
             instance.get_latest_materialization_event(
                 dg.AssetKey.from_user_string(key)
             ).asset_materialization.metadata
-            for key in ("raw_corpus", "baseline/checkpoint")
+            for key in ("raw_corpus", "baseline/checkpoint", "baseline/metrics")
         )
     assert corpus["dagster/row_count"].value == 700
     assert [column.name for column in corpus["dagster/column_schema"].schema.columns][:3] == [
@@ -67,6 +68,35 @@ def test_assets_show_counts_schemas_previews_and_curves(built):
     ]
     assert corpus["pairs preview"].records[0].data["line"] == 1
     assert "data:image/png;base64," in model["learning_curve"].value
+    assert next(iter(scores)) == "scores"
+    assert "dagster/column_schema" not in scores
+    shown = {tuple(row.data.values()) for row in scores["scores"].records}
+    stored = built.sql(
+        "SELECT printf('%.1f [%.1f, %.1f]', value, ci_low, ci_high) FROM scores "
+        "WHERE experiment = 'baseline' AND test_set = 'general' AND metric = 'bleu'"
+    )
+    assert len(shown & {("bleu", "general", score) for (score,) in stored}) == 1
+
+
+def test_the_longest_curve_is_short_enough_for_the_ui_to_draw():
+    updates = range(1000, 900_000, 1000)
+    losses = [10 + 1000 / update for update in updates]
+    curve = pl.DataFrame({"updates": updates, "train_loss": losses, "valid_loss": losses[::-1]})
+    assert len(metadata._curve(curve).value) < 1000
+
+
+def test_each_run_is_of_a_job_that_the_ui_has_and_is_named_for_its_work(built, monkeypatch):
+    monkeypatch.setenv("NSMT_STUDY", str(built.file))
+    definitions = defs()
+    with instance_of(built) as instance:
+        runs = instance.get_runs()
+    assert {"prepare_data", "train_baseline", "evaluate_outside_systems"} <= {
+        run.job_name for run in runs
+    }
+    for run in runs:
+        job = definitions.resolve_job_def(run.job_name)
+        assert run.asset_selection <= job.asset_layer.executable_asset_keys
+    assert definitions.resolve_assets_def(["baseline", "checkpoint"]).op.pool == "training"
 
 
 def test_a_leak_fails_its_check_and_nothing_trains(copy, monkeypatch):

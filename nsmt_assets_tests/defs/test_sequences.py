@@ -68,7 +68,9 @@ class User:
         if self.request:
             self.dagster.launch("refresh", tags=self.request.tags, raise_on_error=False)
         assert self.study.states()["results_database",] == "fresh"
-        assert self.dagster.tick(rest=False) == "Nothing has changed."
+        answer = self.dagster.tick(rest=False)
+        assert (answer == "Nothing has changed.") == (not self.study.not_fresh()), answer
+        assert answer == "Nothing has changed." or " failed: " in answer or " is stale: " in answer
 
     def kill(self):
         forced = ("--force", "--asset", "raw_corpus", "--asset", "clean_corpus", "--asset", "sites")

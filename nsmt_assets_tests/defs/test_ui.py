@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from nsmt_assets_tests.studies import wait_for
-from nsmt_assets_tests.watching import MODEL, SCORES, TINY, TinyWorkspace, assert_agreement
+from nsmt_assets_tests.watching import MODEL, PAIR, SCORES, TINY, TinyWorkspace, assert_agreement
 
 PATIENCE = 600
 CHECKS = "/assets/baseline/checkpoint?view=checks"
@@ -94,6 +94,56 @@ def test_the_report_opens_from_its_asset_s_page(ui, page):
     answer = page.goto(link.get_attribute("href"))
     assert answer.body() == (ui.study.home / "report.html").read_bytes()
     assert page.request.get(answer.url.replace("report.html", "results.duckdb")).status == 404
+
+
+def test_a_checkpoint_opens_with_its_curve_and_names_its_sensor(ui, page):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    visit(ui, page, "/assets/baseline/checkpoint")
+    page.get_by_text("data_changed").wait_for()
+    curve = page.get_by_alt_text("learning curve")
+    assert curve.bounding_box()["y"] < 700
+    assert curve.evaluate("image => image.decode().then(() => image.naturalWidth)")
+
+
+def test_the_first_page_says_stale_after_an_edit_and_not_after_its_undo(ui, page):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    with page.expect_response("**/nsmt/banner", timeout=0):
+        visit(ui, page, "/")
+    page.get_by_text("train_baseline").wait_for()
+    word = page.get_by_text(re.compile("stale", re.IGNORECASE))
+    assert not word.count()
+    with ui.study.changed("it.tsv", PAIR):
+        word.first.wait_for()
+        said = page.get_by_role("status").filter(has=word).inner_text()
+        assert "it.tsv changed" in said
+        assert "baseline/checkpoint [it, lstm]" in said
+        page.get_by_role("link", name="Rebuild").click()
+        page.get_by_role("button", name="Launch Run").wait_for()
+        visit(ui, page, "/")
+        word.first.wait_for()
+    word.first.wait_for(state="hidden")
+    page.get_by_text("train_baseline").wait_for()
+    assert not word.count()
+    page.goto("about:blank")
+    wait_for(lambda: not ui.dagster.not_green(), PATIENCE)
+
+
+def test_a_failed_run_of_the_command_line_is_executed_again_from_its_page(ui, page):
+    with ui.study.changed("it.tsv", "Ha\ttoo\tmany\tcolumns\n"):
+        assert ui.study.nsmt("run", "--asset", "raw_corpus").exit_code == 1
+        failed = next(r for r in ui.dagster.runs() if r.is_failure and r.tags.get("user"))
+        visit(ui, page, f"/runs/{failed.run_id}")
+        page.get_by_text("raw_corpus [it] failed:").first.wait_for()
+    page.get_by_role("button", name="Re-execute all").click()
+
+    def again():
+        return [r for r in ui.dagster.runs() if r.parent_run_id == failed.run_id and r.is_finished]
+
+    page.wait_for_url(lambda url: failed.run_id not in url)
+    page.goto("about:blank")
+    (run,) = wait_for(again, PATIENCE)
+    assert (run.is_success, run.asset_selection) == (True, failed.asset_selection)
+    wait_for(lambda: not ui.dagster.not_green(), PATIENCE)
 
 
 def test_a_partition_goes_from_stale_to_fresh_to_stale(ui, page):

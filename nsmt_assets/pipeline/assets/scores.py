@@ -56,6 +56,7 @@ def system_asset(
         architectures,
         version,
         experiment=name,
+        is_outside=name in plan.study.systems,
         evaluates=True,
         keeps_history=keeps_history,
         sends_requests=sends_requests,

@@ -190,6 +190,7 @@ def outside_translations(plan: StudyPlan, name: str) -> Asset:
         recipe,
         languages,
         experiment=name,
+        is_outside=True,
         launches=any(plan.outside_backend(name, code).uses_device for code in languages),
         evaluates=True,
         sends_requests=bool(system.api),

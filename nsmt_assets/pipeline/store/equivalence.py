@@ -16,8 +16,6 @@ from typing import NamedTuple
 from nsmt_assets.pipeline.store.graph import Recipe
 from nsmt_assets.pipeline.store.manifest import Fingerprint, Manifest, Record
 
-_MOST_RECORDS = 32
-
 
 class Difference(NamedTuple):
     """One entry in which a fingerprint differs from that of a build."""
@@ -43,11 +41,8 @@ def differences(
     return found
 
 
-def link(manifest: Manifest, previous: Manifest, recipe: Recipe, excuses: bool) -> None:
+def link(manifest: Manifest, recipe: Recipe, excuses: bool) -> None:
     """Work out what a finished build stands for. Without `excuses`, only equal content counts."""
-    # More than the last build is remembered, so that an edit can be undone after a run.
-    records = [previous.record, *previous.earlier]
-    manifest.earlier = [r for at, r in enumerate(records) if r not in records[:at]][:_MOST_RECORDS]
     now = manifest.record
     compared = [
         (record, differences(recipe, record, now["fingerprint"], now["basis"]))

@@ -43,6 +43,8 @@ class Asset:
     """Raise it when a change of code changes the result."""
     checks: Mapping[str, str] = field(default_factory=dict)
     experiment: str | None = None
+    is_outside: bool = False
+    """Whether `experiment` names an outside system."""
     trains: bool = False
     prepares: bool = False
     """Whether a training depends on it, so that it must tell excused changes from others."""

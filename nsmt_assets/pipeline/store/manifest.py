@@ -15,6 +15,7 @@ FORMAT = 2
 MANIFEST = "manifest.json"
 MEMO = "memo."
 """How the name of a file begins that is kept for the next build, and is no part of a version."""
+_MOST_RECORDS = 32
 Fingerprint = dict[str, Any]
 
 
@@ -81,6 +82,15 @@ class Manifest:
     def version_stood_for(self, prefix: str = "") -> str:
         """The version from before any excused changes."""
         return _version(self.record["stands_for"], prefix)
+
+    def remember(self, previous: "Manifest") -> None:
+        """Keep more than the last build, so that an edit can be undone after a run."""
+        records = [previous.record, *previous.earlier]
+        self.earlier = [r for at, r in enumerate(records) if r not in records[:at]][:_MOST_RECORDS]
+
+    def build_with(self, version: str | None, prefix: str = "") -> Record | None:
+        """The latest of the earlier builds that had this version."""
+        return next((r for r in self.earlier if _version(r["files"], prefix) == version), None)
 
     def save(self, path: Path) -> None:
         write_json(path, {"format": FORMAT, **asdict(self)})

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from nsmt_assets.errors import NsmtError, unknown
-from nsmt_assets.pipeline.store.graph import Graph
+from nsmt_assets.pipeline.store.graph import Asset, Graph
 from nsmt_assets.pipeline.store.locks import is_held
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
@@ -83,18 +84,22 @@ def automatic(
     busy: Collection[Ref] = (),
     asked: Collection[Ref] = (),
     send_requests: bool = False,
+    retry: bool = False,
 ) -> list[Ref]:
     """What automation may build: all that was tried or `asked` for, and evaluations that can be.
 
-    It leaves alone what failed or was terminated on the same inputs, what another run is building
-    or is `busy` with, and both training and requests to endpoints unless the study opts in.
+    It leaves alone what another run is building or is `busy` with, and both training and requests
+    to endpoints unless the study opts in. Without `retry`, it also leaves alone what failed or was
+    terminated on the same inputs.
     """
     graph, allowed = planner.graph, set[Ref]()
     blocked: set[Ref] = set()
     for ref in graph.recipes:
         asset, parents = graph.asset(ref), graph.parents(ref)
         has_ended = planner.status(ref).state == "failed" or planner.was_terminated(ref)
-        retried = has_ended and any(planner.changes(s) for s in graph.needs(ref) if s in allowed)
+        retried = has_ended and (
+            retry or any(planner.changes(step) for step in graph.needs(ref) if step in allowed)
+        )
         is_wanted = planner.was_tried(ref) or ref in asked
         if (has_ended and not retried) or ref in busy or is_held(planner.place(ref) / "lock"):
             blocked.add(ref)
@@ -113,12 +118,34 @@ def automatic(
     return planner.pending(allowed)
 
 
+class Stage(NamedTuple):
+    """Assets that one run can build together. They have the same partitions."""
+
+    work: Literal["data", "census", "outside systems", "models", "gate", "summaries"]
+    experiment: str | None
+    languages: tuple[str, ...]
+    architectures: tuple[str, ...]
+
+
+def stage_of(asset: Asset) -> Stage:
+    partitions = asset.languages, asset.architectures
+    if asset.architectures:
+        return Stage("models", asset.experiment, *partitions)
+    if asset.summarises:
+        return Stage("summaries", None, *partitions)
+    if asset.is_outside:
+        return Stage("outside systems", None, *partitions)
+    if asset.group == "results" and not asset.experiment:
+        return Stage("gate", None, *partitions)
+    return Stage("census" if asset.can_wait else "data", None, *partitions)
+
+
 def next_group(
     graph: Graph, pending: list[Ref], running: Collection[Ref] = (), free: int | None = None
 ) -> list[Ref]:
     """The first partition that can start, with all that one Dagster run can build along with it.
 
-    A run has one partition of one partitions definition. With `free`, the number of devices or
+    A run has one partition of one stage. With `free`, the number of devices or
     jobs left, what launches goes first and in a group of its own.
     """
 
@@ -126,17 +153,8 @@ def next_group(
         return free is not None and graph.asset(ref).launches
 
     def slot(ref: Ref) -> tuple[object, ...]:
-        asset = graph.asset(ref)
-        return (
-            ref.language,
-            ref.architecture,
-            asset.languages,
-            asset.architectures,
-            asset.experiment if ref.architecture else None,
-            asset.summarises,
-            asset.can_wait,
-            launches(ref) and ref.asset.rpartition("/")[0],
-        )
+        model = launches(ref) and ref.asset.rpartition("/")[0]
+        return ref.language, ref.architecture, stage_of(graph.asset(ref)), model
 
     waiting, group = {*pending, *running}, list[Ref]()
     for ref in sorted(pending, key=lambda ref: (not launches(ref), graph.asset(ref).can_wait)):

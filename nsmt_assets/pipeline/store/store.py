@@ -132,10 +132,13 @@ def _build(job: Job, planner: Planner, force: bool) -> None:
             digests[name] = "changed while it was read"
     # Read anew, since a build whose files are damaged still says what it stood for.
     previous = Manifest.load(planner.place(job.ref) / MANIFEST)
-    if previous and planner.graph.asset(job.ref).prepares:
+    asset = planner.graph.asset(job.ref)
+    if previous and not asset.summarises:
+        manifest.remember(previous)
+    if previous and asset.prepares:
         # Whoever forces a kept setting to be renewed wants the models to follow it.
         renews = force and bool(planner.outdated(job.ref))
-        equivalence.link(manifest, previous, recipe, excuses=not renews)
+        equivalence.link(manifest, recipe, excuses=not renews)
     manifest.seconds, manifest.libraries = time.monotonic() - started, _library_versions()
     seal(manifest, job.folder, planner.root)
     manifest.save(job.folder / MANIFEST)
