@@ -5,7 +5,9 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from copy import copy
+from itertools import chain, islice, tee
+from typing import NamedTuple
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text import textfile
@@ -14,99 +16,98 @@ from nsmt_assets.text.unpacking import Source
 
 MAX_LINES_IN_A_CELL = 1000
 
-_INSIDE = r'(?:[^"]|"")*+'
-_QUOTED, _OPENING, _MIDDLE, _CLOSING = (
-    re.compile(pattern) for pattern in (f'"{_INSIDE}"', f'"{_INSIDE}', _INSIDE, f'{_INSIDE}"')
-)
 _LETTER = re.compile(r"[^\W\d]")
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 1000, 120_000
 
 
-def text_rows(source: Source, encoding: str | None) -> Iterator[NumberedCells]:
-    def lines() -> Iterator[str]:
-        return textfile.lines_of(source, encoding)
+class _TabRow(NamedTuple):
+    """Most corpora are not quoted, and their sentences open and close quotations freely."""
 
-    first = list(islice(lines(), _SAMPLE_LINES))
+    line: int
+    plain: list[str]
+    """Its cells, if quote marks are part of the text."""
+    unquoted: list[str] | None = None
+    """Its cells, if it has quote marks and they can be a spreadsheet's."""
+
+
+def text_rows(source: Source, encoding: str | None) -> Iterator[NumberedCells]:
+    first = list(islice(textfile.lines_of(source, encoding), _SAMPLE_LINES))
     widths = Counter(s.count("\t") + 1 for s in first if "\t" in s and not s.count('"') % 2)
     width = max(widths, key=widths.__getitem__, default=2)
-    top = islice(_records(source.name, lines(), width), _SAMPLE_LINES)
-    filled = [cells for _, cells in top if any(map(str.strip, cells))]
+
+    def rows() -> Iterator[_TabRow]:
+        return _tab_rows(source.name, textfile.lines_of(source, encoding), width)
+
+    filled = [row.plain for row in islice(rows(), _SAMPLE_LINES) if any(map(str.strip, row.plain))]
     if 2 * sum(len(cells) > 1 for cells in filled) < len(filled):
-        return _csv_rows(source.name, lines(), _delimiter(source.name, "\n".join(first)))
-    if not any(b'"' in chunk for chunk in source.chunks()):
-        return ((number, line.split("\t")) for number, line in enumerate(lines(), start=1))
-    is_quoted = _is_spreadsheet_quoted(cells for _, cells in _records(source.name, lines(), width))
-    return (
-        (number, [_unquoted(c) if is_quoted or "\n" in c or "\t" in c else c for c in cells])
-        for number, cells in _records(source.name, lines(), width)
-    )
+        delimiter = _delimiter(source.name, "\n".join(first))
+        return _csv_rows(source.name, textfile.lines_of(source, encoding), delimiter)
+    has_quotes = any(b'"' in line for line in source.stream())
+    is_quoted = has_quotes and _is_spreadsheet_quoted(rows())
+    return ((row.line, (is_quoted and row.unquoted) or row.plain) for row in rows())
 
 
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if cell.startswith('"') else cell
-
-
-def _records(name: object, lines: Iterable[str], width: int) -> Iterator[NumberedCells]:
-    """Tab-separated rows, with their quote marks.
-
-    Most corpora are not quoted, and their sentences open and close quotations freely. So quote
-    marks hold a line break or a tab in a cell only if the row then fits the table.
-    """
-    rest, ahead, number = iter(lines), deque[str](), 1
-
-    def following() -> Iterator[str]:
-        yield from list(ahead)
-        for line in rest:
-            ahead.append(line)
-            yield line
-
-    while (line := ahead.popleft() if ahead else next(rest, None)) is not None:
-        cells, taken = line.split("\t"), 0
-        if '"' in line and len(cells) > width:
-            joined = re.findall(rf'(?:^|\t)("{_INSIDE}"(?![^\t])|[^\t]*)', line)
-            cells = joined if len(joined) == width and not line.startswith("\t") else cells
-        if '"' in line and _OPENING.fullmatch(cells[-1]):
-            cells, taken = _run_on(cells, following(), width)
-            if taken == MAX_LINES_IN_A_CELL:
-                raise NsmtError(
-                    f"{name}, line {number:,}: a quoted cell runs on for over {taken:,} lines. "
-                    "Close its quote mark."
-                )
-            for _ in range(taken):
-                ahead.popleft()
-        yield number, cells
-        number += 1 + taken
-
-
-def _run_on(cells: list[str], following: Iterator[str], width: int) -> tuple[list[str], int]:
-    """The row whose last cell goes on in the next lines, if it does, and how many those are."""
-    joined = list(cells)
-    for taken, line in enumerate(following, start=1):
-        if taken == MAX_LINES_IN_A_CELL:
-            return joined, taken
-        start, *others = line.split("\t")
-        joined[-1:] = [f"{joined[-1]}\n{start}", *others]
-        if not others and _MIDDLE.fullmatch(start):
+def _tab_rows(name: object, lines: Iterable[str], width: int) -> Iterator[_TabRow]:
+    """Quote marks hold a line break or a tab in a cell only if the row then fits the table."""
+    (numbered,) = tee(enumerate(lines, start=1), 1)
+    for number, line in numbered:
+        plain = line.split("\t")
+        if '"' not in line:
+            yield _TabRow(number, plain)
             continue
-        if len(joined) > width or not _CLOSING.fullmatch(start):
-            break
-        if not (others and _OPENING.fullmatch(others[-1])):
-            return joined, taken
-    return cells, 0
+        reader = csv.reader(_as_far_as_a_row_may_go(name, number, line, copy(numbered)), _Tabs)
+        try:
+            cells = next(reader)
+        except csv.Error:
+            yield _TabRow(number, plain)
+            continue
+        if reader.line_num > 1:
+            fits = len(cells) <= width and not any("\t" in c and "\n" in c for c in cells)
+        else:
+            fits = len(plain) > len(cells) == width and not line.startswith("\t")
+        if fits:
+            deque(islice(numbered, reader.line_num - 1), maxlen=0)
+            yield _TabRow(number, cells, cells)
+        else:
+            is_alike = reader.line_num == 1 and len(cells) == len(plain)
+            yield _TabRow(number, plain, cells if is_alike else None)
 
 
-def _is_spreadsheet_quoted(rows: Iterable[list[str]]) -> bool:
+class _Tabs(csv.excel_tab):
+    strict = True
+
+
+def _as_far_as_a_row_may_go(
+    name: object, number: int, first: str, following: Iterator[tuple[int, str]]
+) -> Iterator[str]:
+    for count, line in enumerate(chain([first], (line for _, line in following))):
+        if count == MAX_LINES_IN_A_CELL:
+            raise NsmtError(
+                f"{name}, line {number:,}: a quoted cell runs on for over {count:,} lines. "
+                "Close its quote mark."
+            )
+        if count and "\t" in line and '"' not in line.partition("\t")[0]:
+            return
+        yield line.replace("\r", " ") + "\n"
+
+
+def _is_spreadsheet_quoted(rows: Iterable[_TabRow]) -> bool:
     """Whether every quote mark belongs to a quoted cell, and the quoting had a reason."""
     doubles, quotes_all, quotes_commas = False, True, True
-    for cell in chain.from_iterable(rows):
-        if '"' not in cell:
-            quotes_all = quotes_all and not _LETTER.search(cell)
-            quotes_commas = quotes_commas and "," not in cell
-        elif _QUOTED.fullmatch(cell):
-            doubles = doubles or '""' in cell[1:-1]
-            quotes_commas = quotes_commas and any(mark in cell for mark in ",\n\t")
-        else:
-            return False
+    for row in rows:
+        if row.unquoted is row.plain:
+            # Only a spreadsheet's quoting could hold this row together.
+            doubles = doubles or any('"' in cell for cell in row.plain)
+            continue
+        for written, cell in zip(row.plain, row.unquoted or row.plain, strict=True):
+            if '"' not in written:
+                quotes_all = quotes_all and not _LETTER.search(cell)
+                quotes_commas = quotes_commas and "," not in cell
+            elif row.unquoted and written.startswith('"'):
+                doubles = doubles or '"' in cell
+                quotes_commas = quotes_commas and "," in cell
+            else:
+                return False
     return quotes_all or quotes_commas or doubles
 
 

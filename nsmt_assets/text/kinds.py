@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import PurePath
 
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.text import textfile, tmx, wmt_markup, workbooks
+from nsmt_assets.text import textfile, wmt_markup, workbooks
 from nsmt_assets.text.unpacking import Source
 
 
@@ -84,9 +84,8 @@ def _binary_kind(source: Source) -> Kind | None:
                 raise _not_read(source, _UNREAD_ARCHIVES[member])
     for mark in filter(start.startswith, _UNREAD_BINARIES):
         raise _not_read(source, _UNREAD_BINARIES[mark])
-    if start.startswith(b"PAR1") and b"\0" in source.head():
-        return Kind.PARQUET
-    return Kind.TMX if tmx.is_tmx(source) else None
+    is_parquet = start.startswith(b"PAR1") and b"\0" in start + source.file.read(2**20)
+    return Kind.PARQUET if is_parquet else None
 
 
 def _is_json(line: str) -> bool:
@@ -111,8 +110,9 @@ def kind_of(source: Source, encoding: str | None) -> Kind:
     """A format that is known but not read, such as XLIFF, is refused by its name."""
     if kind := _binary_kind(source):
         return kind
-    start = next(textfile.decoded(source.chunks(), source.name, encoding), "")
-    opening = re.sub(r"\r+\n?", "\n", start).lstrip("\ufeff").lstrip()
+    opening = re.sub(r"\r+\n?", "\n", textfile.start_of(source, encoding)).lstrip("\ufeff").lstrip()
+    if opening.startswith("<") and "<tmx" in opening[:100_000]:
+        return Kind.TMX
     if wmt_markup.is_markup(opening):
         return Kind.WMT
     opening = FENCE.sub("", opening).lstrip()

@@ -87,8 +87,7 @@ def _json_list(source: Source, encoding: str | None) -> _Records:
         raise NsmtError(
             f"{source.name} is a JSON list of over {MAX_JSON_BYTES:,} bytes. Save it as JSON lines."
         )
-    text = "".join(textfile.decoded(source.chunks(), source.name, encoding))
-    text = FENCE.sub("", text.replace("\r\n", "\n"))
+    text = FENCE.sub("", textfile.text_of(source, encoding))
     if not isinstance(found := _parsed(text, source.name, 1), list):
         raise NsmtError(f"{source.name} is JSON, but no list of records. Save it as JSON lines.")
     return enumerate(found, start=1)

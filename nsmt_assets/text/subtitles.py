@@ -18,7 +18,7 @@ def cues(source: Source, kind: Kind, encoding: str | None) -> list[str]:
     """Each on one line, in the file's order, without its times and its formatting."""
     if source.unpacked_size() > MAX_BYTES:
         raise NsmtError(f"{source.name} has over {MAX_BYTES:,} bytes of subtitles. Use a part.")
-    text = FENCE.sub("", "".join(textfile.blocks(source.chunks(), source.name, encoding))).lstrip()
+    text = FENCE.sub("", textfile.text_of(source, encoding)).lstrip()
     read = {Kind.SRT: _subrip, Kind.WEBVTT: _webvtt, Kind.SUBSTATION: _substation}[kind]
     found = [" ".join(cue.split()) for cue in read(text, source.name)]
     for number, cue in enumerate(found, start=1):

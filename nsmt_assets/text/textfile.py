@@ -1,87 +1,84 @@
 """A user's file as text: the one place that decodes and splits lines."""
 
 import codecs
+import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
+
+import webencodings
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.text import unpacking
 
 MAX_LINE_BYTES = 100_000
-
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-]
+_MOST_OF_A_LINE = MAX_LINE_BYTES + len("\ufeff\r\r\n")
+_BYTES_OF_A_START = 2**20
 
 
 def read_bytes(path: Path) -> bytes:
     with unpacking.opened(path) as source:
-        return b"".join(source.chunks())
+        return source.stream().read()
 
 
-def decoded(chunks: Iterator[bytes], name: object, encoding: str | None) -> Iterator[str]:
-    """A legacy encoding is named, never guessed."""
-    chunk = next(chunks, b"")
-    codec = next((c for mark, c in _MARKS if chunk.startswith(mark)), encoding or "utf-8")
+def _start(data: BinaryIO, encoding: str | None) -> tuple[str, str]:
+    """The text's start and its codec: its byte order mark's, or the named one, or else UTF-8."""
+    name = encoding or "utf-8"
     try:
-        b"a".decode(codec, "ignore")
+        b"a".decode(name, "ignore")
     except LookupError:
-        raise NsmtError(f"Unknown encoding '{codec}'. Name one such as cp1252.") from None
-    decoder, line = codecs.getincrementaldecoder(codec)(), 1
-    while chunk:
-        following = next(chunks, b"")
-        try:
-            text = decoder.decode(chunk, final=not following)
-        except UnicodeError as error:
-            line += getattr(error, "object", b"").count(b"\n", 0, getattr(error, "start", 0))
-            raise NsmtError(
-                f"{name}, line {line:,}: not {codec} text. Save the file as UTF-8, or name its "
-                "encoding (`encoding: cp1252` in a study, --encoding on the command line)."
-            ) from None
-        if "\0" in text:
-            line += text.count("\n", 0, text.index("\0"))
-            raise NsmtError(
-                f"{name}, line {line:,}: holds a NUL byte, so it is binary, a tar archive, or "
-                "UTF-16 without a byte order mark. Save it as UTF-8 text."
-            )
-        line, chunk = line + text.count("\n"), following
-        yield text
+        raise NsmtError(f"Unknown encoding '{name}'. Name one such as cp1252.") from None
+    named = webencodings.Encoding(name, codecs.lookup(name))
+    text, found = webencodings.decode(data.read(_BYTES_OF_A_START), named)
+    data.seek(0)
+    return text, found.name
 
 
-def blocks(chunks: Iterator[bytes], name: object, encoding: str | None) -> Iterator[str]:
-    """Whole lines, with "\\n" as their only end."""
-    pieces, rest, lines = decoded(chunks, name, encoding), "", 0
-    piece = next(pieces, None)
+def start_of(source: unpacking.Source, encoding: str | None) -> str:
+    """Enough of the text to tell its kind. What cannot be decoded is refused only when read."""
+    return _start(source.stream(), encoding)[0]
+
+
+def pieces(data: BinaryIO, name: object, encoding: str | None) -> Iterator[str]:
+    """Yield each line with "\\n" as its end. One that is past the limit comes in several pieces."""
+    start, codec = _start(data, encoding)
     # Old Macs end lines with a carriage return. In any other file it is part of a line.
-    only_returns = bool(piece and "\r" in piece and "\n" not in piece.rstrip("\r\n"))
-    while piece is not None:
-        text, piece = rest + piece, next(pieces, None)
-        cut = len(text) if piece is None else text.rfind("\r" if only_returns else "\n") + 1
-        block, rest = text[:cut], text[cut:]
-        if len(rest) > MAX_LINE_BYTES:
-            raise line_too_long(name, lines + block.count("\n") + 1)
-        block = block.replace("\r\r\n", "\n").replace("\r\n", "\n")
-        block = block.replace("\r", "\n") if only_returns else block
-        # Files joined with `cat` keep a byte order mark where each begins.
-        block = (block.removeprefix("\ufeff") if lines else block).replace("\n\ufeff", "\n")
-        lines += block.count("\n")
-        yield block
+    only_returns = "\r" in start and "\n" not in start.rstrip("\r\n")
+    text, number = io.TextIOWrapper(data, codec, newline=None if only_returns else "\n"), 1
+    try:
+        while piece := text.readline(_MOST_OF_A_LINE):
+            if "\0" in piece:
+                raise NsmtError(
+                    f"{name}, line {number:,}: holds a NUL byte, so it is binary, a tar archive, "
+                    "UTF-32, or UTF-16 without a byte order mark. Save it as UTF-8 text."
+                )
+            if piece[-1] == "\n":
+                piece, number = piece.rstrip("\r\n") + "\n", number + 1
+            # Files that were joined with `cat` have a byte order mark where each began.
+            if piece := piece.removeprefix("\ufeff"):
+                yield piece
+    except UnicodeError as error:
+        number += getattr(error, "object", b"").count(b"\n", 0, getattr(error, "start", 0))
+        raise NsmtError(
+            f"{name}, line {number:,}: not {codec} text. Save the file as UTF-8, or name its "
+            "encoding (`encoding: cp1252` in a study, --encoding on the command line)."
+        ) from None
 
 
 def decode(data: bytes, name: object, encoding: str | None = None) -> str:
-    return "".join(blocks(iter([data]), name, encoding))
+    return "".join(pieces(io.BytesIO(data), name, encoding))
+
+
+def text_of(source: unpacking.Source, encoding: str | None = None) -> str:
+    """The whole text, however long its lines are."""
+    return "".join(pieces(source.stream(), source.name, encoding))
 
 
 def lines_of(source: unpacking.Source, encoding: str | None) -> Iterator[str]:
-    first = 1
-    for block in blocks(source.chunks(), source.name, encoding):
-        yield from (lines := split_lines(block, source.name, first))
-        first += len(lines)
+    for number, piece in enumerate(pieces(source.stream(), source.name, encoding), start=1):
+        if is_too_long(line := piece.removesuffix("\n")):
+            raise line_too_long(source.name, number)
+        yield line
 
 
 def each_line(path: Path, encoding: str | None = None) -> Iterator[str]:
@@ -93,12 +90,11 @@ def is_too_long(line: str) -> bool:
     return len(line) > MAX_LINE_BYTES // 4 and len(line.encode()) > MAX_LINE_BYTES
 
 
-def split_lines(text: str, name: object, first: int = 1) -> list[str]:
+def split_lines(text: str, name: object) -> list[str]:
     lines = text.removesuffix("\n").split("\n") if text else []
-    if max(map(len, lines), default=0) > MAX_LINE_BYTES // 4:
-        for number, line in enumerate(lines, start=first):
-            if is_too_long(line):
-                raise line_too_long(name, number)
+    for number, line in enumerate(lines, start=1):
+        if is_too_long(line):
+            raise line_too_long(name, number)
     return lines
 
 

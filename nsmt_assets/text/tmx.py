@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, dropwhile
 from xml.etree.ElementTree import ParseError
 
 from defusedxml import DefusedXmlException
@@ -20,15 +20,11 @@ _CODES = {"bpt", "ept", "it", "ph", "ut", "x"}
 """Their content is the document's formatting, not words. That of any other element is words."""
 _STAND_ALONE = {"ph", "ut", "x"}
 """They stand for a line break, a picture or a field, and so part the words on either side."""
+_OLDER_ENCODING = re.compile(r"""\s*<\?xml[^>]*encoding=["'](?!(?i:utf))([\w-]+)""")
 _GAP = "\0"
 _GAP_BETWEEN_WORDS = re.compile(
     rf"(?<=[\w.,;:!?…)\]”»])(?<!{scripts.LETTER}){_GAP}+(?!{scripts.LETTER})(?=[\w(\[“«¿¡])"
 )
-
-
-def is_tmx(source: Source) -> bool:
-    head = source.head().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    return head.startswith(b"<") and b"<tmx" in head[:100_000]
 
 
 class _Units:
@@ -86,17 +82,14 @@ class _Units:
 
 def rows(source: Source, encoding: str | None) -> Iterator[NumberedCells]:
     """A header of language tags, then one row for each translation unit, numbered from 1."""
-    found, chunks = _Units(source.name), source.chunks()
-    parser = DefusedXMLParser(target=found)
-    start = next(chunks).lstrip()
-    declared = re.match(rb"""<\?xml[^>]*encoding=["']([\w-]+)""", start)
-    if declared and not re.match(b"(?i)utf", declared[1]):
-        encoding = declared[1].decode()
-    elif start.startswith(b"<\0"):
-        encoding = "utf-16-le"
+    parser = DefusedXMLParser(target=(found := _Units(source.name)))
+    if declared := _OLDER_ENCODING.match(textfile.start_of(source, None)):
+        encoding = declared[1]
     try:
-        for text in textfile.decoded(chain([start], chunks), source.name, encoding):
-            parser.feed(text)
+        # XML's declaration must come first, but editors leave blank lines above it.
+        pieces = dropwhile(str.isspace, textfile.pieces(source.stream(), source.name, encoding))
+        for piece in chain([next(pieces).lstrip()], pieces):
+            parser.feed(piece)
         parser.close()
     except (ParseError, DefusedXmlException) as error:
         raise NsmtError(

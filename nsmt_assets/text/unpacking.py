@@ -1,10 +1,13 @@
 """A user's file as bytes: unpacked, and refused at once if it is absurdly large."""
 
+import io
 import os
 import tempfile
 import zipfile
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import IO, BinaryIO
 
@@ -33,30 +36,42 @@ def check_size(name: object, size: int, packed: int | None = None) -> None:
 
 
 class Source:
-    """An open file, whose bytes can be read from the start again and again."""
+    """An open file, whose content can be read from the start again and again."""
 
-    def __init__(self, file: BinaryIO, name: object) -> None:
-        self.file, self.name = file, name
+    def __init__(self, file: BinaryIO, name: object, stack: ExitStack) -> None:
+        self.file, self.name, self._stack = file, name, stack
         self.size = file.seek(0, os.SEEK_END)
-        self._unpacked_size: int | None = None
 
-    def head(self) -> bytes:
-        return next(self._unpacked(), b"")
-
-    def chunks(self) -> Iterator[bytes]:
-        """The limits are checked first, so that a refusal needs neither time nor memory."""
-        self.unpacked_size()
-        return self._unpacked()
+    def stream(self) -> BinaryIO:
+        """The unpacked bytes. An earlier stream is not to be read further."""
+        return _from_the_start(self._content)
 
     def unpacked_size(self) -> int:
-        if self._unpacked_size is None:
-            self._unpacked_size = self._checked_size()
-        return self._unpacked_size
+        return os.fstat(self._content.fileno()).st_size
 
-    def _checked_size(self) -> int:
+    @cached_property
+    def _content(self) -> IO[bytes]:
+        """The file itself, or its one unpacked copy. The limits are checked on the way."""
         check_size(self.name, self.size)
+        try:
+            with ExitStack() as stack:
+                file = _from_the_start(self.file)
+                if (unpacked := self._unpacking(file, stack)) is file:
+                    deque(self._within_limits(file), maxlen=0)
+                    return self.file
+                copy = self._stack.enter_context(tempfile.TemporaryFile())
+                copy.writelines(self._within_limits(unpacked))
+                copy.flush()
+                return copy
+        except (NsmtError, MemoryError):
+            raise
+        except Exception as error:  # Each decompressor has errors of its own.
+            cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+            raise NsmtError(f"{self.name} cannot be read: {cause}.") from None
+
+    def _within_limits(self, unpacked: IO[bytes]) -> Iterator[bytes]:
         size = lines = blank = 0
-        for chunk in self._unpacked():
+        while chunk := unpacked.read(_CHUNK):
             check_size(self.name, size := size + len(chunk), self.size)
             if (lines := lines + _line_ends(chunk)) > MAX_LINES:
                 raise NsmtError(f"{self.name} has over {MAX_LINES:,} lines. Use a part of it.")
@@ -68,35 +83,28 @@ class Source:
                 )
             if text:
                 blank = _line_ends(text[len(text.rstrip()) :]) - 1
-        return size
+            yield chunk
 
-    def _unpacked(self) -> Iterator[bytes]:
-        try:
-            with ExitStack() as stack:
-                stream = self._stream(stack)
-                while chunk := stream.read(_CHUNK):
-                    yield chunk
-        except (NsmtError, MemoryError):
-            raise
-        except Exception as error:  # Each decompressor has errors of its own.
-            cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-            raise NsmtError(f"{self.name} cannot be read: {cause}.") from None
+    def _unpacking(self, file: io.BufferedReader, stack: ExitStack) -> IO[bytes]:
+        if not file.peek(4).startswith(b"PK\x03\x04"):
+            # With no name to go by, xopen goes by the first bytes. Browsers unpack a file and leave
+            # its name as it was.
+            return stack.enter_context(xopen(file, "rb", threads=0))
+        archive = stack.enter_context(zipfile.ZipFile(file))
+        names = [name for name in archive.namelist() if _is_content(name)]
+        if len(names) != 1:
+            raise NsmtError(
+                f"{self.name} is a workbook, or a zip of {len(names)} files. Give one text "
+                "file here."
+            )
+        return stack.enter_context(archive.open(names[0]))
 
-    def _stream(self, stack: ExitStack) -> IO[bytes]:
-        # With no name to go by, xopen goes by the first bytes. Browsers unpack a file and leave
-        # its name as it was.
-        file = stack.enter_context(open(self.file.fileno(), "rb", closefd=False))  # noqa: SIM115
-        file.seek(0)
-        if file.peek(4).startswith(b"PK\x03\x04"):
-            archive = stack.enter_context(zipfile.ZipFile(file))
-            names = [name for name in archive.namelist() if _is_content(name)]
-            if len(names) != 1:
-                raise NsmtError(
-                    f"{self.name} is a workbook, or a zip of {len(names)} files. Give one text "
-                    "file here."
-                )
-            return stack.enter_context(archive.open(names[0]))
-        return stack.enter_context(xopen(file, "rb", threads=0))
+
+def _from_the_start(file: IO[bytes]) -> io.BufferedReader:
+    """A reader that can be closed without closing the file."""
+    reader = open(file.fileno(), "rb", closefd=False)  # noqa: SIM115
+    reader.seek(0)
+    return reader
 
 
 def _line_ends(data: bytes) -> int:
@@ -110,12 +118,12 @@ def _is_content(member: str) -> bool:
 @contextmanager
 def from_stream(stream: IO[bytes], name: object) -> Iterator[Source]:
     """A pipe can be read only once, so it is copied to disk."""
-    with tempfile.TemporaryFile() as copy:
+    with tempfile.TemporaryFile() as copy, ExitStack() as stack:
         while chunk := stream.read(_CHUNK):
             copy.write(chunk)
             check_size(name, copy.tell())
         copy.flush()
-        yield Source(copy, name)
+        yield Source(copy, name, stack)
 
 
 @contextmanager
@@ -126,9 +134,9 @@ def opened(path: Path) -> Iterator[Source]:
         raise NsmtError(f"{path} does not exist. Check the path.") from None
     except OSError as error:
         raise NsmtError(f"{path} cannot be read: {error.strerror}.") from None
-    with file:
+    with file, ExitStack() as stack:
         if file.seekable():
-            yield Source(file, path)
+            yield Source(file, path, stack)
         else:
             with from_stream(file, path) as source:
                 yield source

@@ -89,12 +89,9 @@ def campaign_of(found: Sequence[Segment], name: object) -> Campaign:
 
 def read_wmt(path: Path, encoding: str | None = None) -> Campaign:
     """One of WMT's files, compressed or not."""
-    data = bytearray()
     with unpacking.opened(path) as source:
-        for chunk in source.chunks():
-            data += chunk
-            check_size(len(data), path)
-    found = segments(textfile.decode(bytes(data), path, encoding), path)
+        check_size(source.unpacked_size(), path)
+        found = segments(textfile.text_of(source, encoding), path)
     if found is None:
         raise NsmtError(
             f"{path} is not WMT's XML, which begins with <dataset>. Give plain text as a source, "

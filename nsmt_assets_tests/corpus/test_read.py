@@ -7,6 +7,7 @@ import os
 import unicodedata
 import zipfile
 from pathlib import Path
+from unittest import mock
 from xml.sax.saxutils import escape
 
 import openpyxl
@@ -97,6 +98,9 @@ SAVINGS = {
     "tmx in cp1252": tmx("windows-1252"),
     "gzipped tmx": gzip.compress(tmx("utf-8")),
     "tmx in utf-16": tmx("utf-16"),
+    "tmx that declares cp1252": tmx("cp1252"),
+    "tmx saved again as utf-8": b"\n " + tmx("utf-16").decode("utf-16").encode(),
+    "joined with cat": b"".join(line.encode("utf-8-sig") for line in TSV.splitlines(True)),
 }
 
 
@@ -179,16 +183,22 @@ def test_only_a_newline_ends_a_line(tmp_path_factory, pairs, end):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@given(size=st.integers(130, 260))
-def test_where_the_blocks_are_cut_changes_nothing(tmp_path_factory, encoding, size):
-    rows = [("it", "en"), *PAIRS, ("Due\nrighe.", "Two\nlines of it."), *PAIRS, *PAIRS]
-    path = tmp_path_factory.mktemp("blocks") / "corpus.tsv"
-    path.write_bytes(spreadsheet("\t", rows).decode().encode(encoding))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(unpacking, "_CHUNK", size)
-        patch.setattr("nsmt_assets.corpus.read._ROWS_AT_ONCE", 5)
-        found = read_table(path, "it", print).select("foreign", "english").rows()
-    assert found == [(tidy(a), tidy(b)) for a, b in rows[1:]]
+def test_a_table_of_many_buffers_is_read_whole(tmp_path, monkeypatch, encoding):
+    rows = [("it", "en"), *[*PAIRS, ("Due\nrighe.", "Two\nlines of it.")] * 500]
+    monkeypatch.setattr("nsmt_assets.corpus.read._ROWS_AT_ONCE", 7)
+    found = read(tmp_path, gzip.compress(spreadsheet("\t", rows).decode().encode(encoding)))
+    assert found.select("foreign", "english").rows() == [(tidy(a), tidy(b)) for a, b in rows[1:]]
+
+
+def test_a_bad_byte_far_into_a_file_is_given_its_line(tmp_path):
+    with pytest.raises(NsmtError, match="line 5,002: not utf-8"):
+        read(tmp_path, b"it\ten\n" + "Sì\tYes\n".encode() * 5000 + b"S\xec\tYes\n" * 9)
+
+
+def test_a_compressed_table_is_unpacked_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(unpacking, "xopen", opener := mock.Mock(wraps=unpacking.xopen))
+    assert read(tmp_path, gzip.compress(spreadsheet("\t"))).height == len(PAIRS)
+    assert opener.call_count == 1
 
 
 def test_a_name_does_not_say_how_a_file_is_packed(tmp_path):

@@ -106,14 +106,10 @@ def _children(node: yaml.Node) -> list[yaml.Node]:
 
 def read_yaml(path: Path) -> tuple[yaml.Node | None, Any]:
     """The nodes, which know their lines, and the values."""
-    data = b""
     with unpacking.opened(path) as source:
-        for chunk in source.chunks():
-            if len(data := data + chunk) > MAX_BYTES:
-                raise NsmtError(
-                    f"{path} has over {MAX_BYTES:,} bytes. Is it the study's YAML file?"
-                )
-    text = textfile.decode(data, path)
+        if source.size > MAX_BYTES or source.unpacked_size() > MAX_BYTES:
+            raise NsmtError(f"{path} has over {MAX_BYTES:,} bytes. Is it the study's YAML file?")
+        text = textfile.text_of(source)
     try:
         loader = _Loader(text, path)
         tree = loader.get_single_node()
