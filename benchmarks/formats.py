@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from tabulate import tabulate
+
 
 def show(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for cells in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(map(str, cells)), "|")
-    print()
+    cells = [list(map(str, row)) for row in rows]
+    print(tabulate(cells, header, "github", stralign=None, disable_numparse=True), end="\n\n")

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from benchmarks.places import OUT
 
-_GROUPS = ["preparing", "training", "decoding", "rescoring"]
+_GROUPS = ["preparing", "training", "optimiser", "decoding", "rescoring"]
 _LONG = ["quality", "scoring"]
 
 

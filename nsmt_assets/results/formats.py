@@ -6,6 +6,8 @@ import shutil
 from collections.abc import Sequence
 from decimal import Decimal
 
+from tabulate import tabulate
+
 from nsmt_assets.results import latex
 from nsmt_assets.text.sheets import write_csv
 
@@ -62,21 +64,19 @@ def as_csv(columns: Sequence[str], rows: Rows) -> str:
 
 
 def as_markdown(columns: Sequence[str], rows: Rows) -> str:
-    def line(cells: Sequence[object]) -> str:
-        escaped = (
-            re.sub(r"[\\|*`<>\[\]&~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", _shown(cell)) for cell in cells
-        )
-        return f"| {' | '.join(escaped)} |\n"
+    def escaped(cell: object) -> str:
+        return re.sub(r"[\\|*`<>\[\]&~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", _shown(cell))
 
-    rule = ["---:" if right else "---" for right in _numeric(columns, rows)]
-    return "".join(map(line, [columns, rule, *rows]))
+    header, *body = (list(map(escaped, row)) for row in (columns, *rows))
+    sides = ["right" if right else "left" for right in _numeric(columns, rows)] if rows else None
+    return tabulate(body, header, "pipe", colalign=sides, disable_numparse=True) + "\n"
 
 
 def as_latex(columns: Sequence[str], rows: Rows) -> str:
     """A tabular that needs the package booktabs."""
     sides = "".join("r" if right else "l" for right in _numeric(columns, rows))
     header, *body = ([latex.escaped(_shown(cell)) for cell in row] for row in (columns, *rows))
-    return latex.tabular(sides, header, list(map(latex.row, body)))
+    return latex.tabular(sides, header, body)
 
 
 def with_interval(metric: str, value: float | None, low: float | None, high: float | None) -> str:

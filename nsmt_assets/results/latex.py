@@ -1,8 +1,10 @@
 """LaTeX for tables and figures. It needs the packages booktabs and graphicx."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from tabulate import tabulate
 
 _SPECIAL = re.compile(r'[\\~^<>|\[&%$#_{}"`−]|-(?=-)|^\*')
 _COMMANDS = {
@@ -29,7 +31,7 @@ class Caption(NamedTuple):
 
 def escaped(text: str) -> str:
     """The text as text, on one line."""
-    plain = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+    plain = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
     return _SPECIAL.sub(lambda found: _COMMANDS.get(found[0], f"\\{found[0]}"), plain)
 
 
@@ -41,21 +43,25 @@ def with_interval(value: str, low: str | None, high: str | None) -> str:
     return f"{escaped(value)} {{\\scriptsize {interval}}}"
 
 
-def row(cells: Iterable[str]) -> str:
-    """Of cells that are LaTeX already."""
-    return " & ".join(cells) + " \\\\\n"
-
-
-def heading(text: str, columns: int) -> str:
+def heading(text: str) -> list[str]:
     """A row that names the group of rows below it."""
-    return row([f"\\multicolumn{{{columns}}}{{l}}{{\\emph{{{escaped(text)}}}}}"])
+    return [f"\\rlap{{\\emph{{{escaped(text)}}}}}"]
 
 
-def tabular(sides: str, header: Iterable[str], rows: Sequence[str]) -> str:
-    return (
-        f"\\begin{{tabular}}{{{sides}}}\n\\toprule\n{row(header)}\\midrule\n{''.join(rows)}"
-        "\\bottomrule\n\\end{tabular}\n"
-    )
+def paragraph(cell: str, share: float) -> str:
+    """A cell that folds to this share of the line's width."""
+    return f"\\parbox[t]{{{share:.2f}\\linewidth}}{{{cell}\\strut}}"
+
+
+def tabular(sides: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Lay out cells that are LaTeX already, a row on each line. `sides` has an l or r for each."""
+    # Its form with booktabs would escape the cells again, so the rules are exchanged here.
+    aligned = [{"l": "left", "r": "right"}[side] for side in sides]
+    filled = [[*row, *[""] * (len(header) - len(row))] for row in rows] or [[""] * len(header)]
+    text = tabulate(filled, header, "latex_raw", colalign=aligned, disable_numparse=True)
+    for rule in ("toprule", "midrule", "bottomrule"):
+        text = text.replace("\n\\hline\n", f"\n\\{rule}\n", 1)
+    return text + "\n"
 
 
 def _float(kind: str, body: str, caption: Caption, label: str | None, is_wide: bool) -> str:

@@ -71,7 +71,7 @@ def ranking_table(board: Board, by: str | None = None) -> str:
             row.append(_cell(column.metric, score, has_interval=bool(by) or not at))
             gap = board.baseline_gaps.get((system.name, column.metric))
             row += [_gap(column.metric, gap)] * column.is_tested
-    inner = latex.tabular(sides.ljust(len(header), "r"), header, list(map(latex.row, rows)))
+    inner = latex.tabular(sides.ljust(len(header), "r"), header, rows)
     caption = _ranking_caption(board, by, [column.metric for column in columns])
     label = "-".join(filter(None, ["ranking", board.language, board.test_set, by]))
     return latex.table(inner, caption, label, is_wide=bool(by) or len(header) > 7)
@@ -82,13 +82,13 @@ def models_table(boards: Sequence[Board], experiments: Collection[str]) -> str:
     metrics, rows = ("bleu", "stm", "restored", "wrong", "missing"), []
     for board in boards:
         systems = [system for system in board.ranked if system.experiment in experiments]
-        rows += [latex.heading(language_name(board.language), 1 + len(metrics))] * bool(systems)
+        rows += [latex.heading(language_name(board.language))] * bool(systems)
         for system in systems:
             name = system.marked
             if len(experiments) == 1:
                 name = name.replace(f" ({system.experiment})", "", 1)
             cells = (_cell(m, system.score(m), m == "restored") for m in metrics)
-            rows.append(latex.row([latex.escaped(name), *cells]))
+            rows.append([latex.escaped(name), *cells])
     caption = latex.Caption(
         "Scores on sentences that drop a subject. Restored, wrong and missing are percentages of "
         "the dropped subjects, and brackets hold 95% intervals. STM is the subtree metric.",
@@ -105,13 +105,13 @@ def balancing_table(boards: Sequence[Board], experiments: Sequence[str]) -> str:
         models = {(system.architecture, system.experiment): system for system in board.systems}
         for kind in dict.fromkeys(kind for kind, name in models if name in experiments[1:]):
             title = f"{language_name(board.language)}, {wording.architecture_name(str(kind))}"
-            rows.append(latex.heading(title, 4))
+            rows.append(latex.heading(title))
             plain = models.get((kind, experiments[0]))
             for system in filter(None, (models.get((kind, name)) for name in experiments)):
                 name = system.marked.replace(system.name, str(system.experiment), 1)
                 bleu, restored = (_cell(m, system.score(m), True) for m in ("bleu", "restored"))
                 gap = _gap("bleu", board.gap(system, plain, "bleu") if plain else None)
-                rows.append(latex.row([latex.escaped(name), bleu, gap, restored]))
+                rows.append([latex.escaped(name), bleu, gap, restored])
     caption = latex.Caption(
         "Scores on sentences that drop a subject, with and without balancing “he” and “she” in the "
         f"training set. Brackets hold 95% intervals. A gap is in BLEU, to {experiments[0]}, and a "

@@ -18,7 +18,7 @@ from nsmt_assets.backends.precision import processor_has_bfloat16
 from nsmt_assets.files import written_aside
 from nsmt_assets.subjects.detection.features import FORM_FACTS
 from training.detector.instances import Instance
-from training.detector.network import LowRank, Network, Scores
+from training.detector.network import Network, Scores
 
 _BATCH_SUBWORDS, _BATCHES_AN_UPDATE = 288, 2
 _RATES = {"layers": 7e-4, "features": 6e-3}
@@ -94,7 +94,8 @@ def fit(network: Network, ordered: Sequence[Batch], checkpoint: Path) -> None:
     first, total = 0, len(ordered) // _BATCHES_AN_UPDATE
     if checkpoint.exists():
         first, weights_so_far, moments = torch.load(checkpoint)
-        network.load_state_dict(weights_so_far, strict=False)
+        for name, weights in learnt.items():
+            weights.data.copy_(weights_so_far[name].data)
         optimiser.load_state_dict(moments)
 
     def gradients(batch: Batch) -> tuple[Tensor, ...]:
@@ -103,9 +104,9 @@ def fit(network: Network, ordered: Sequence[Batch], checkpoint: Path) -> None:
 
     if processor_has_bfloat16():
         # Autocast would convert the frozen weights again for each batch.
-        for module in network.modules():
-            if isinstance(module, LowRank):
-                module.frozen.bfloat16()
+        for name, module in network.named_modules():
+            if name.endswith("base_layer"):
+                module.bfloat16()
     network.train()
     started, losses = time.monotonic(), []
     # In bfloat16, the fused attention kernel is far slower on sentences as short as these.

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import peft
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -55,33 +56,34 @@ class Inputs(NamedTuple):
     hashed: Tensor
 
 
-class LowRank(nn.Module):
-    def __init__(self, weight: np.ndarray, bias: np.ndarray, rank: int) -> None:
-        super().__init__()
-        outputs, inputs = weight.shape
-        self.frozen = _frozen(nn.Linear(inputs, outputs, device="meta"), weight, bias)
-        self.narrow = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
-        self.widen = nn.Parameter(torch.zeros(outputs, rank))
-
-    def forward(self, states: Tensor) -> Tensor:
-        change = (states @ self.narrow.T).flatten(0, 1)
-        adapted = torch.addmm(self.frozen(states).flatten(0, 1), change, self.widen.T)
-        return adapted.unflatten(0, states.shape[:2])
-
-
 def _frozen(module: nn.Module, weight: np.ndarray, bias: np.ndarray) -> nn.Module:
     weights = {"weight": torch.from_numpy(weight), "bias": torch.from_numpy(bias)}
     module.load_state_dict(weights, assign=True)
     return module.requires_grad_(False)
 
 
-class AdaptedLayer(nn.Module):
-    """One of the encoder's layers, with an adapter on each of its matrices."""
+def _linear(weight: np.ndarray, bias: np.ndarray) -> nn.Module:
+    outputs, inputs = weight.shape
+    return _frozen(nn.Linear(inputs, outputs, device="meta"), weight, bias)
 
-    def __init__(self, weights: LayerWeights, rank: int) -> None:
+
+def _adapt(layers: nn.Module, rank: int) -> None:
+    """Put an adapter on each matrix. The learning rates were tuned for this first draw."""
+    config = peft.LoraConfig(r=rank, lora_alpha=rank, target_modules=list(LINEAR))
+    for name, weights in peft.inject_adapter_in_model(config, layers).named_parameters():
+        if "lora_A" in name:
+            nn.init.normal_(weights, std=weights.size(1) ** -0.5)
+
+
+def _stored_name(name: str) -> str:
+    return name.replace("lora_A.default.weight", "narrow").replace("lora_B.default.weight", "widen")
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, weights: LayerWeights) -> None:
         super().__init__()
         self.qkv, self.attended, self.up, self.down = (
-            LowRank(weights[f"{name}.weight"], weights[f"{name}.bias"], rank) for name in LINEAR
+            _linear(weights[f"{name}.weight"], weights[f"{name}.bias"]) for name in LINEAR
         )
         self.attention_norm, self.output_norm = (
             _frozen(
@@ -102,7 +104,8 @@ class Network(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape, layer = shape, ENCODER.pretrained().layer
-        self.layers = nn.ModuleList(AdaptedLayer(layer(at), shape.rank) for at in UPPER_LAYERS)
+        self.layers = nn.ModuleList(EncoderLayer(layer(at)) for at in UPPER_LAYERS)
+        _adapt(self.layers, shape.rank)
         self.features = nn.Embedding(BUCKETS, shape.feature_width)
         nn.init.normal_(self.features.weight, std=0.02)
         self.to_encoder = nn.Linear(shape.feature_width, WIDTH, bias=False)
@@ -117,7 +120,8 @@ class Network(nn.Module):
         self.sites = perceptron(shape.word_width, shape.word_width, 1 + len(PERSONS), 0.1)
 
     def learnt(self) -> dict[str, nn.Parameter]:
-        return {name: value for name, value in self.named_parameters() if value.requires_grad}
+        """The weights that are trained, by their names in the stored file."""
+        return {_stored_name(n): own for n, own in self.named_parameters() if own.requires_grad}
 
     def forward(self, passages: Sequence[Passage], frozen: Sequence[Tensor]) -> Scores:
         """`frozen` has each passage's states in the last layer that is not adapted."""

@@ -77,17 +77,19 @@ def _as_latex(table: Table, provenance: str) -> Copy:
     ]
     count = len(table.header)
     sides = ("l" * table.labels).ljust(count, "r")
-    if table.look == "words":
-        sides = f"p{{{0.9 / count:.2f}\\linewidth}}" * count
     header = [latex.escaped(cell.text) for cell in table.header]
-    # No escaped text holds a null, so it marks where the rows go.
-    whole = latex.table(
-        latex.tabular(sides, header, ["\0"]),
+    rows = [list(map(_latex_cell, row)) for row in table.rows]
+    if table.look == "words":
+        sides = "l" * count
+        rows = [[latex.paragraph(cell, 0.9 / count) for cell in row] for row in rows]
+    lines = latex.table(
+        latex.tabular(sides, header, rows),
         latex.Caption(" ".join(filter(None, notes)), provenance),
         is_wide=count > _MOST_IN_A_COLUMN,
-    )
-    head, foot = whole.split("\0")
-    return head, [latex.row(map(_latex_cell, row)) for row in table.rows], foot
+    ).split("\n")
+    first = lines.index("\\midrule") + 1
+    head, body, foot = lines[:first], lines[first : first + len(rows)], lines[first + len(rows) :]
+    return "\n".join(head) + "\n", [f"{line}\n" for line in body], "\n".join(foot)
 
 
 def copies_of(table: Table, provenance: str) -> dict[str, Copy]:
