@@ -123,6 +123,20 @@ def test_an_upgrade_mends_references_and_leaves_out_seen_lines_and_trains_nothin
     assert study.sql("SELECT DISTINCT seed FROM sentences WHERE in_training") == [(1,)]
 
 
+def test_a_released_japanese_study_translates_as_it_did_and_retrains_nothing(tmp_path):
+    """Commit e273099 built a Transformer, one that recovers pronouns first, and `phrase`."""
+    study = unpacked("release_e273099_japanese.tar.xz", tmp_path)
+    before, bleu = study.generations(), study.sql(BLEU)
+    for kind in ("baseline", "labelled", "phrases"):
+        printed = study.ok("translate", tmp_path / "source.txt", "--experiment", kind).stdout
+        assert printed == (tmp_path / f"{kind}.txt").read_text()
+    study.ok("run")
+    assert len(trained(before)) == 6
+    assert not trained(study.rebuilt_since(before))
+    assert not study.not_fresh()
+    assert {row for row in bleu if row[0] != "labelled"} <= set(study.sql(BLEU))
+
+
 def test_the_released_public_surface_is_all_there(upgraded, tmp_path):
     today = {
         *public_surface.python_names(),

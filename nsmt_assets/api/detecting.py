@@ -61,7 +61,7 @@ def _described(clause: Clause, offset: int) -> dict[str, Any]:
         "end": offset + clause.verb.end,
         "person": clause.person,
         "number": clause.number,
-        "subject": clause.kind,
+        "subject": str(clause.kind),
         "type": clause.type,
         "readings": [list(found) for found in sorted(clause.agreements)],
     }

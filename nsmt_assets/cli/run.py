@@ -9,6 +9,7 @@ from nsmt_assets.cli.options import PATH, say
 from nsmt_assets.cli.study import warn_if_behind
 from nsmt_assets.errors import BELOW_THRESHOLD
 from nsmt_assets.pipeline.opening import open_study
+from nsmt_assets.pipeline.store.job import State
 from nsmt_assets.text.languages import as_code
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def run(
     if dry_run:
         for ref in pending:
             status = planner.status(ref)
-            if status.state != "fresh":
+            if status.state != State.FRESH:
                 click.echo(f"{ref}: {status.state}, {status.reason}")
             else:
                 click.echo(f"{ref}: {'forced' if ref in forced else 'follows its inputs'}")

@@ -9,6 +9,7 @@ import click
 
 from nsmt_assets.cli.options import say
 from nsmt_assets.pipeline.opening import open_study
+from nsmt_assets.pipeline.store.job import State
 from nsmt_assets.results import formats
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def warn_if_behind(planner: "Planner") -> None:
 
     if fault := planner.damage(Ref("results_database")):
         say(f"Warning: the database is not up to date: {fault}. `nsmt run` writes it again.")
-    elif planner.status(Ref("results_database")).state == "stale":
+    elif planner.status(Ref("results_database")).state == State.STALE:
         say("Warning: the database is older than the study's data. `nsmt run` refreshes it.")
 
 

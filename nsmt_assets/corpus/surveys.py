@@ -10,11 +10,12 @@ from nsmt_assets.corpus.split import shuffled_copies
 from nsmt_assets.metrics.resampling import share_intervals, units_of
 from nsmt_assets.subjects import pronouns
 from nsmt_assets.subjects.analysis import Parsers
+from nsmt_assets.subjects.clause import SubjectKind
 from nsmt_assets.text.rows import frame_of
 
 Report = Callable[[str], None]
 
-_PERSONAL = ("overt", "shared", "null")
+_PERSONAL = (SubjectKind.OVERT, SubjectKind.SHARED, SubjectKind.NULL)
 _ROWS_AT_ONCE = 2000
 
 
@@ -41,7 +42,7 @@ def census(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFram
                 Counter((group, c.kind) for c in analysis.clauses for group in ("all", c.agreement))
             )
     groups = sorted({group for tally in tallies for group, _ in tally} | {"all"})
-    dropped = [[tally[group, "null"] for group in groups] for tally in tallies]
+    dropped = [[tally[group, SubjectKind.NULL] for group in groups] for tally in tallies]
     personal = [
         [sum(tally[group, kind] for kind in _PERSONAL) for group in groups] for tally in tallies
     ]
@@ -52,11 +53,11 @@ def census(pairs: pl.DataFrame, parsers: Parsers, report: Report) -> pl.DataFram
     rows = (
         ClauseCounts(
             agreement=group,
-            overt_clauses=totals[group, "overt"],
-            shared_clauses=totals[group, "shared"],
-            null_clauses=totals[group, "null"],
-            impersonal_clauses=totals[group, "impersonal"],
-            imperative_clauses=totals[group, "imperative"],
+            overt_clauses=totals[group, SubjectKind.OVERT],
+            shared_clauses=totals[group, SubjectKind.SHARED],
+            null_clauses=totals[group, SubjectKind.NULL],
+            impersonal_clauses=totals[group, SubjectKind.IMPERSONAL],
+            imperative_clauses=totals[group, SubjectKind.IMPERATIVE],
             null_share=share,
             ci_low=low,
             ci_high=high,

@@ -15,6 +15,7 @@ from nsmt_assets.defs.reconcile import UnreadableStudyError, reconcile, reread
 from nsmt_assets.defs.shown import Shown
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.files import digest
+from nsmt_assets.pipeline.store.job import State
 from nsmt_assets.pipeline.store.manifest import MANIFEST
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
@@ -55,18 +56,18 @@ def _left_to_a_person(study: Builder, planner: Planner) -> str | None:
     """Say what is not fresh, although there is nothing for automation to do."""
     graph, settings = study.graph, study.plan.study.automation
     states = {ref: planner.status(ref).state for ref in graph.recipes}
-    if failed := [ref for ref in states if states[ref] == "failed"]:
+    if failed := [ref for ref in states if states[ref] == State.FAILED]:
         return (
             f"{failed[0]} failed: {planner.status(failed[0]).reason} It is tried again when one of "
             "its inputs changes, or when you re-execute its run."
         )
     for ref, state in states.items():
-        if graph.asset(ref).sends_requests and not settings.send_requests and state != "fresh":
+        if graph.asset(ref).sends_requests and not settings.send_requests and state != State.FRESH:
             return (
                 f"{ref} would send requests to an endpoint. Materialise it, use `nsmt run`, or set "
                 "automation.send_requests."
             )
-    if stale := [ref for ref in states if states[ref] == "stale"]:
+    if stale := [ref for ref in states if states[ref] == State.STALE]:
         may_train = graph.asset(stale[0]).trains and not settings.retrain
         advice = ", or set automation.retrain" if may_train else ""
         return (

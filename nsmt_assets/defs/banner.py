@@ -12,6 +12,7 @@ from nsmt_assets.defs.step import Builder, open_builder
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.locations import BUNDLED
 from nsmt_assets.pipeline.store.causes import changed_files
+from nsmt_assets.pipeline.store.job import State
 from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.results.wording import counted, listed
 
@@ -44,8 +45,8 @@ def _link(ref: Ref) -> tuple[str, str]:
 
 def _describe(study: Builder) -> str:
     planner, graph = study.planner(), study.graph
-    failed = [ref for ref in graph.recipes if planner.status(ref).state == "failed"]
-    stale = [ref for ref in graph.recipes if planner.status(ref).state == "stale"]
+    failed = [ref for ref in graph.recipes if planner.status(ref).state == State.FAILED]
+    stale = [ref for ref in graph.recipes if planner.status(ref).state == State.STALE]
     if not (failed or stale):
         return ""
     models = [ref for ref in stale if graph.asset(ref).trains]

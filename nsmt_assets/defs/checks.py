@@ -13,7 +13,7 @@ import dagster as dg
 
 from nsmt_assets.defs.keys import UP_TO_DATE
 from nsmt_assets.defs.shown import Shown
-from nsmt_assets.pipeline.store.job import Built, Status
+from nsmt_assets.pipeline.store.job import Built, State, Status
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
 
@@ -28,7 +28,7 @@ def as_markdown(reason: str) -> str:
 
 
 def check_fields(status: Status, build: str | None) -> dict[str, Any]:
-    is_fresh = status.state == "fresh"
+    is_fresh = status.state == State.FRESH
     return {
         "passed": is_fresh,
         "description": as_markdown(
@@ -36,7 +36,7 @@ def check_fields(status: Status, build: str | None) -> dict[str, Any]:
         ),
         # The lineage stays green after a mere warning.
         "severity": dg.AssetCheckSeverity.ERROR,
-        "metadata": {"state": status.state} | ({"build": build} if build else {}),
+        "metadata": {"state": status.state.value} | ({"build": build} if build else {}),
     }
 
 
@@ -58,7 +58,7 @@ def unrecorded(planner: Planner, seen: Mapping[Ref, Shown]) -> list[Ref]:
         if (built := planner.built(ref))
         and not own.is_running
         and (
-            planner.status(ref).state != "failed"
+            planner.status(ref).state != State.FAILED
             if own.is_failed
             else own.build != built.manifest.generation
         )
@@ -87,10 +87,10 @@ def to_correct(
         known = [
             ref
             for ref in partitions
-            if (seen[ref].is_checked or status_of(ref).state == "failed")
+            if (seen[ref].is_checked or status_of(ref).state == State.FAILED)
             and not seen[ref].is_running
         ]
-        failing = [ref for ref in known if status_of(ref).state != "fresh"]
+        failing = [ref for ref in known if status_of(ref).state != State.FRESH]
         wrong = [ref for ref in known if not _says(seen[ref], status_of(ref), exactly)]
         passing, last = [r for r in wrong if r not in failing], [r for r in wrong if r in failing]
         is_hidden = passing or not any(seen[ref].speaks_for_all for ref in failing)

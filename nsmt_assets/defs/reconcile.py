@@ -13,7 +13,7 @@ from nsmt_assets.defs.keys import UP_TO_DATE, asset_key, partition_key
 from nsmt_assets.defs.shown import Shown, shown
 from nsmt_assets.defs.step import Builder, open_builder
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.pipeline.store.job import Status
+from nsmt_assets.pipeline.store.job import State, Status
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
 
@@ -31,7 +31,7 @@ def reread(known: Builder, instance: dg.DagsterInstance) -> Builder:
     try:
         return open_builder(str(known.plan.path))
     except NsmtError as error:
-        status = Status("unknown", f"Nothing is refreshed until this is fixed: {error}")
+        status = Status(State.UNKNOWN, f"Nothing is refreshed until this is fixed: {error}")
     with _lock(known):
         seen = shown(known.graph, instance)
         # So that the fault has a place to show, even in a study that was never run.

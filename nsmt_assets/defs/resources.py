@@ -14,7 +14,7 @@ from nsmt_assets.defs.step import Builder, open_builder
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.pipeline.assets import queries
 from nsmt_assets.pipeline.store import ownership
-from nsmt_assets.pipeline.store.job import Built
+from nsmt_assets.pipeline.store.job import Built, State
 from nsmt_assets.pipeline.store.ref import Ref
 
 
@@ -57,7 +57,7 @@ class StudyStore(dg.ConfigurableResource):
         root, ref = self.builder().plan.folder, Ref("results_database")
         if not queries.built_database(root):
             self._built(ref)
-        elif (status := self.builder().planner().status(ref)).state != "fresh":
+        elif (status := self.builder().planner().status(ref)).state != State.FRESH:
             dg.get_dagster_logger().warning(f"{ref} is {status.state}: {status.reason}")
         columns, rows = queries.query(root, query)
         return pl.DataFrame(rows, schema=columns, orient="row", infer_schema_length=None)
@@ -73,7 +73,7 @@ class StudyStore(dg.ConfigurableResource):
         built, status = planner.built(ref), planner.status(ref)
         if not built:
             raise NsmtError(f"{ref} is {status.state} ({status.reason}). Materialise that first.")
-        if status.state != "fresh":
+        if status.state != State.FRESH:
             dg.get_dagster_logger().warning(f"{ref} is {status.state}: {status.reason}")
         return built
 

@@ -7,6 +7,7 @@ from nsmt_assets.metrics.rows import SentenceScore
 from nsmt_assets.metrics.sentences import Scored, scored_from
 from nsmt_assets.metrics.surface import surface_statistics
 from nsmt_assets.subjects.analysis import Parsers
+from nsmt_assets.subjects.clause import SubjectKind
 from nsmt_assets.subjects.english.words import PERSONAL
 from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.subjects.sites import AGREEMENT_OF
@@ -21,7 +22,11 @@ def _tally(analysis: Analysis, prefix: str) -> Counter[str]:
         english = None if clause.reference is None else analysis.reference[clause.reference]
         if not (english and english.subject and english.own_subject):
             continue
-        if english.subject.label in PERSONAL and clause.kind in ("null", "overt", "shared"):
+        if english.subject.label in PERSONAL and clause.kind in (
+            SubjectKind.NULL,
+            SubjectKind.OVERT,
+            SubjectKind.SHARED,
+        ):
             person, number = AGREEMENT_OF[english.subject.label]
             agreement = f"{person}{ {'Sing': 'sg', 'Plur': 'pl'}.get(number or '', '') }"
             for part in (
@@ -31,7 +36,7 @@ def _tally(analysis: Analysis, prefix: str) -> Counter[str]:
                 f"@agreement={agreement}",
             ):
                 tally[f"{prefix}pronoun_subjects{part}"] += 1
-                tally[f"{prefix}dropped{part}"] += clause.kind == "null"
+                tally[f"{prefix}dropped{part}"] += clause.kind == SubjectKind.NULL
     return tally
 
 

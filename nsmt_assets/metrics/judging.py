@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from nsmt_assets.metrics.verdicts import Verdict, gender_outcome, object_verdict, verdict_of
+from nsmt_assets.subjects.clause import SubjectKind
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.pointed import Translation
 from nsmt_assets.subjects.findings import Analysis
@@ -65,7 +66,7 @@ def _judgement(
     verdicts = []
     is_a_reference = any(own.spelling == output.text.spelling for own in analysis.references)
     for at, site in enumerate(analysis.clauses):
-        if site.kind != "null":
+        if site.kind != SubjectKind.NULL:
             continue
         outcomes = readings[at].outcomes if readings else _NOTHING
         subject = output.subject_at(readings[at]) if readings else None

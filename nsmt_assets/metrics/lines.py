@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nsmt_assets.metrics.judging import Judgement, judge
 from nsmt_assets.metrics.singular_they import is_singular_they
-from nsmt_assets.metrics.verdicts import RESTORED, Verdict
+from nsmt_assets.metrics.verdicts import RESTORED, Verdict, VerdictKind
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.english.canonical import parse_both_ways
@@ -80,7 +80,9 @@ def judge_lines(
 def _excused(verdict: Verdict, output: Translation, earlier: list[str], parser: Parser) -> Verdict:
     if not is_singular_they(verdict, output.sentence, earlier, parser):
         return verdict
-    return replace(verdict, verdict="correct", detail="singular_they", error_probability=None)
+    return replace(
+        verdict, verdict=VerdictKind.CORRECT, detail="singular_they", error_probability=None
+    )
 
 
 def _stretches(analyses: Sequence[Analysis], answers: Sequence[str]) -> list[_Stretch]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
-from nsmt_assets.metrics.verdicts import Verdict, is_shown
+from nsmt_assets.metrics.verdicts import Verdict, VerdictKind, is_shown
 from nsmt_assets.subjects.english.clause import Subject
 from nsmt_assets.subjects.findings import Prompted
 from nsmt_assets.subjects.prompted.quotes import Answer, Quote, quoted_subject
@@ -29,16 +29,16 @@ class Findings(Answer):
 
 def _verdict(site: SourceClause, outcome: str, subject: Subject | None) -> Verdict:
     if outcome in _MISSING:
-        return Verdict(site=site, verdict="missing", detail=_MISSING[outcome])
+        return Verdict(site=site, verdict=VerdictKind.MISSING, detail=_MISSING[outcome])
     if outcome == "paraphrased":
-        return Verdict(site=site, verdict="restructured")
+        return Verdict(site=site, verdict=VerdictKind.RESTRUCTURED)
     if subject is None:
         raise ValueError(f'The outcome "{outcome}" needs its subject.')
     # Who may be meant was settled before the output was seen, so no output can argue with it.
     allowed = {*site.who, *(own.label for own in site.expected), "noun", "he/she"}
     if outcome == "wrong" or subject.label not in allowed:
-        return Verdict(site=site, verdict="wrong", detail="context", subject=subject)
-    verdict = "correct" if is_shown(subject, site) else "undetermined"
+        return Verdict(site=site, verdict=VerdictKind.WRONG, detail="context", subject=subject)
+    verdict = VerdictKind.CORRECT if is_shown(subject, site) else VerdictKind.UNDETERMINED
     return Verdict(site=site, verdict=verdict, subject=subject)
 
 

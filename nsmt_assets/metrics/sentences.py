@@ -244,7 +244,7 @@ def _site_row(row: int, found: Verdict) -> NumberedVerdict:
         subject=subject.text if subject else None,
         subject_start=subject.start if subject else None,
         subject_end=subject.end if subject else None,
-        verdict=found.verdict,
+        verdict=found.verdict.value,
         detail=found.detail,
         who=" ".join(site.who),
         error_probability=found.error_probability,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nsmt_assets.metrics.verdicts import Verdict
+from nsmt_assets.metrics.verdicts import Verdict, VerdictKind
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.context.nouns import nouns
@@ -21,7 +21,7 @@ def is_singular_they(
     the password, they can ask for another". `earlier` are the output's sentences before this one.
     """
     site, subject = verdict.site, verdict.subject
-    if not (verdict.verdict == "wrong" and subject and subject.text == "they"):
+    if not (verdict.verdict == VerdictKind.WRONG and subject and subject.text == "they"):
         return False
     expected = {own.label for own in site.expected}
     if "he" not in site.admits or (expected and expected <= {"it", "I", "we"}):

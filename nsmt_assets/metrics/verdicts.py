@@ -1,13 +1,25 @@
 """The verdict on one site, from the judge's reading of an output and what the grammar rules out."""
 
 from dataclasses import dataclass
+from enum import auto
 
+from nsmt_assets.closed_set import ClosedSet
 from nsmt_assets.subjects.english.clause import EnglishClause, Subject
 from nsmt_assets.subjects.judge.answers import Outcome
 from nsmt_assets.subjects.judge.scene import PERSONS
 from nsmt_assets.subjects.sites import SourceClause
 
-VERDICTS = ("correct", "undetermined", "wrong", "missing", "restructured")
+
+class VerdictKind(ClosedSet):
+    CORRECT = auto()
+    UNDETERMINED = auto()
+    WRONG = auto()
+    MISSING = auto()
+    RESTRUCTURED = auto()
+
+
+VERDICTS = tuple(kind.value for kind in VerdictKind)
+"""As plain words, which also name metrics and fill tables."""
 RESTORED = ("correct", "restructured", "undetermined")
 OBJECT_VERDICTS = ("object_correct", "object_undetermined", "object_missing")
 GENDER_OUTCOMES = ("he", "she", "it", "you", "they", "passive", "other")
@@ -22,7 +34,7 @@ _PERSONS = {"I": 1, "we": 1, "you": 2}
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
     site: SourceClause
-    verdict: str
+    verdict: VerdictKind
     detail: str | None = None
     subject: Subject | None = None
     error_probability: float | None = None
@@ -40,15 +52,19 @@ def verdict_of(
     restored, paraphrased, wrong, *_ = outcomes
     missing = sum(outcomes[Outcome.NO_SUBJECT :])
     error = min(wrong + missing, 1.0) * site.probability
-    verdict, detail = "restructured", _rewording(site, clause)
+    verdict, detail = VerdictKind.RESTRUCTURED, _rewording(site, clause)
     if error >= LEAST_FOR_AN_ERROR:
         if subject and wrong > missing:
-            verdict, detail = "wrong", _fault(subject.label, site)
+            verdict, detail = VerdictKind.WRONG, _fault(subject.label, site)
         else:
-            verdict, detail = "missing", _loss(outcomes, clause, subject)
+            verdict, detail = VerdictKind.MISSING, _loss(outcomes, clause, subject)
     elif subject and restored + wrong > paraphrased:
-        verdict = "correct" if is_shown(subject, site) else "undetermined"
-        detail = "unexpected" if verdict != "correct" and _is_unexpected(subject, site) else None
+        verdict = VerdictKind.CORRECT if is_shown(subject, site) else VerdictKind.UNDETERMINED
+        detail = (
+            "unexpected"
+            if verdict != VerdictKind.CORRECT and _is_unexpected(subject, site)
+            else None
+        )
     return Verdict(
         site=site,
         verdict=verdict,

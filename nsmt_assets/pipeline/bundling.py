@@ -18,6 +18,7 @@ from nsmt_assets.pipeline import redacting
 from nsmt_assets.pipeline.assets import queries
 from nsmt_assets.pipeline.assets.database import figure_files, latex_file
 from nsmt_assets.pipeline.assets.summaries import REPORT
+from nsmt_assets.pipeline.store.job import State
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
@@ -150,8 +151,8 @@ def write_bundle(plan: StudyPlan, planner: Planner, target: Path) -> None:
     """Refuses results that no longer follow from the study's file and data."""
     _check_target(target)
     built, status = queries.built_database(plan.folder), planner.status(Ref("results_database"))
-    stale = [ref for ref in planner.graph.recipes if planner.status(ref).state == "stale"]
-    if not built or status.state != "fresh" or stale:
+    stale = [ref for ref in planner.graph.recipes if planner.status(ref).state == State.STALE]
+    if not built or status.state != State.FRESH or stale:
         why = f"{stale[0]} is stale" if stale else f"its database is {status.state}"
         raise NsmtError(f"The study is not up to date: {why}. Run `nsmt run` first.")
     variables = [own.key_env for own in plan.study.systems.values()]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from nsmt_assets.errors import NsmtError, unknown
+from nsmt_assets.pipeline.store.job import State
 
 if TYPE_CHECKING:
     from nsmt_assets.pipeline.store.job import Built
@@ -41,6 +42,6 @@ def require(planner: "Planner", ref: "Ref", report: Callable[[str], None]) -> "B
             f"{ref} has not been built ({status.reason}). `nsmt run STUDY --asset {ref.asset}` "
             "builds it."
         )
-    if status.state != "fresh":
+    if status.state != State.FRESH:
         report(f"Warning: {ref} is {status.state}: {status.reason}")
     return built

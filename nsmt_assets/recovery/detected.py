@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.recovery.crf import Crf, Features
 from nsmt_assets.recovery.nodes import nodes
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.detection.detector import detector_for
 
 
 def _found(clause: Clause) -> list[str]:
-    probability = round(4 * clause.probabilities.get("null", clause.kind == "null"))
+    probability = round(
+        4 * clause.probabilities.get(SubjectKind.NULL, clause.kind == SubjectKind.NULL)
+    )
     return [f"kind={clause.kind}", f"chance={probability}"]
 
 

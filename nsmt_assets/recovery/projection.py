@@ -13,7 +13,7 @@ from nsmt_assets.recovery.language_model import LanguageModel
 from nsmt_assets.recovery.pairing.reweighing import settle
 from nsmt_assets.recovery.pairing.translated import Translation
 from nsmt_assets.recovery.places import forms_for, gaps_for, phrase_start
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.clauses import english_clauses, object_words
 from nsmt_assets.subjects.languages.generic import Rules
@@ -72,7 +72,12 @@ def project(
     settle(clauses, matched, rules)
     found: list[Empty] = []
     for clause, other in zip(clauses, matched, strict=True):
-        if clause.kind == "null" and other and other.subject and other.source_of_subject == "own":
+        if (
+            clause.kind == SubjectKind.NULL
+            and other
+            and other.subject
+            and other.source_of_subject == "own"
+        ):
             label = other.subject.label
             word = next(w for w in pair.english.words if w.end > other.subject.start)
             fits = label in admitted(clause.agreements, rules) and rules.has_room_for(label, clause)
@@ -124,16 +129,18 @@ def _controlled(
 ) -> Iterator[Empty]:
     """A source verb with no subject and no tense of its own, aligned to a controlled infinitive."""
     kinds = {word: clause.kind for clause in clauses for word in (clause.verb, clause.predicate)}
-    finite = {clause.verb for clause in clauses if clause.kind != "shared"}
+    finite = {clause.verb for clause in clauses if clause.kind != SubjectKind.SHARED}
     for other in english:
         if other.finite or other.source_of_subject != "control":
             continue
         for verb in sorted(aligned[pair.english.words[other.head]], key=lambda word: word.index)[
             :1
         ]:
-            is_free = verb not in finite and kinds.get(verb, "shared") == "shared"
+            is_free = (
+                verb not in finite and kinds.get(verb, SubjectKind.SHARED) == SubjectKind.SHARED
+            )
             if verb.pos != "VERB" or not (
-                is_free or (kinds.get(verb) == "overt" and not rules.verbs_agree)
+                is_free or (kinds.get(verb) == SubjectKind.OVERT and not rules.verbs_agree)
             ):
                 continue
             if verb.dependents("nsubj", "csubj") or (not verb.head and not rules.verbs_agree):

@@ -1,9 +1,23 @@
 """A finite clause of the source, and what is known of its subject."""
 
 from dataclasses import dataclass, field
+from enum import auto
 
+from nsmt_assets.closed_set import ClosedSet
 from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.languages.morphology import Agreement, Reading
+
+
+class SubjectKind(ClosedSet):
+    """How a clause has its subject. The detector's weights depend on this order."""
+
+    OVERT = auto()
+    SHARED = auto()
+    """It is that of another clause, as in "came and went"."""
+    NULL = auto()
+    """It is dropped, which makes the clause a site."""
+    IMPERSONAL = auto()
+    IMPERATIVE = auto()
 
 
 @dataclass(eq=False)
@@ -24,7 +38,7 @@ class Clause:
     """What the opener means, as an English word: and, because, if, that, when ..."""
     negated: bool = False
     question: bool = False
-    kind: str = "null"
+    kind: SubjectKind = SubjectKind.NULL
     subject: Word | None = None
     likely_person: int | None = None
     """For a form with two readings, the one that the text suggests."""
@@ -36,7 +50,7 @@ class Clause:
     gold: bool = False
     """Whether a user marked it as a site, with `gold_gender` if the source shows one."""
     gold_gender: str | None = None
-    probabilities: dict[str, float] = field(default_factory=dict)
+    probabilities: dict[SubjectKind, float] = field(default_factory=dict)
     """The probability of each kind, from the source alone; empty where a tree leaves no doubt.
 
     They sum to the probability that the verb heads a clause at all.
@@ -57,7 +71,7 @@ class Clause:
         return frozenset(
             (reading.person, reading.number)
             for reading in self.readings
-            if (reading.mood == "imperative") == (self.kind == "imperative")
+            if (reading.mood == "imperative") == (self.kind == SubjectKind.IMPERATIVE)
         ) or frozenset((reading.person, reading.number) for reading in self.readings)
 
     @property
@@ -81,18 +95,18 @@ class Clause:
     def number(self) -> str | None:
         return min(self.numbers) if len(self.numbers) == 1 else self.likely_number
 
-    def shift(self, kind: str, to: str, share: float) -> None:
+    def shift(self, kind: SubjectKind, to: SubjectKind, share: float) -> None:
         """Give that share of one kind's probability to another."""
         moved = self.probabilities[kind] * share
         self.probabilities[kind] -= moved
         self.probabilities[to] += moved
 
-    def rule_out(self, kind: str, instead: str) -> None:
+    def rule_out(self, kind: SubjectKind, instead: SubjectKind) -> None:
         """What the grammar is sure of binds the probability of a site too."""
-        if self.tagged_site_probability is not None and "null" in (kind, instead):
+        if self.tagged_site_probability is not None and SubjectKind.NULL in (kind, instead):
             self.tagged_site_probability = max(
                 self.tagged_site_probability, self.probabilities[kind]
-            ) * (instead == "null")
+            ) * (instead == SubjectKind.NULL)
         self.shift(kind, instead, 1.0)
 
     def narrow(self, allowed: set[Agreement] | frozenset[Agreement]) -> None:

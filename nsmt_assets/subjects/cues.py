@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from nsmt_assets.parsing.sentence import Word
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.languages.generic import Rules
 
 
@@ -31,7 +31,7 @@ def sentence_cues(clause: Clause, clauses: list[Clause], rules: Rules) -> Iterat
     others = [c for c in clauses if c is not clause and (3, "Sing") in c.agreements]
     for other in [clause, *others]:
         if other.subject is None or other.subject.lower in rules.genderless_pronouns:
-            cue = own_cue(other, rules) if other.kind != "impersonal" else None
+            cue = own_cue(other, rules) if other.kind != SubjectKind.IMPERSONAL else None
         else:
             # A name that comes later is someone else: "he said that Tom left".
             is_antecedent = other.verb.index < clause.verb.index or clause.type == "adverbial"
@@ -66,7 +66,7 @@ def paragraph_cues(
     """Cues in a line's other sentences: among the earlier ones' words, and in all their clauses."""
     yield from filter(None, (word_cue(word, rules) for word in earlier if word.role != "vocative"))
     for other in others:
-        is_third = other.kind == "null" and (3, "Sing") in other.agreements
+        is_third = other.kind == SubjectKind.NULL and (3, "Sing") in other.agreements
         if is_third and (cue := own_cue(other, rules)):
             yield cue
 

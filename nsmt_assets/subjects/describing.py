@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.english.canonical import parse_both_ways
 from nsmt_assets.subjects.english.clause import Subject, move_subjects
 from nsmt_assets.subjects.english.pointed import Translation
@@ -83,7 +83,9 @@ def _links(
     """For each clause, the reference's. A site, or else the surer claim, has the first choice."""
     readings = {at: own.reference for at, own in enumerate(beliefs) if own.reference}
     links: list[int | None] = [None] * len(clauses)
-    for at in sorted(readings, key=lambda at: (clauses[at].kind != "null", -readings[at].sureness)):
+    for at in sorted(
+        readings, key=lambda at: (clauses[at].kind != SubjectKind.NULL, -readings[at].sureness)
+    ):
         wanted = reference.clause_at(readings[at])
         links[at] = None if wanted in links else wanted
     return links
@@ -107,12 +109,12 @@ def _settled(
         labels = {subject.label for subject in _expected(belief, *references[0])}
         if labels & {"I", "we", "you"}:
             return belief._replace(is_site=0.0)
-    if clause.kind == "imperative" and belief.reference:
+    if clause.kind == SubjectKind.IMPERATIVE and belief.reference:
         first = references[0][1]
         at = first.clause_at(belief.reference)
         if at is not None and is_a_statement(clause, first.clauses[at], rules):
-            probability = clause.probabilities.get("null", 0) + clause.probabilities.get(
-                "imperative", 1
+            probability = clause.probabilities.get(SubjectKind.NULL, 0) + clause.probabilities.get(
+                SubjectKind.IMPERATIVE, 1
             )
             return belief._replace(is_site=max(belief.is_site, min(probability, 1.0)))
     return belief

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
+from nsmt_assets.subjects.clause import SubjectKind
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.judge.joining import joined_english, joined_scene
 from nsmt_assets.subjects.judge.scene import English, Scene
@@ -60,12 +61,12 @@ class Analysis:
     def sites(self) -> list[SourceClause]:
         if self.prompted:
             return self.prompted.sites
-        return [clause for clause in self.clauses if clause.kind == "null"]
+        return [clause for clause in self.clauses if clause.kind == SubjectKind.NULL]
 
     @property
     def watched(self) -> list[int]:
         """The clauses that are looked for in each output."""
-        places = {at for at, clause in enumerate(self.clauses) if clause.kind == "null"}
+        places = {at for at, clause in enumerate(self.clauses) if clause.kind == SubjectKind.NULL}
         places |= {site.clause for site in (*self.objects, self.gender_site) if site}
         return sorted(places)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from nsmt_assets.parsing.sentence import Sentence
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.languages.morphology import NUMBERS, Agreement, Reading
 from nsmt_assets.text import scripts
 
@@ -104,7 +104,11 @@ def impose(sites: list[GoldSite], clauses: list[Clause], sentence: Sentence) -> 
         clause.readings = frozenset(
             Reading(*found, "indicative", lemma) for found in site.agreements
         )
-        clause.kind, clause.subject, clause.probabilities = "null", None, {"null": 1.0}
+        clause.kind, clause.subject, clause.probabilities = (
+            SubjectKind.NULL,
+            None,
+            {SubjectKind.NULL: 1.0},
+        )
         clause.gold, clause.gold_gender = True, site.gender
     return sorted(clauses, key=lambda clause: clause.verb.index)
 
@@ -114,7 +118,7 @@ def enforce(sites: list[GoldSite], clauses: list[Clause]) -> None:
     given = [_clause_at(site, clauses) for site in sites]
     for clause in clauses:
         if clause in given:
-            if clause.kind != "null":
-                clause.kind, clause.subject, clause.site_probability = "null", None, 1.0
-        elif clause.kind == "null":
-            clause.kind = "overt"
+            if clause.kind != SubjectKind.NULL:
+                clause.kind, clause.subject, clause.site_probability = SubjectKind.NULL, None, 1.0
+        elif clause.kind == SubjectKind.NULL:
+            clause.kind = SubjectKind.OVERT

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.words import PERSONAL
 from nsmt_assets.subjects.languages.generic import Rules
@@ -29,7 +29,7 @@ def dropped_objects(
         for label in english.objects if english and english.lemma not in _IDIOMS else ():
             # "It" and "them" may render a noun that is the object, or the topic.
             has_noun = rules.has_object(clause) or (
-                clause.kind == "overt"
+                clause.kind == SubjectKind.OVERT
                 and not (clause.subject and rules.pronoun(clause.subject, clause.sentence))
             )
             is_person = label in _SPEAKERS

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from nsmt_assets.subjects import pronouns
 from nsmt_assets.subjects.analysis import Parsers
+from nsmt_assets.subjects.clause import SubjectKind
 from nsmt_assets.subjects.cues import own_cue, word_cue
 from nsmt_assets.subjects.detection.sources import find_clauses
 from nsmt_assets.subjects.languages.registry import rules_for
@@ -37,7 +38,7 @@ def _cued_genders(sources: Sequence[str], parsers: Parsers) -> list[str | None]:
         third = [
             clause
             for clause in clauses
-            if (3, "Sing") in clause.agreements and clause.kind != "impersonal"
+            if (3, "Sing") in clause.agreements and clause.kind != SubjectKind.IMPERSONAL
         ]
         cues = [word_cue(c.subject, rules) for c in third if c.subject]
         # "The house is red" agrees too, but is about no person.

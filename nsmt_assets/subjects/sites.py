@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.cues import cue_word, own_cue
 from nsmt_assets.subjects.english.clause import Subject
 from nsmt_assets.subjects.languages.generic import Rules
@@ -37,7 +37,7 @@ class SourceClause:
     start: int
     end: int
     verb: str
-    kind: str
+    kind: SubjectKind
     person: int | None
     number: str | None
     type: str | None
@@ -112,19 +112,19 @@ def describe(
     )
     if clause.gold and clause.agreements and not rules.verbs_agree:
         site.admits = sorted(frozenset().union(*(ADMITS[found] for found in clause.agreements)))
-    elif clause.kind == "null" and (politeness := rules.politeness(clause)):
+    elif clause.kind == SubjectKind.NULL and (politeness := rules.politeness(clause)):
         site.politeness = politeness
         site.admits = sorted(set(site.admits) - _RULED_OUT[politeness])
     labels = {subject.label for subject in site.expected}
     is_pronoun = clause.subject is not None and clause.subject.lower in rules.genderless_pronouns
-    site.genderless = (clause.kind == "null" or is_pronoun) and "he" in site.admits
+    site.genderless = (clause.kind == SubjectKind.NULL or is_pronoun) and "he" in site.admits
     cue = own_cue(clause, rules) if site.genderless else None
     # A cue that the reference contradicts was misread, or is a masculine used for a woman.
     if cue and cue.gender and other(cue.gender) not in labels:
         site.cue, site.gender = cue
         site.admits.remove(other(cue.gender))
         site.cue_span = (word.start, word.end) if (word := cue_word(clause, rules)) else None
-    if clause.kind == "null":
+    if clause.kind == SubjectKind.NULL:
         allowed = sorted(meant.keys() & {*site.admits, *labels}, key=lambda own: (-meant[own], own))
         site.who = [own for own in allowed if meant[own] >= _MAY_BE_MEANT] or allowed[:1]
     _name_person(site, rules)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.detection.learned import LearnedDetector
 from nsmt_assets.subjects.detection.sources import parse_source
 from nsmt_assets.subjects.english.canonical import parse_both_ways
@@ -89,7 +89,9 @@ def _anchored(span: Span, sentence: Sentence, free: list[Clause]) -> Clause | No
             gaps.append(-1 if right < left else len(between) if is_near else 9)
         return min(gaps)
 
-    nearest = min(free, key=lambda c: (gap(c), -c.probabilities.get("null", 0)), default=None)
+    nearest = min(
+        free, key=lambda c: (gap(c), -c.probabilities.get(SubjectKind.NULL, 0)), default=None
+    )
     return nearest if nearest and gap(nearest) < 9 else None
 
 

@@ -72,7 +72,7 @@ def _partitions(job: Job, refs: dict[str, Ref]) -> Iterator[Partition]:
             asset=ref.asset,
             language=ref.language,
             architecture=ref.architecture,
-            state=job.statuses[name].state,
+            state=job.statuses[name].state.value,
             reason=job.statuses[name].reason,
             version=made.version() if made else None,
             built_at=Timestamp(made.built_at) if made else None,

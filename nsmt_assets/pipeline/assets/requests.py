@@ -9,7 +9,7 @@ import polars as pl
 
 from nsmt_assets.pipeline.assets.evaluation_sets import test_set_rows
 from nsmt_assets.pipeline.assets.turns import sources_of
-from nsmt_assets.pipeline.store.job import Job, Watcher
+from nsmt_assets.pipeline.store.job import Job, State, Watcher
 from nsmt_assets.pipeline.store.manifest import Manifest
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
@@ -20,7 +20,7 @@ from nsmt_assets.results.wording import counted
 def _test_sets(plan: StudyPlan, planner: Planner, language: str) -> dict[str, pl.DataFrame | int]:
     """Each set's rows. Of one that has yet to be drawn, the most that it can have."""
     ref = Ref("test_sets", language)
-    if planner.status(ref).state == "fresh" and (built := planner.built(ref)):
+    if planner.status(ref).state == State.FRESH and (built := planner.built(ref)):
         pairs = built.table("pairs")
         return {name: pairs.filter(test_set=name) for name in plan.test_sets(language)}
     with tempfile.TemporaryDirectory(prefix="nsmt-") as folder:

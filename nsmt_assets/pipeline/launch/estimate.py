@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from nsmt_assets.locations import BUNDLED
 from nsmt_assets.pipeline.launch import devices
+from nsmt_assets.pipeline.store.job import State
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
@@ -31,7 +32,7 @@ def _text_bytes(path: Path) -> int:
 
 def _data(plan: StudyPlan, planner: Planner, experiment: str, language: str) -> _Data | None:
     ref = Ref(f"{experiment}/training_set", language)
-    if (built := planner.built(ref)) and planner.status(ref).state == "fresh":
+    if (built := planner.built(ref)) and planner.status(ref).state == State.FRESH:
         row = built.table("training_sets").row(0, named=True)
         symbols = (row["source_symbols"] + row["target_symbols"]) / 2
         return _Data(row["pairs"], symbols, symbols)

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import auto
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from nsmt_assets import hardware
+from nsmt_assets.closed_set import ClosedSet
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.store.manifest import MEMO, Manifest, table_digest
 from nsmt_assets.pipeline.store.ref import Ref
@@ -51,10 +53,18 @@ class Built:
         return self.table(MEMO + name) if self.path(MEMO + name).exists() else None
 
 
+class State(ClosedSet):
+    FRESH = auto()
+    STALE = auto()
+    MISSING = auto()
+    FAILED = auto()
+    UNKNOWN = auto()
+    """Only Dagster's checks say this, while the study file cannot be read."""
+
+
 @dataclass(frozen=True)
 class Status:
-    state: str
-    """fresh, stale, missing or failed."""
+    state: State
     reason: str
 
 

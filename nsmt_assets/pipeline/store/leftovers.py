@@ -9,6 +9,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from nsmt_assets.pipeline.store import sweeping
+from nsmt_assets.pipeline.store.job import State
 from nsmt_assets.pipeline.store.locks import is_held
 from nsmt_assets.pipeline.store.manifest import MANIFEST
 from nsmt_assets.pipeline.store.planner import Planner
@@ -35,7 +36,9 @@ def leftovers(planner: Planner) -> Iterator[Leftover]:
             continue
         for folder in sweeping.unfinished(place):
             # While an input is stale, it is not yet known which scratch folder the build will use.
-            settled = all(planner.status(p).state == "fresh" for p in planner.graph.parents(ref))
+            settled = all(
+                planner.status(p).state == State.FRESH for p in planner.graph.parents(ref)
+            )
             if folder.name.startswith(sweeping.SCRATCH):
                 if settled and folder != planner.scratch(ref):
                     yield Leftover(place, folder, "unfinished work on earlier inputs")

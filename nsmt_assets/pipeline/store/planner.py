@@ -7,7 +7,7 @@ from pathlib import Path
 from nsmt_assets.files import digest, read_stamped
 from nsmt_assets.pipeline.store.excuses import Excuses
 from nsmt_assets.pipeline.store.graph import Graph
-from nsmt_assets.pipeline.store.job import Built, Status
+from nsmt_assets.pipeline.store.job import Built, State, Status
 from nsmt_assets.pipeline.store.manifest import FORMAT, MANIFEST, Fingerprint, Manifest
 from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.seal import damage, file_digest
@@ -107,7 +107,7 @@ class Planner:
     def _change_of_input(self, ref: Ref, name: str) -> str:
         if not (parent := self.graph.recipes[ref].inputs.get(name)):
             return f"{name} is no longer read"
-        if self.graph.asset(ref).summarises and self.status(parent).state != "fresh":
+        if self.graph.asset(ref).summarises and self.status(parent).state != State.FRESH:
             return self._in_words(parent)
         if (built := self.built(ref)) and name not in built.manifest.fingerprint["inputs"]:
             return f"{parent} is now read too"
@@ -115,7 +115,7 @@ class Planner:
 
     def _in_words(self, ref: Ref) -> str:
         state = self.status(ref).state
-        return f"{ref} failed" if state == "failed" else f"{ref} is {state}"
+        return f"{ref} failed" if state == State.FAILED else f"{ref} is {state}"
 
     def outdated(self, ref: Ref) -> list[str]:
         """The kept settings that have changed since the partition was built."""
@@ -132,24 +132,26 @@ class Planner:
     def _work_out_status(self, ref: Ref) -> Status:
         built, changes = self.built(ref), self.changes(ref)
         if (changes or not built) and (failure := self._failure(ref)):
-            return Status("failed", failure)
+            return Status(State.FAILED, failure)
         if not built:
             return Status(
-                "missing", self.damage(ref) or self._failure_above(ref) or "not built yet"
+                State.MISSING, self.damage(ref) or self._failure_above(ref) or "not built yet"
             )
         if changes:
             more = f"; and {len(changes) - 3} more" if len(changes) > 3 else ""
-            return Status("stale", "; ".join(changes[:3]) + more)
+            return Status(State.STALE, "; ".join(changes[:3]) + more)
         for parent in self._required(ref):
-            if self.status(parent).state != "fresh" and self.excuses.follows(ref, parent):
-                return Status("stale", self._in_words(parent))
+            if self.status(parent).state != State.FRESH and self.excuses.follows(ref, parent):
+                return Status(State.STALE, self._in_words(parent))
         if outdated := self.outdated(ref):
             return Status(
-                "fresh", f"up to date; keeps its earlier {', '.join(outdated)} until forced"
+                State.FRESH, f"up to date; keeps its earlier {', '.join(outdated)} until forced"
             )
         if self.excuses.compared(ref):
-            return Status("fresh", _TRAINED_BEFORE if self.graph.asset(ref).trains else _WAITING)
-        return Status("fresh", "up to date")
+            return Status(
+                State.FRESH, _TRAINED_BEFORE if self.graph.asset(ref).trains else _WAITING
+            )
+        return Status(State.FRESH, "up to date")
 
     def _failure(self, ref: Ref) -> str | None:
         """Why the last build failed, if it had today's inputs."""
@@ -163,7 +165,7 @@ class Planner:
         return [] if self.graph.asset(ref).summarises else self.graph.parents(ref)
 
     def _failure_above(self, ref: Ref) -> str | None:
-        failed = (step for step in self.graph.needs(ref) if self.status(step).state == "failed")
+        failed = (step for step in self.graph.needs(ref) if self.status(step).state == State.FAILED)
         return next((f"{step} failed" for step in failed), None)
 
     def obstacle(self, ref: Ref) -> str | None:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.pipeline.store.graph import Asset, Graph
+from nsmt_assets.pipeline.store.job import State
 from nsmt_assets.pipeline.store.locks import is_held
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
@@ -96,7 +97,7 @@ def automatic(
     blocked: set[Ref] = set()
     for ref in graph.recipes:
         asset, parents = graph.asset(ref), graph.parents(ref)
-        has_ended = planner.status(ref).state == "failed" or planner.was_terminated(ref)
+        has_ended = planner.status(ref).state == State.FAILED or planner.was_terminated(ref)
         retried = has_ended and (
             retry or any(planner.changes(step) for step in graph.needs(ref) if step in allowed)
         )
@@ -104,7 +105,7 @@ def automatic(
         if (has_ended and not retried) or ref in busy or is_held(planner.place(ref) / "lock"):
             blocked.add(ref)
         elif asset.sends_requests and not send_requests:
-            blocked.update([ref] * (planner.status(ref).state != "fresh"))
+            blocked.update([ref] * (planner.status(ref).state != State.FRESH))
         elif asset.summarises:
             results = (parent for parent in parents if graph.asset(parent).evaluates)
             if is_wanted or any(p in allowed or planner.built(p) for p in results):

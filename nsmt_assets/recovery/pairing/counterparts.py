@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from nsmt_assets.parsing.sentence import Word
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.english.clause import EnglishClause, Subject
 from nsmt_assets.subjects.english.words import PERSONAL
 from nsmt_assets.subjects.languages.generic import Rules, words
@@ -30,9 +30,9 @@ def settle(
             kind = _kind(clause, clauses[at - 1] if at else None, english, subject, rules)
             needed.add(subject.start)
         else:
-            kind = "imperative" if english and english.imperative else "shared"
-        if "null" in (kind, clause.kind):
-            clause.kind, clause.subject = kind, None if kind == "null" else clause.subject
+            kind = SubjectKind.IMPERATIVE if english and english.imperative else SubjectKind.SHARED
+        if SubjectKind.NULL in (kind, clause.kind):
+            clause.kind, clause.subject = kind, None if kind == SubjectKind.NULL else clause.subject
 
 
 def _stretch(clause: Clause) -> list[Word]:
@@ -58,30 +58,30 @@ def _is_unsaid(subject: Subject, clause: Clause, rules: Rules) -> bool:
 
 def _kind(
     clause: Clause, previous: Clause | None, english: EnglishClause, subject: Subject, rules: Rules
-) -> str:
+) -> SubjectKind:
     if subject.label not in _PRONOUNS:
-        return "impersonal" if subject.label == "there" else "overt"
+        return SubjectKind.IMPERSONAL if subject.label == "there" else SubjectKind.OVERT
     if subject.label == "it" and (english.extraposed or _WEATHER.intersection(english.words)):
-        return "impersonal"
+        return SubjectKind.IMPERSONAL
     stretch, probabilities = _stretch(clause), clause.probabilities or {clause.kind: 1.0}
-    probability = probabilities.get("null", 0) + probabilities.get("imperative", 0) * (
-        subject.label != "you"
-    )
+    probability = probabilities.get(SubjectKind.NULL, 0) + probabilities.get(
+        SubjectKind.IMPERATIVE, 0
+    ) * (subject.label != "you")
     is_said = any(rules.pronoun(word, clause.sentence) == subject.label for word in stretch)
     # "Tom and I" counts as we, though the source may name both.
     if (is_said and probability < _SURE) or (subject.label == "we" and subject.text != "we"):
-        return "overt"
+        return SubjectKind.OVERT
     if subject.text in ("this", "that") and any(w.pos in ("DET", "PRON") for w in clause.before):
-        return "overt"
+        return SubjectKind.OVERT
     # A subject that runs on past a pause is left out where English must say it again.
     opens = not (previous and previous.verb in stretch)
     if opens or subject.label in _SPEAKERS:
-        probability += probabilities.get("shared", 0) / 2
+        probability += probabilities.get(SubjectKind.SHARED, 0) / 2
     if opens and not rules.verb_final and not any(map(_may_be_subject, stretch)):
-        return "null"
+        return SubjectKind.NULL
     is_open = probability >= _FAINT or not rules.parsed_subject(clause.predicate)
     if probability >= _LEAST_PROBABILITY[subject.label] or (
         is_open and _is_unsaid(subject, clause, rules)
     ):
-        return "null"
-    return "overt" if clause.kind == "null" else clause.kind
+        return SubjectKind.NULL
+    return SubjectKind.OVERT if clause.kind == SubjectKind.NULL else clause.kind

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from nsmt_assets.parsing.sentence import Sentence, Word
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.words import NOMINATIVES, PRONOUNS
 from nsmt_assets.subjects.judge.facts import word_weight
@@ -38,11 +38,11 @@ def source_passage(sentence: Sentence, clauses: Sequence[Clause], language: str)
     outlines, verbs = [], {word for c in clauses for word in (c.verb, c.predicate)}
     for clause in clauses:
         own = {clause.verb, clause.predicate, *clause.before, *clause.after}
-        if clause.subject and clause.kind == "overt":
+        if clause.subject and clause.kind == SubjectKind.OVERT:
             own -= set(clause.subject.subtree()) - {clause.verb, clause.predicate}
         key = {clause.verb.index, clause.predicate.index}
         words = tuple(sorted(word.index for word in own))
-        finite = not (clause.helper and clause.kind == "shared")
+        finite = not (clause.helper and clause.kind == SubjectKind.SHARED)
         outlines.append(Outline(tuple(sorted(key)), words, finite, clause.negated, clause.link))
     return Passage(
         tuple(word.text for word in sentence.words),

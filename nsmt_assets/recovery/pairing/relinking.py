@@ -5,7 +5,7 @@ Only a human translation is trusted this far: an output could be written to plea
 
 from collections.abc import Sequence
 
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.english.clause import EnglishClause
 from nsmt_assets.subjects.english.words import PERSONAL
 from nsmt_assets.subjects.languages.generic import Rules
@@ -34,7 +34,9 @@ def by_person(
     ]
     for place, clause in enumerate(clauses):
         at = links[place]
-        if clause.kind != "null" or (at is not None and english[at].finite and fits(clause, at)):
+        if clause.kind != SubjectKind.NULL or (
+            at is not None and english[at].finite and fits(clause, at)
+        ):
             continue
         options = [other for other in free if fits(clause, other)]
         if options:
@@ -64,7 +66,7 @@ def by_need(
             place: abs(clause.verb.index / len(clause.sentence.words) - owner.position)
             for place, (clause, partner) in enumerate(zip(clauses, partners, strict=True))
             if not (partner and partner.finite)
-            and clause.probabilities.get("null", 0) >= _LIKELY_DROPPED
+            and clause.probabilities.get(SubjectKind.NULL, 0) >= _LIKELY_DROPPED
         }
         nearest = min(distances, key=distances.__getitem__, default=None)
         if nearest is not None and (distances[nearest] <= _NEAR or len(clauses) == 1):

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from nsmt_assets.parsing.sentence import Sentence, Word
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.context.nouns import Noun, nouns
 from nsmt_assets.subjects.cues import sentence_cues
 from nsmt_assets.subjects.detection.detector import Documents
@@ -74,7 +74,7 @@ def _rule_out(
 ) -> None:
     for row in mentions:
         earlier = [m for at in _rows_before(row, documents) for _, m in mentions.get(at, ())]
-        for site in (clause for clause in lines[row].described if clause.kind == "null"):
+        for site in (clause for clause in lines[row].described if clause.kind == SubjectKind.NULL):
             own = [mention for start, mention in mentions[row] if start < site.start]
             found = _resolve(site, earlier, own, rules) if _is_open(site) and earlier else None
             mentions[row].append((site.start, found or _unexplained(site, rules)))
@@ -82,7 +82,7 @@ def _rule_out(
 
 def _genders_meant(site: SourceClause) -> frozenset[str]:
     labels = {*site.who, *(own.label for own in site.expected)}
-    return _GENDERS & labels if site.kind == "null" else frozenset()
+    return _GENDERS & labels if site.kind == SubjectKind.NULL else frozenset()
 
 
 def _mark_open_genders(line: Line, shown: set[str], rules: Rules) -> None:
@@ -101,7 +101,7 @@ def _genders_shown(line: Line, mentions: Sequence[tuple[int, Mention]]) -> Itera
 
 
 def _is_open(site: SourceClause) -> bool:
-    return site.kind == "null" and "it" in site.admits
+    return site.kind == SubjectKind.NULL and "it" in site.admits
 
 
 def _rows_before(row: int, documents: Documents, most: int = _SENTENCES_BACK) -> list[int]:
@@ -132,7 +132,7 @@ def _mentions(line: Line, known: dict[str, Noun], rules: Rules) -> Iterator[tupl
             text = line.sentence.text[word.start : word.end]
             yield word.start, Mention(text, labels, word in subjects, word.pos == "PROPN")
     for clause in line.described if rules.verbs_agree else ():
-        if clause.kind != "null" and clause.person in (1, 2):
+        if clause.kind != SubjectKind.NULL and clause.person in (1, 2):
             yield clause.start, Mention(None, frozenset(clause.admits), True)
 
 

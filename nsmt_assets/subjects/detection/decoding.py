@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nsmt_assets.parsing.sentence import Sentence, Word
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.languages.morphology import Agreement, Reading
 
-_WITH_SUBJECT, _WITHOUT = ("overt", "shared"), ("null", "impersonal", "imperative")
+_WITH_SUBJECT, _WITHOUT = (
+    (SubjectKind.OVERT, SubjectKind.SHARED),
+    (SubjectKind.NULL, SubjectKind.IMPERSONAL, SubjectKind.IMPERATIVE),
+)
 _LIKELY = 2 / 3
 """A person or number is named if it is twice as likely as the others that the form allows."""
 _ONLY_VERB = 0.2
@@ -19,7 +22,7 @@ _POSSIBLE = 0.1
 
 class Tag(NamedTuple):
     word: Word
-    kinds: dict[str, float]
+    kinds: dict[SubjectKind, float]
     """They sum to the probability that the word is a clause's verb."""
     agreements: dict[Agreement, float]
     subject: Word
@@ -46,7 +49,7 @@ def decoded(sentence: Sentence, tags: Sequence[Tag], rules: Rules) -> list[Claus
         _rule_out_kinds(clause, seen, rules)
         rules.reweigh(clause, previous)
         if pronoun := rules.stated_pronoun(clause):
-            clause.rule_out("null", "overt")
+            clause.rule_out(SubjectKind.NULL, SubjectKind.OVERT)
             tag = tag._replace(subject=pronoun, subject_probability=1.0)
         clause.agreement_probabilities = tag.agreements
         seen |= clause.agreements or set(tag.agreements)
@@ -96,11 +99,11 @@ def _with_joined(
                 {(r.person, r.number, r.mood) for r in rules.readings(own.lower)}
                 for own in (tag.word, word)
             )
-            if first & second and tag.kinds["null"] > tag.probability / 2:
+            if first & second and tag.kinds[SubjectKind.NULL] > tag.probability / 2:
                 found[word.index] = tag._replace(word=word)
             elif first & second and word.index in doubted:
                 # The tagger took it for no verb, so it has said little of its subject.
-                kinds = dict.fromkeys(tag.kinds, 0.0) | {"shared": tag.probability}
+                kinds = dict.fromkeys(tag.kinds, 0.0) | {SubjectKind.SHARED: tag.probability}
                 own = doubted[word.index]
                 has_subject = _likeliest(tag.kinds) in _WITH_SUBJECT
                 found[word.index] = own._replace(kinds=kinds, site=0.0) if has_subject else own
@@ -110,14 +113,18 @@ def _with_joined(
 def _rule_out_kinds(clause: Clause, seen: set[Agreement], rules: Rules) -> None:
     """A first or second person is never impersonal, and shares only with an earlier one."""
     if clause.readings and all(reading.person != 3 for reading in clause.readings):
-        for kind in ("impersonal",) if clause.agreements & seen else ("impersonal", "shared"):
-            clause.rule_out(kind, "null")
+        for kind in (
+            (SubjectKind.IMPERSONAL,)
+            if clause.agreements & seen
+            else (SubjectKind.IMPERSONAL, SubjectKind.SHARED)
+        ):
+            clause.rule_out(kind, SubjectKind.NULL)
     if rules.tells_time_or_weather(clause):
-        for kind in ("null", "imperative"):
-            clause.rule_out(kind, "impersonal")
+        for kind in (SubjectKind.NULL, SubjectKind.IMPERATIVE):
+            clause.rule_out(kind, SubjectKind.IMPERSONAL)
 
 
-def _likeliest(probabilities: dict[str, float]) -> str:
+def _likeliest(probabilities: dict[SubjectKind, float]) -> SubjectKind:
     """First whether it has a subject at all, which is what treebanks could teach."""
     kinds = max(
         _WITH_SUBJECT, _WITHOUT, key=lambda group: sum(probabilities[kind] for kind in group)
@@ -134,14 +141,14 @@ def _subject(clause: Clause, tag: Tag, rules: Rules) -> Word | None:
 
 
 def _settle_readings(clause: Clause) -> None:
-    is_command = clause.kind == "imperative"
+    is_command = clause.kind == SubjectKind.IMPERATIVE
     if not any((reading.mood == "imperative") == is_command for reading in clause.readings):
         clause.readings = _guessed(clause, is_command)
     clause.unbound = clause.readings
     probabilities = {
         found: clause.agreement_probabilities[found] + 1e-3 for found in sorted(clause.agreements)
     }
-    if clause.kind != "null" and probabilities:
+    if clause.kind != SubjectKind.NULL and probabilities:
         clause.narrow({max(probabilities, key=probabilities.__getitem__)})
         return
     persons, numbers = Counter[int](), Counter[str]()
@@ -158,7 +165,7 @@ def _settle_readings(clause: Clause) -> None:
 
 def _guessed(clause: Clause, is_command: bool) -> frozenset[Reading]:
     """For a form that the rules cannot read, or not in this mood."""
-    if clause.kind == "impersonal":
+    if clause.kind == SubjectKind.IMPERSONAL:
         return clause.readings
     probabilities = clause.agreement_probabilities
     possible = {found for found, probability in probabilities.items() if probability >= _POSSIBLE}

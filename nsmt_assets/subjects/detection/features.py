@@ -11,9 +11,10 @@ from dataclasses import dataclass
 
 from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.parsing.subwords import Tokeniser
+from nsmt_assets.subjects.clause import SubjectKind
 from nsmt_assets.subjects.languages.morphology import Reading
 
-KINDS = ("overt", "shared", "null", "impersonal", "imperative")
+KINDS = tuple(SubjectKind)
 LABELS = ("none", *KINDS)
 AGREEMENTS = tuple((person, number) for number in ("Sing", "Plur") for person in (1, 2, 3))
 BUCKETS = 40_000

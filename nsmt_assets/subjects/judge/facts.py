@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from nsmt_assets.parsing.sentence import Sentence, Word
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.cues import own_cue
 from nsmt_assets.subjects.detection.features import AGREEMENTS, KINDS, spelt
 from nsmt_assets.subjects.english.clause import EnglishClause
@@ -47,7 +47,9 @@ def word_weight(word: Word) -> float:
 def source_text(sentence: Sentence, clauses: Sequence[Clause], language: str, rules: Rules) -> Text:
     """A source sentence, with what the tagger found in it."""
     verbs = {clause.verb: clause for clause in clauses}
-    subjects = {clause.subject: clause.type for clause in clauses if clause.kind == "overt"}
+    subjects = {
+        clause.subject: clause.type for clause in clauses if clause.kind == SubjectKind.OVERT
+    }
     facts = []
     for word in sentence.words:
         clause, feature = verbs.get(word), word.features.get
@@ -81,15 +83,22 @@ def names_nobody(source: Text, language: str) -> bool:
 
 def may_be_site(clause: Clause) -> bool:
     """Whether the judge is asked about it."""
-    doubt = clause.probabilities.get("null", 0) + clause.probabilities.get("imperative", 0)
-    return clause.kind == "null" or max(doubt, clause.tagged_site_probability or 0) >= _LEAST_DOUBT
+    doubt = clause.probabilities.get(SubjectKind.NULL, 0) + clause.probabilities.get(
+        SubjectKind.IMPERATIVE, 0
+    )
+    return (
+        clause.kind == SubjectKind.NULL
+        or max(doubt, clause.tagged_site_probability or 0) >= _LEAST_DOUBT
+    )
 
 
 def as_site(clause: Clause) -> Clause:
     """The clause as it would be if its subject were dropped."""
-    if clause.kind == "null":
+    if clause.kind == SubjectKind.NULL:
         return clause
-    return replace(clause, kind="null", subject=None, readings=clause.unbound or clause.readings)
+    return replace(
+        clause, kind=SubjectKind.NULL, subject=None, readings=clause.unbound or clause.readings
+    )
 
 
 def candidates(clauses: Sequence[Clause], rules: Rules) -> tuple[Candidate, ...]:

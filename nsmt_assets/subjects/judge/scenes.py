@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.judge.answers import Belief, Question
 from nsmt_assets.subjects.judge.facts import as_site, candidates, may_be_site, source_text
 from nsmt_assets.subjects.judge.learned import ask
@@ -57,10 +57,16 @@ def decide(clause: Clause, belief: Belief, rules: Rules, least: float = LEAST_FO
     odds = belief.is_site * (_ODDS_BESIDE_ZERO_PERSON if may_be_generic else 1)
     clause.site_probability = round(odds / (odds + 1 - belief.is_site), 4)
     if clause.site_probability >= least:
-        clause.kind, clause.subject, clause.readings = "null", None, as_site(clause).readings
-    elif clause.kind == "null":
-        others = {kind: own for kind, own in clause.probabilities.items() if kind != "null"}
-        clause.kind = max(others, key=others.__getitem__, default="impersonal")
+        clause.kind, clause.subject, clause.readings = (
+            SubjectKind.NULL,
+            None,
+            as_site(clause).readings,
+        )
+    elif clause.kind == SubjectKind.NULL:
+        others = {
+            kind: own for kind, own in clause.probabilities.items() if kind != SubjectKind.NULL
+        }
+        clause.kind = max(others, key=others.__getitem__, default=SubjectKind.IMPERSONAL)
 
 
 def decide_from_source(

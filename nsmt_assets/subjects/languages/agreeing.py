@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import ClassVar
 
 from nsmt_assets.parsing.sentence import Sentence, Word
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.languages.generic import Rules
 from nsmt_assets.subjects.languages.morphology import Agreement, Conjugation, Reading, lexicon
 
@@ -82,10 +82,10 @@ class AgreeingRules(Rules):
 
     def reweigh(self, clause: Clause, previous: Clause | None) -> None:
         """A third person that "and" joins to one with a subject mostly shares it."""
-        has_subject = previous and previous.kind in ("overt", "shared")
+        has_subject = previous and previous.kind in (SubjectKind.OVERT, SubjectKind.SHARED)
         agrees = previous and clause.persons == {3} and clause.agreements & previous.agreements
         if has_subject and agrees and clause.link == "and" and clause.type == "coordinate":
-            clause.shift("null", "shared", 0.6)
+            clause.shift(SubjectKind.NULL, SubjectKind.SHARED, 0.6)
 
     def _rule_out_readings(self, clause: Clause) -> None:
         """Decide between "sono" as "I am" and "they are" by the predicate's number."""

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from nsmt_assets.parsing.sentence import Sentence, Word
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.languages.generic import Rules
 
 _CHAINED = ("advcl", "conj", "parataxis", "dep", "xcomp")
@@ -58,18 +58,18 @@ class DiscourseRules(Rules, ABC):
     def _decide(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> None:
         clause.subject = self.parsed_subject(clause.predicate)
         if clause.subject:
-            clause.kind = "overt"
+            clause.kind = SubjectKind.OVERT
         elif self.is_imperative(clause, earlier):
-            clause.kind = "imperative"
+            clause.kind = SubjectKind.IMPERATIVE
         elif self.is_impersonal(clause):
-            clause.kind = "impersonal"
+            clause.kind = SubjectKind.IMPERSONAL
         elif clause.type == "relative":
             # The noun that it describes is taken for its subject.
-            clause.kind = "overt"
+            clause.kind = SubjectKind.OVERT
         elif subject := self._running_subject(clause, earlier):
-            clause.kind, clause.subject = "shared", subject
+            clause.kind, clause.subject = SubjectKind.SHARED, subject
         elif self.is_dependent_form(clause, earlier):
-            clause.kind = "shared"
+            clause.kind = SubjectKind.SHARED
 
     def _running_subject(self, clause: Clause, earlier: list[Clause]) -> Word | None:
         """A subject runs on along a chain of clauses, whichever of them the tree hangs it on."""

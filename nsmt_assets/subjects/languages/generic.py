@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from nsmt_assets.parsing.sentence import Sentence, Word
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.languages.morphology import Reading
 
 _MOODS = {"Imp": "imperative", "Sub": "subjunctive"}
 _REACH = 30
 """How many clauses back a subject is looked for."""
-_UNMARKED_THIRD_PERSON = {"null": 0.75, "impersonal": 0.25}
+_UNMARKED_THIRD_PERSON = {SubjectKind.NULL: 0.75, SubjectKind.IMPERSONAL: 0.25}
 """A tree does not tell "it rains" from "she runs". The figures only say that both are open."""
 CLAUSE_TYPES = {
     "conj": "coordinate",
@@ -217,15 +217,15 @@ class Rules:
         first = clause.predicate.head if clause.predicate.role == "conj" else None
         partner = next((other for other in earlier if other.predicate is first), None)
         if clause.subject:
-            clause.kind = "overt"
+            clause.kind = SubjectKind.OVERT
         elif self.is_imperative(clause, earlier):
-            clause.kind = "imperative"
+            clause.kind = SubjectKind.IMPERATIVE
         elif partner and self._can_share(clause, partner):
-            clause.kind, clause.subject = "shared", partner.subject
+            clause.kind, clause.subject = SubjectKind.SHARED, partner.subject
         elif self.is_impersonal(clause):
-            clause.kind = "impersonal"
+            clause.kind = SubjectKind.IMPERSONAL
         elif self.is_controlled(clause, earlier):
-            clause.kind = "shared"
+            clause.kind = SubjectKind.SHARED
         elif 3 in clause.persons or not clause.readings:
             clause.probabilities = dict(_UNMARKED_THIRD_PERSON)
 

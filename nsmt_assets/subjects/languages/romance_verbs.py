@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from nsmt_assets.parsing.sentence import Word
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.languages.agreeing import AgreeingRules
 from nsmt_assets.subjects.languages.morphology import lexicon
 
@@ -58,7 +58,7 @@ class RomanceVerbs(AgreeingRules):
         """A form that is only ever indicative, as "abres" is, gives no command."""
         super().reweigh(clause, previous)
         if {reading.mood for reading in self.verb_readings(clause.verb)} == {"indicative"}:
-            clause.rule_out("imperative", "null")
+            clause.rule_out(SubjectKind.IMPERATIVE, SubjectKind.NULL)
 
     def _chain(self, clause: Clause) -> list[Word]:
         """The finite verb, and the participles and infinitives that it is an auxiliary of."""

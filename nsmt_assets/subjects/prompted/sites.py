@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import Literal
 
 from nsmt_assets.locations import BUNDLED
+from nsmt_assets.subjects.clause import SubjectKind
 from nsmt_assets.subjects.detection.detector import Documents
 from nsmt_assets.subjects.findings import Prompted
 from nsmt_assets.subjects.gold import GoldSite
@@ -47,7 +48,7 @@ def _site(start: int, end: int, source: str, who: Sequence[str]) -> SourceClause
         start=start,
         end=end,
         verb=source[start:end],
-        kind="null",
+        kind=SubjectKind.NULL,
         person=AGREEMENT_OF[who[0]][0] if len(persons) == 1 else None,
         number=AGREEMENT_OF[who[0]][1] if len(numbers) == 1 else None,
         type=None,

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import ClassVar
 
 from nsmt_assets.parsing.sentence import Word
-from nsmt_assets.subjects.clause import Clause
+from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.languages.agreeing import AgreeingRules
 from nsmt_assets.subjects.languages.generic import (
     is_tagged_finite,
@@ -154,10 +154,10 @@ class GreekVerbs(AgreeingRules):
         above = next((other for other in earlier if other.predicate is predicate.head), None)
         if not self._particles(clause) & _TO or predicate.role == "csubj":
             return False
-        if above and above.kind == "impersonal":
+        if above and above.kind == SubjectKind.IMPERSONAL:
             return False
         if above and predicate.role == "conj":
-            return above.kind == "shared"
+            return above.kind == SubjectKind.SHARED
         return predicate.role == "xcomp" or bool(above and above.agreements & clause.agreements)
 
     def reweigh(self, clause: Clause, previous: Clause | None) -> None:
@@ -167,17 +167,21 @@ class GreekVerbs(AgreeingRules):
         """
         super().reweigh(clause, previous)
         if clause.lemmas == {"πρέπει"} and clause.sentence.lower_beside(clause.verb, 1) in _TO:
-            clause.rule_out("impersonal", "overt")
+            clause.rule_out(SubjectKind.IMPERSONAL, SubjectKind.OVERT)
         if clause.link == "to" and clause.opener:
             is_adjunct = clause.sentence.lower_beside(clause.opener, -1) in _BEFORE_AN_ADJUNCT
             if is_adjunct or (previous and previous.lemmas == {"πρέπει"}):
-                clause.shift("shared", "null", 0.6)
+                clause.shift(SubjectKind.SHARED, SubjectKind.NULL, 0.6)
 
     def finish(self, clause: Clause, earlier: list[Clause], later: list[Clause]) -> None:
         """English says "θέλω να φύγω" and "πρέπει να φύγω" in one clause."""
-        is_infinitive = clause.kind == "shared" and bool(self._particles(clause) & _TO)
+        is_infinitive = clause.kind == SubjectKind.SHARED and bool(self._particles(clause) & _TO)
         leads = bool(later) and later[0].link == "to" and len(clause.after) <= 4
-        is_modal = leads and clause.kind in ("overt", "impersonal") and clause.verb.lower in _MODALS
+        is_modal = (
+            leads
+            and clause.kind in (SubjectKind.OVERT, SubjectKind.IMPERSONAL)
+            and clause.verb.lower in _MODALS
+        )
         # "Ο Νίκος μπορεί να έρθει" has one subject, and it is μπορεί that carries it.
         if is_modal and clause.verb.lower.startswith("μπορ"):
             is_modal = clause.subject is None or clause.subject.pos in ("VERB", "AUX")
