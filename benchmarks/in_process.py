@@ -12,8 +12,8 @@ import torch
 
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.fairseq.convert import converted_config, converted_weights
+from nsmt_assets.backends.native import ctranslate_engine
 from nsmt_assets.backends.native.config import EOS
-from nsmt_assets.backends.native.decoding import ctranslate
 from nsmt_assets.backends.native.engine import TrainingJob, load_engine
 from nsmt_assets.backends.native.models.architectures import build_model
 from nsmt_assets.backends.native.torch_engine import best_translations, configure
@@ -62,7 +62,7 @@ def ctranslate_search(
 ) -> tuple[float, Sentences]:
     """CTranslate2 as its guide sets it up: its own int8, and a translator on each core."""
     with tempfile.TemporaryDirectory() as folder:
-        ctranslate.convert(checkpoint, Path(folder))
+        ctranslate_engine.convert(checkpoint, Path(folder))
         translator = ctranslate2.Translator(
             folder, compute_type="int8", inter_threads=device.threads, intra_threads=1
         )

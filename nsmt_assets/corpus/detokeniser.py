@@ -66,7 +66,7 @@ class Detokeniser:
 
     def __call__(self, tokens: Sequence[str]) -> str:
         if self._learnt is None:
-            # The first release's checkpoints have no such file, and translate as they always have.
+            # A checkpoint without this file has learnt no spacing of its own.
             return moses.detokenise(tokens, self.language)
         words, departures = spacing.without_hyphen_marks(tokens), self._learnt["departures"]
         spaces = spacing.gaps(words, self.language)

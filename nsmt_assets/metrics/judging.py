@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from nsmt_assets.metrics.verdicts import Verdict, gender_outcome, object_verdict, verdict_of
 from nsmt_assets.subjects.clause import SubjectKind
 from nsmt_assets.subjects.english.clause import EnglishClause
-from nsmt_assets.subjects.english.pointed import Translation
 from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.subjects.judge.answers import Outcome, Question, Reading
 from nsmt_assets.subjects.judge.learned import ask
+from nsmt_assets.subjects.judge.pointed import Translation
 from nsmt_assets.subjects.judge.scene import English
 
 _NOTHING = tuple(float(outcome is Outcome.OMITTED) for outcome in Outcome)

@@ -11,8 +11,8 @@ from nsmt_assets.metrics.verdicts import RESTORED, Verdict, VerdictKind
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.english.canonical import parse_both_ways
-from nsmt_assets.subjects.english.pointed import Translation
 from nsmt_assets.subjects.findings import Analysis, joined
+from nsmt_assets.subjects.judge.pointed import Translation
 from nsmt_assets.subjects.matching.sentence_alignment import Paragraph, aligned
 from nsmt_assets.text.markup import PLACEHOLDER, without_markup
 

@@ -22,8 +22,8 @@ from nsmt_assets.subjects.gold import GoldSite, impose
 from nsmt_assets.subjects.judge import learned
 from nsmt_assets.subjects.judge.scenes import LEAST_FOR_A_SITE, scenes
 from nsmt_assets.subjects.languages.generic import Rules
-from nsmt_assets.subjects.languages.morphology import lexicon
 from nsmt_assets.subjects.languages.registry import rules_for
+from nsmt_assets.subjects.morphology import lexicon
 from nsmt_assets.subjects.segments import Segment, segments_of
 
 _SENTENCES_AT_ONCE = 500

@@ -5,7 +5,7 @@ from enum import auto
 
 from nsmt_assets.closed_set import ClosedSet
 from nsmt_assets.parsing.sentence import Sentence, Word
-from nsmt_assets.subjects.languages.morphology import Agreement, Reading
+from nsmt_assets.subjects.morphology import Agreement, Reading
 
 
 class SubjectKind(ClosedSet):

@@ -8,7 +8,6 @@ from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.english.canonical import parse_both_ways
 from nsmt_assets.subjects.english.clause import Subject, move_subjects
-from nsmt_assets.subjects.english.pointed import Translation
 from nsmt_assets.subjects.english.words import PERSONAL
 from nsmt_assets.subjects.findings import Analysis
 from nsmt_assets.subjects.gender_sites import gender_site
@@ -16,6 +15,7 @@ from nsmt_assets.subjects.gold import GoldSite, enforce
 from nsmt_assets.subjects.judge.answers import Belief, Outcome, Question
 from nsmt_assets.subjects.judge.facts import as_site, may_be_site
 from nsmt_assets.subjects.judge.learned import ask
+from nsmt_assets.subjects.judge.pointed import Translation
 from nsmt_assets.subjects.judge.scene import PERSONS, Scene
 from nsmt_assets.subjects.judge.scenes import decide, is_open
 from nsmt_assets.subjects.languages.generic import Rules

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from nsmt_assets.parsing.sentence import Sentence
 from nsmt_assets.subjects.clause import Clause, SubjectKind
-from nsmt_assets.subjects.languages.morphology import NUMBERS, Agreement, Reading
+from nsmt_assets.subjects.morphology import NUMBERS, Agreement, Reading
 from nsmt_assets.text import scripts
 
 _SITE = re.compile(

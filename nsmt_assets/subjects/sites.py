@@ -7,7 +7,7 @@ from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.cues import cue_word, own_cue
 from nsmt_assets.subjects.english.clause import Subject
 from nsmt_assets.subjects.languages.generic import Rules
-from nsmt_assets.subjects.languages.morphology import Agreement
+from nsmt_assets.subjects.morphology import Agreement
 from nsmt_assets.subjects.pronouns import other
 
 ADMITS: dict[Agreement, frozenset[str]] = {

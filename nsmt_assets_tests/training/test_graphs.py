@@ -10,10 +10,10 @@ from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.detection import learned as detector
 from nsmt_assets.subjects.detection import tagging
 from nsmt_assets.subjects.detection.features import passage
-from nsmt_assets.subjects.english.pointed import Translation
 from nsmt_assets.subjects.judge import batch, predicting
 from nsmt_assets.subjects.judge import learned as judge
 from nsmt_assets.subjects.judge.answers import Question
+from nsmt_assets.subjects.judge.pointed import Translation
 from nsmt_assets.subjects.judge.vectors import word_vectors
 from nsmt_assets.subjects.languages.registry import rules_for
 from training.detector.weights import load_trainable

@@ -138,12 +138,12 @@ class NativeBackend(Trainable):
         return load_engine(self.engine).train(job, device, report)
 
     def translator(self, checkpoint: Path | None, device: Device, report: Report) -> Translator:
-        from nsmt_assets.backends.native.decoding import ctranslate
+        from nsmt_assets.backends.native import ctranslate_engine
         from nsmt_assets.backends.native.translator import NativeTranslator
 
         assert checkpoint
-        if self.request.decoder == "ctranslate2" and not ctranslate.can_use(device):
-            report(ctranslate.LACKS_CUBLAS)
+        if self.request.decoder == "ctranslate2" and not ctranslate_engine.can_use(device):
+            report(ctranslate_engine.LACKS_CUBLAS)
         return NativeTranslator(checkpoint, device, self.request.decoder)
 
     def inspector(self, checkpoint: Path, device: Device, report: Report) -> Translator:

@@ -17,8 +17,8 @@ ENGINES = {
 
 DECODERS = {
     "torch": ENGINES["torch"],
-    "ctranslate2": "nsmt_assets.backends.native.decoding.ctranslate:CTranslateEngine",
-    "int8": "nsmt_assets.backends.native.decoding.ctranslate:Int8Engine",
+    "ctranslate2": "nsmt_assets.backends.native.ctranslate_engine:CTranslateEngine",
+    "int8": "nsmt_assets.backends.native.ctranslate_engine:Int8Engine",
 }
 """What can search with a checkpoint that another engine trained."""
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nsmt_assets.backends.backend import Search
 from nsmt_assets.backends.native.codec import Codec
-from nsmt_assets.backends.native.decoding.ctranslate import convert
+from nsmt_assets.backends.native.ctranslate_engine import convert
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import read_json, write_json
 from nsmt_assets.locations import BUNDLED

@@ -80,7 +80,7 @@ class NativeTranslator(Translator):
     ) -> list[list[str]]:
         """The translations under each weight of the decoder's reconstructor."""
         from nsmt_assets.backends.native import torch_engine
-        from nsmt_assets.backends.native.models import reconstruction
+        from nsmt_assets.backends.native.decoding import reranking
         from nsmt_assets.backends.native.models.weights import load_model
 
         torch_engine.configure(self.device)
@@ -90,10 +90,9 @@ class NativeTranslator(Translator):
         )
         numbers = self._numbers(readings)
         labelled = [self.codec.encode_tokens(r.labelled, self.codec.source) for r in readings]
-        options = reconstruction.candidates(model, numbers, labelled, self._n_best(numbers, search))
+        options = reranking.candidates(model, numbers, labelled, self._n_best(numbers, search))
         return [
-            self._joined(len(sources), readings, reconstruction.reranked(options, w))
-            for w in weights
+            self._joined(len(sources), readings, reranking.reranked(options, w)) for w in weights
         ]
 
     def tuned_weight(

@@ -157,7 +157,7 @@ def _lines(rows: list[dict[str, Any]]) -> dict[int, Line]:
 
 
 def _add_restored(system: System) -> None:
-    """The first release stored the two parts of `restored`, which give no interval for it."""
+    """Scores that were stored without `restored` hold its two parts, which give no interval."""
     if (
         system.score("bleu")
         and not system.score("restored")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.languages.generic import Rules
-from nsmt_assets.subjects.languages.morphology import Agreement, Reading
+from nsmt_assets.subjects.morphology import Agreement, Reading
 
 _WITH_SUBJECT, _WITHOUT = (
     (SubjectKind.OVERT, SubjectKind.SHARED),

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.parsing.subwords import Tokeniser
 from nsmt_assets.subjects.clause import SubjectKind
-from nsmt_assets.subjects.languages.morphology import Reading
+from nsmt_assets.subjects.morphology import Reading
 
 KINDS = tuple(SubjectKind)
 LABELS = ("none", *KINDS)

@@ -12,7 +12,7 @@ from functools import lru_cache
 from nsmt_assets.parsing.parsers import Parser
 from nsmt_assets.parsing.plain_text import plain_text
 from nsmt_assets.parsing.sentence import Sentence
-from nsmt_assets.subjects.languages.morphology import lexicon
+from nsmt_assets.subjects.morphology import lexicon
 
 _FINAL_MARKS = ' \t\u00a0.?!…。？！"”»,;:'
 _WORD = re.compile(r"(?<![\w'’])(?<!['’] )[^\W\d_]+")

@@ -7,7 +7,7 @@ from typing import ClassVar
 from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.languages.generic import Rules
-from nsmt_assets.subjects.languages.morphology import Agreement, Conjugation, Reading, lexicon
+from nsmt_assets.subjects.morphology import Agreement, Conjugation, Reading, lexicon
 
 _STOPS = frozenset(".!?;:·…")
 _COORDINATING = ("and", "but", "or")

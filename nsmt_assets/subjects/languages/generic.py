@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.clause import Clause, SubjectKind
-from nsmt_assets.subjects.languages.morphology import Reading
+from nsmt_assets.subjects.morphology import Reading
 
 _MOODS = {"Imp": "imperative", "Sub": "subjunctive"}
 _REACH = 30

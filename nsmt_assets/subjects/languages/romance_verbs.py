@@ -5,7 +5,7 @@ from itertools import takewhile
 from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause, SubjectKind
 from nsmt_assets.subjects.languages.agreeing import AgreeingRules
-from nsmt_assets.subjects.languages.morphology import lexicon
+from nsmt_assets.subjects.morphology import lexicon
 
 
 class RomanceVerbs(AgreeingRules):

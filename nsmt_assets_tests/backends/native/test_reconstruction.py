@@ -6,9 +6,9 @@ import torch
 from safetensors.torch import load_file
 
 from nsmt_assets.backends.native.config import EOS, PAD, ModelConfig
+from nsmt_assets.backends.native.decoding.reranking import candidates, reranked
 from nsmt_assets.backends.native.decoding.search import Hypothesis, attention_weights, forced_scores
 from nsmt_assets.backends.native.models.architectures import build_model
-from nsmt_assets.backends.native.models.reconstruction import candidates, reranked
 from nsmt_assets.backends.native.models.seq2seq import two_sources
 from nsmt_assets.backends.native.models.weights import load_model
 from nsmt_assets.backends.native.training.dataset import Pairs, as_part, write_sentences

@@ -8,7 +8,7 @@ from nsmt_assets.parsing.sentence import Sentence, Word
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.languages.agreeing import AgreeingRules
 from nsmt_assets.subjects.languages.generic import is_tagged_finite, words
-from nsmt_assets.subjects.languages.morphology import Agreement, lexicon
+from nsmt_assets.subjects.morphology import Agreement, lexicon
 from training.detector.examples import ANY_KIND, ANYTHING, Example, Mark, one_of
 from training.detector.sources.treebanks import span
 

@@ -12,7 +12,7 @@ from nsmt_assets.subjects.languages.generic import (
     meanings,
     words,
 )
-from nsmt_assets.subjects.languages.morphology import Conjugation, Reading, lexicon, table
+from nsmt_assets.subjects.morphology import Conjugation, Reading, lexicon, table
 
 _ENDINGS = table(
     "ω:1s ώ:1s εις:2s είς:2s άς:2s ει:3s εί:3s ά:3s με:1p τε:2p ουν:3p ούν:3p ουνε:3p ούνε:3p "

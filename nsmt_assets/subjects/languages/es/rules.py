@@ -6,8 +6,8 @@ from typing import ClassVar
 from nsmt_assets.parsing.sentence import Word
 from nsmt_assets.subjects.clause import Clause
 from nsmt_assets.subjects.languages.generic import meanings, subject_forms, word_lists, words
-from nsmt_assets.subjects.languages.morphology import Conjugation, Paradigm, Reading, lexicon
 from nsmt_assets.subjects.languages.romance import RomanceRules
+from nsmt_assets.subjects.morphology import Conjugation, Paradigm, Reading, lexicon
 
 _VERB, _AR, _OTHER = "[aeií]r(se)?", "ar(se)?", "[eií]r(se)?"
 _PARADIGMS = [

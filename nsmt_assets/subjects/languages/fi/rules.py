@@ -12,7 +12,7 @@ from nsmt_assets.subjects.languages.generic import (
     subject_forms,
     words,
 )
-from nsmt_assets.subjects.languages.morphology import Conjugation, Paradigm, Reading, lexicon
+from nsmt_assets.subjects.morphology import Conjugation, Paradigm, Reading, lexicon
 
 _VERB = "[aä]"
 _PARADIGMS = [
