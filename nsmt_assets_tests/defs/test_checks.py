@@ -31,9 +31,9 @@ def test_a_file_shows_as_changed_for_as_long_as_an_old_model_rests_on_it(tiny):
         dagster.tick()
         assert changed() == []
         with tiny.changed("it.tsv", PAIR):
-            dagster.tick(rest=False)
+            request = dagster.tick()
             assert changed() == ["it.tsv"]
-            assert dagster.refresh().success
+            assert dagster.launch("refresh", tags=request.tags).success
             assert (tiny.states()["raw_corpus", "it"], changed()) == ("fresh", ["it.tsv"])
             assert "baseline/checkpoint [it, lstm] is stale" in dagster.tick(rest=False)
             tiny.ok("run")

@@ -70,12 +70,12 @@ def test_assets_show_counts_schemas_previews_and_curves(built):
     assert "data:image/png;base64," in model["learning_curve"].value
     assert next(iter(scores)) == "scores"
     assert "dagster/column_schema" not in scores
-    shown = {tuple(row.data.values()) for row in scores["scores"].records}
+    shown = [row.data for row in scores["scores"].records]
     stored = built.sql(
         "SELECT printf('%.1f [%.1f, %.1f]', value, ci_low, ci_high) FROM scores "
         "WHERE experiment = 'baseline' AND test_set = 'general' AND metric = 'bleu'"
     )
-    assert len(shown & {("bleu", "general", score) for (score,) in stored}) == 1
+    assert any({"metric": "bleu", "test set": "general", "score": s} in shown for (s,) in stored)
 
 
 def test_the_longest_curve_is_short_enough_for_the_ui_to_draw():

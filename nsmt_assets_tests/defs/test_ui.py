@@ -99,7 +99,7 @@ def test_the_report_opens_from_its_asset_s_page(ui, page):
 def test_a_checkpoint_opens_with_its_curve_and_names_its_sensor(ui, page):
     page.set_viewport_size({"width": 1280, "height": 800})
     visit(ui, page, "/assets/baseline/checkpoint")
-    page.get_by_text("data_changed").wait_for()
+    page.get_by_text("data_changed").first.wait_for()
     curve = page.get_by_alt_text("learning curve")
     assert curve.bounding_box()["y"] < 700
     assert curve.evaluate("image => image.decode().then(() => image.naturalWidth)")
@@ -109,7 +109,7 @@ def test_the_first_page_says_stale_after_an_edit_and_not_after_its_undo(ui, page
     page.set_viewport_size({"width": 1280, "height": 800})
     with page.expect_response("**/nsmt/banner", timeout=0):
         visit(ui, page, "/")
-    page.get_by_text("train_baseline").wait_for()
+    page.get_by_text("train_baseline").first.wait_for()
     word = page.get_by_text(re.compile("stale", re.IGNORECASE))
     assert not word.count()
     with ui.study.changed("it.tsv", PAIR):
@@ -122,7 +122,7 @@ def test_the_first_page_says_stale_after_an_edit_and_not_after_its_undo(ui, page
         visit(ui, page, "/")
         word.first.wait_for()
     word.first.wait_for(state="hidden")
-    page.get_by_text("train_baseline").wait_for()
+    page.get_by_text("train_baseline").first.wait_for()
     assert not word.count()
     page.goto("about:blank")
     wait_for(lambda: not ui.dagster.not_green(), PATIENCE)
