@@ -9,7 +9,7 @@ import dagster as dg
 from nsmt_assets.defs.asset_jobs import asset_jobs
 from nsmt_assets.defs.checks import MEANING
 from nsmt_assets.defs.input_files import file_assets, file_keys
-from nsmt_assets.defs.keys import UP_TO_DATE, asset_key, partitions_of
+from nsmt_assets.defs.keys import TRAINING_POOL, UP_TO_DATE, asset_key, partitions_of
 from nsmt_assets.defs.resources import StudyStore
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.pipeline.store.graph import Asset, Graph
@@ -83,7 +83,7 @@ def _dagster_asset(
         kinds={asset.kind},
         partitions_def=partitions,
         deps=[*parents, *sorted(read)],
-        pool="training" if asset.trains else None,
+        pool=TRAINING_POOL if asset.trains else None,
         check_specs=checks,
         config_schema={"force": _FORCE},
         code_version=str(asset.version),

@@ -1,4 +1,4 @@
-"""Dagster's names for an asset, a partition and a check."""
+"""Dagster's names for assets, partitions, a check and a pool."""
 
 import dagster as dg
 
@@ -7,6 +7,7 @@ from nsmt_assets.pipeline.store.ref import Ref
 
 UP_TO_DATE = "up_to_date"
 """The name of the check that every partition has."""
+TRAINING_POOL = "training"
 
 
 def asset_key(key: str) -> dg.AssetKey:

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from nsmt_assets.defs.input_files import file_keys
 from nsmt_assets.defs.instance import dagster_home, open_instance
+from nsmt_assets.defs.keys import TRAINING_POOL
 from nsmt_assets.defs.step import open_builder
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import read_json, write_json
@@ -43,8 +44,9 @@ def sole_ui(plan: StudyPlan, host: str, port: int) -> Iterator[None]:
         ) from None
     try:
         _wait_for_port(host, port, _SECONDS_TO_FREE_THE_PORT if _stop_orphans(plan) else 0)
-        with open_instance(plan, has_daemon=False):
-            pass
+        with open_instance(plan, has_daemon=False) as instance:
+            # Or the UI would list the pool only once a training had queued for it.
+            instance.event_log_storage.initialize_concurrency_limit_to_default(TRAINING_POOL)
         yield
     finally:
         _stop_orphans(plan)
