@@ -46,7 +46,8 @@ def sole_ui(plan: StudyPlan, host: str, port: int) -> Iterator[None]:
         _wait_for_port(host, port, _SECONDS_TO_FREE_THE_PORT if _stop_orphans(plan) else 0)
         with open_instance(plan, has_daemon=False) as instance:
             # Or the UI would list the pool only once a training had queued for it.
-            instance.event_log_storage.initialize_concurrency_limit_to_default(TRAINING_POOL)
+            if TRAINING_POOL not in instance.event_log_storage.get_concurrency_keys():
+                instance.event_log_storage.initialize_concurrency_limit_to_default(TRAINING_POOL)
         yield
     finally:
         _stop_orphans(plan)
