@@ -18,7 +18,6 @@ Columns = Sequence[tuple[str, str]]
 
 SUBJECTS = ("bleu", "restored", "pronoun_f1")
 GENDER = [("gender", metric) for metric in ("she_of_gendered", "gendered", "it")]
-_PLAIN = ("baseline", "longer")
 
 
 def score_table(study: Study, systems: Sequence[System], columns: Columns) -> None:
@@ -88,8 +87,9 @@ def balancing(study: Study) -> None:
 
 def wang(study: Study) -> None:
     systems = {system.experiment: system for system in study.systems("zh")}
-    score_table(study, [*systems.values()], [("dev", "bleu")])
-    pairs = [(own, systems["longer"]) for name, own in systems.items() if name not in _PLAIN]
+    compared = [own for name, own in systems.items() if name not in ("baseline", "longer")]
+    score_table(study, compared, [("dev", "bleu")])
+    pairs = [(own, systems["plain"]) for own in compared[1:]]
     gap_table(study, pairs, [("test", metric) for metric in SUBJECTS])
 
 
