@@ -10,6 +10,7 @@ from typing import Any
 import dagster as dg
 
 from nsmt_assets.defs.checks import as_markdown
+from nsmt_assets.defs.keys import asset_key
 from nsmt_assets.defs.resources import StudyStore
 from nsmt_assets.defs.step import Builder
 from nsmt_assets.files import digest
@@ -19,6 +20,7 @@ from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.seal import file_digest
 
 UNCHANGED = "unchanged"
+_GROUP = "input_files"
 
 
 def file_keys(study: Builder) -> dict[Path, dg.AssetKey]:
@@ -34,7 +36,7 @@ def file_keys(study: Builder) -> dict[Path, dg.AssetKey]:
         if identifier in taken:
             names.insert(0, digest(parts)[:6])
         taken.add(identifier)
-        keys[path] = dg.AssetKey(["input_files", *names])
+        keys[path] = dg.AssetKey([_GROUP, *names])
     return keys
 
 
@@ -62,7 +64,7 @@ def file_assets(study: Builder) -> dg.Definitions:
         dg.AssetSpec(
             key,
             description=as_markdown(f"A file that the study reads: {path}"),
-            group_name="input_files",
+            group_name=_GROUP,
             kinds={"file"},
         )
         for path, key in keys.items()
@@ -79,9 +81,12 @@ def _finding(path: Path, changed: Mapping[Path, Ref]) -> dict[str, Any]:
 
 
 def observe_files(study: Builder, planner: Planner, instance: dg.DagsterInstance) -> None:
-    """Tell Dagster of each file whose content or check differs from what it last heard."""
-    changed = changed_files(planner)
-    for path, key in file_keys(study).items():
+    """Tell Dagster of each file whose content or check has changed. It forgets those not read."""
+    changed, keys = changed_files(planner), file_keys(study)
+    known = {*keys.values(), *map(asset_key, study.graph.assets)}
+    if unread := [key for key in instance.get_asset_keys(prefix=[_GROUP]) if key not in known]:
+        instance.wipe_assets(unread)
+    for path, key in keys.items():
         content = file_digest(path)
         is_new = content is not None and content != _last_content(key, instance)
         if is_new:

@@ -42,6 +42,12 @@ def test_a_file_shows_as_changed_for_as_long_as_an_old_model_rests_on_it(tiny):
         assert changed() == ["it.tsv"]
         assert len(dagster.instance.fetch_observations(dg.AssetKey(corpus), 9).records) == 3
 
+        (tiny.folder / "mine.tsv").rename(tiny.folder / "my set.tsv")
+        tiny.edit(test_sets={"mine": {"it": {"path": "my set.tsv"}}})
+        dagster.tick(rest=False)
+        files = dagster.instance.get_asset_keys(prefix=["input_files"])
+        assert {key.path[-1] for key in files} == {"it.tsv", "my_set.tsv"}
+
 
 def test_an_asset_stays_red_when_only_its_other_partition_is_rebuilt(copy):
     with TinyWorkspace(copy.folder).in_dagster() as dagster:
