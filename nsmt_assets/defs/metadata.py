@@ -48,7 +48,7 @@ def _curve(curve: pl.DataFrame) -> dg.MetadataValue | None:
     """A small drawing of both losses against the updates."""
     curve = curve.select("updates", "train_loss", "valid_loss").fill_nan(None).drop_nulls()
     curve = curve.filter(pl.col("train_loss").is_finite() & pl.col("valid_loss").is_finite())
-    if curve.height < 2:
+    if curve.is_empty():
         return None
     kept = np.linspace(0, curve.height - 1, min(curve.height, _POINTS_OF_A_CURVE)).round()
     updates, *losses = curve.to_numpy()[kept.astype(int)].T
@@ -60,7 +60,7 @@ def _curve(curve: pl.DataFrame) -> dg.MetadataValue | None:
     ):
         ys = np.interp(values, (low, high), (150, 20))
         points = " ".join(f"{x:.0f},{y:.0f}" for x, y in zip(xs, ys, strict=True))
-        lines += f"<path d='M{points}' fill='none' stroke='{colour}'/>"
+        lines += f"<path d='M{points}h1' fill='none' stroke='{colour}'/>"
         lines += f"<text x='{left}' y='20' fill='{colour}'>{name}</text>"
     drawing = (
         "<svg xmlns='http://www.w3.org/2000/svg' width='350' height='175' font-size='13' "

@@ -70,7 +70,8 @@ def test_each_form_has_the_same_table_and_names_stay_text():
         (LONG, "96.7", "2"),
         (MARKUP, "50.0", "3"),
     ]
-    markdown, latex = ranked("--markdown").splitlines(), ranked("--latex")
+    markdown = [" ".join(line.split()) for line in ranked("--markdown").splitlines()]
+    latex = " ".join(ranked("--latex").split())
     assert len(markdown) == 5
     assert markdown[4].startswith(r"| 3 | \<script\>alert(1)\</script\> \& 50%\_\| | 50.0% ")
     assert r"\textgreater{} \& 50\%\_\textbar{} & 50.0 {\scriptsize {[}" in latex

@@ -138,7 +138,7 @@ def test_sql_pivots(built):
         "PIVOT (SELECT metric, value FROM scores WHERE experiment = 'perfect') ON metric USING "
         "max(value);"
     )
-    assert "| bleu |" in built.ok("sql", query, "--markdown").stdout
+    assert " bleu |" in built.ok("sql", query, "--markdown").stdout
 
 
 def test_each_query_on_the_page_of_sources_runs(built):

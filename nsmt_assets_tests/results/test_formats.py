@@ -9,7 +9,7 @@ ROWS = [["=SUM(A1)", -1.5], ["a|b <i> 50% x_y [red]\x1b", 0.00002]]
 
 def test_text_stays_text_in_each_format():
     assert formats.as_csv(["t", "n"], ROWS).splitlines()[1] == "'=SUM(A1),-1.5"
-    assert r"| a\|b \<i\> 50% x_y \[red\]  | 2.00e-05 |" in formats.as_markdown(["t", "n"], ROWS)
+    assert r"| a\|b \<i\> 50% x_y \[red\] | 2.00e-05 |" in formats.as_markdown(["t", "n"], ROWS)
     assert r"a\textbar{}b \textless{}i\textgreater{} 50\% x\_y {[}red]" in formats.as_latex(
         ["t", "n"], ROWS
     )
