@@ -87,7 +87,7 @@ def balancing(study: Study) -> None:
 
 def wang(study: Study) -> None:
     systems = {system.experiment: system for system in study.systems("zh")}
-    compared = [own for name, own in systems.items() if name not in ("baseline", "longer")]
+    compared = [own for name, own in systems.items() if name != "baseline"]
     score_table(study, compared, [("dev", "bleu")])
     pairs = [(own, systems["plain"]) for own in compared[1:]]
     gap_table(study, pairs, [("test", metric) for metric in SUBJECTS])

@@ -12,12 +12,11 @@ vocabulary_size: 8000
 census_size: 500
 compute: {threads: 1}
 model: {layers: 1, width: 192}
-training: {schedule: linear, learning_rate: 0.005, max_epochs: 3}
+training: {schedule: linear, learning_rate: 0.005, max_epochs: 5}
 experiments:
   baseline: {}
-  longer: {start_from: baseline, training: {max_epochs: 2, learning_rate: 0.0035}}
   # Each remedy trains one epoch more. So does `plain`, with which they are compared.
-  plain: &continued {start_from: longer, training: {max_epochs: 1, learning_rate: 0.002}}
+  plain: &continued {start_from: baseline, training: {max_epochs: 1, learning_rate: 0.002}}
   dps: {<<: *continued, annotate: pronouns, recover: judge}
   dps_oracle: {checkpoint_of: dps, oracle: true}
   # On a seventh of these pairs, the weight 0.2 beat 1 on dev for both reconstructors.
