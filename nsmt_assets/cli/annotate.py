@@ -89,10 +89,7 @@ def annotate(
     path, language = Path(study or _STANDARD_INPUT), as_code(language)
     inputs = Inputs.of_source(path, encoding, language, fields)
     lines = inputs.sources
-    inputs.trim({Role.DOCUMENTS: [docs], Role.SPEAKERS: [speakers]})
-    blanks = [None] * (len(lines) - len(inputs.sources))
-    documents = [*inputs.labels(docs, Role.DOCUMENTS), *blanks]
-    talkers = [*inputs.labels(speakers, Role.SPEAKERS), *blanks]
+    documents, talkers = inputs.labels_to_the_end({Role.DOCUMENTS: docs, Role.SPEAKERS: speakers})
     named = [None] * len(lines) if unrelated else documents if docs or any(documents) else None
     spare_torch()
     with shown_progress() as progress:

@@ -10,7 +10,7 @@ import click
 
 from nsmt_assets.cli.options import PATH, encoding_option, field_option, say
 from nsmt_assets.cli.progress import shown_progress
-from nsmt_assets.cli.score_inputs import Inputs, expanded, language_of, named_outputs, source_of
+from nsmt_assets.cli.score_inputs import Inputs, language_of, named_outputs, output_paths, source_of
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.results.formats import printable
 from nsmt_assets.text.fields import Chosen, Role
@@ -69,17 +69,14 @@ def choose(
     from nsmt_assets.api.choosing import places
     from nsmt_assets.parsing.spacy_loading import spare_torch
 
-    is_in_one = files and not (wmt or src)
-    table = Inputs.of_table(files[0], encoding, language, fields) if is_in_one else None
-    inputs = table or source_of(wmt, src, encoding, language, fields)
+    inputs, others = source_of(files, wmt, src, encoding, language, fields)
     language = language_of(language, inputs)
-    files, beside = files[1:] if table else files, filter(None, (inputs.path, docs, speakers))
-    paths = expanded(files, [path for path in beside if not (files and inputs.holds_outputs(path))])
+    paths = output_paths(inputs, others, [docs, speakers])
     lists = {path: _several(inputs, path, samples) for path in paths}
     plain = [path for path, found in lists.items() if found is None]
     if plain == paths:
         inputs.trim({Role.OUTPUT: plain, Role.DOCUMENTS: [docs], Role.SPEAKERS: [speakers]})
-    own = inputs.own_outputs if table or wmt else {}
+    own = inputs.own_outputs if inputs.table or wmt else {}
     if not (own or paths):
         raise NsmtError("There is nothing to choose from. Give each system's file, as in `out/*`.")
     systems = named_outputs(inputs, plain, own)[0] if own or plain else {}

@@ -76,8 +76,7 @@ def detect(
     else:
         trees, inputs = None, Inputs.of_source(file, encoding, language, fields)
     lines = inputs.sources
-    inputs.trim({Role.DOCUMENTS: [docs]})
-    documents = inputs.labels(docs, Role.DOCUMENTS) + [None] * (len(lines) - len(inputs.sources))
+    (documents,) = inputs.labels_to_the_end({Role.DOCUMENTS: docs})
     if not parser:
         spare_torch()
     with shown_progress() as progress:

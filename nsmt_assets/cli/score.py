@@ -10,7 +10,7 @@ from nsmt_assets.cli import score_outputs
 from nsmt_assets.cli.detect import parser_options, warn_unvalidated
 from nsmt_assets.cli.options import PATH, audit_size_option, field_option, read_input, say
 from nsmt_assets.cli.progress import shown_progress
-from nsmt_assets.cli.score_inputs import Inputs, expanded, language_of, named_outputs, source_of
+from nsmt_assets.cli.score_inputs import Inputs, language_of, named_outputs, output_paths, source_of
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.results.errors import errors_in, write_errors
 from nsmt_assets.results.formats import printable
@@ -134,17 +134,11 @@ def score(
         from nsmt_assets.cli import figure_folder
 
         figure_folder.check(figures)
-    is_in_one = files and not (wmt or src)
-    table = Inputs.of_table(files[0], encoding, language, fields) if is_in_one else None
-    inputs = table or source_of(wmt, src, encoding, language, fields)
-    files = files[1:] if table else files
-    no_outputs = [
-        path for path in (inputs.path, *beside) if not (files and inputs.holds_outputs(path))
-    ]
-    paths = [*hyps, *expanded(files, [*no_outputs, *audited])]
+    inputs, others = source_of(files, wmt, src, encoding, language, fields)
+    paths = [*hyps, *output_paths(inputs, others, beside, audited)]
     labels = {Role.DOCUMENTS: [docs], Role.DOMAINS: [domains], Role.SPEAKERS: [speakers]}
     inputs.trim({Role.REFERENCE: refs, Role.OUTPUT: paths, **labels})
-    holds_more = bool(wmt or table)
+    holds_more = bool(wmt or inputs.table)
     given = [lines for path in refs for lines in inputs.translations(path, Role.REFERENCE).values()]
     own = inputs.own_references if holds_more else []
     references = arguments.references_of([*own, *given], inputs.sources)

@@ -2,7 +2,7 @@
 
 import glob
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import click
@@ -111,6 +111,13 @@ class Inputs:
         names = self.campaign.documents if role is Role.DOCUMENTS else self.campaign.domains
         return [name or None for name in names]
 
+    def labels_to_the_end(self, paths: Mapping[Role, Path | None]) -> list[list[str | None]]:
+        """Give each role's labels for every line, also for the blank ones at the source's end."""
+        trimmed = replace(self)
+        trimmed.trim({role: [path] for role, path in paths.items()})
+        blanks = [None] * (len(self.sources) - len(trimmed.sources))
+        return [[*trimmed.labels(path, role), *blanks] for role, path in paths.items()]
+
     def _ids(self) -> list[str | None]:
         if self.campaign:
             return [":".join(filter(None, key)) for key in self.campaign.keys]
@@ -127,14 +134,19 @@ class Inputs:
 
 
 def source_of(
+    files: Sequence[Path],
     wmt: Path | None,
     src: Path | None,
     encoding: str | None,
     language: str | None,
     fields: Chosen,
-) -> Inputs:
+) -> tuple[Inputs, Sequence[Path]]:
+    """Open the source, and give the rest of `files`. With no other source, the first is a table."""
+    is_in_one = files and not (wmt or src)
+    if is_in_one and (table := Inputs.of_table(files[0], encoding, language, fields)):
+        return table, files[1:]
     if src and not wmt:
-        return Inputs.of_source(src, encoding, language, fields)
+        return Inputs.of_source(src, encoding, language, fields), files
     if src or not wmt:
         raise click.UsageError(
             "Give the source once: --src FILE, --wmt FILE for WMT's XML, or one table that holds "
@@ -143,7 +155,7 @@ def source_of(
     campaign = read_wmt(wmt, encoding)
     if left_out := len(campaign.all_keys) - len(campaign.keys):
         say(f"Leaving out {left_out:,} segments that have no reference or belong to test suites.")
-    return Inputs(wmt, encoding, campaign.sources, campaign, fields)
+    return Inputs(wmt, encoding, campaign.sources, campaign, fields), files
 
 
 def language_of(given: str | None, inputs: Inputs) -> str:
@@ -155,9 +167,16 @@ def language_of(given: str | None, inputs: Inputs) -> str:
     return as_code(language)
 
 
-def expanded(paths: Sequence[Path], others: Sequence[Path]) -> list[Path]:
-    """A pattern that no shell expanded, and a glob that also caught a folder or the source."""
-    found, taken = [], {path.resolve() for path in others}
+def output_paths(
+    inputs: Inputs,
+    paths: Sequence[Path],
+    beside: Sequence[Path | None],
+    sheets: Sequence[Path] = (),
+) -> list[Path]:
+    """Expand patterns that no shell did. Leave out folders, and other inputs that a glob caught."""
+    others = [path for path in (inputs.path, *beside) if paths and path]
+    no_outputs = [*(path for path in others if not inputs.holds_outputs(path)), *sheets]
+    found, taken = [], {path.resolve() for path in no_outputs}
     for given in paths:
         matches = [] if given.exists() else sorted(glob.glob(str(given)))  # noqa: PTH207
         for path in list(map(Path, matches)) or [given]:

@@ -140,10 +140,14 @@ def test_a_reconstructor_reranks_what_its_baseline_s_search_finds(labelled, monk
     assert used == ["int8"] * 3
 
 
-def test_rereading_comes_closer_to_the_references_with_the_same_checkpoint(labelled):
-    query = "SELECT experiment, avg(value) FROM scores WHERE metric = 'bleu' GROUP BY experiment"
-    bleu = dict(labelled.sql(query))
-    assert bleu["reread"] > bleu["dps"]
+@pytest.mark.parametrize("metric", ["restored", "pronoun_f1", "bleu"])
+def test_rereading_improves_subjects_and_bleu_with_the_same_checkpoint(labelled, metric):
+    scores = dict(
+        labelled.sql(
+            f"SELECT experiment, avg(value) FROM scores WHERE metric = '{metric}' GROUP BY 1"
+        )
+    )
+    assert scores["reread"] > scores["dps"]
     assert not [key for key in labelled.generations() if key.startswith("reread/checkpoint")]
 
 
