@@ -42,8 +42,8 @@ def job_contents(graph: Graph) -> dict[str, list[str]]:
         for name, own in _of_stage(stage, assets):
             name = re.sub(r"\W", "_", name)
             while name in jobs:
-                # The same work, for only some of the languages.
-                name = "_".join([name, *stage.languages])
+                # The same work, for only some of the languages or for all of them at once.
+                name = "_".join([name, *(stage.languages or ["all"])])
             if own:
                 jobs[name] = [asset.key for asset in own]
     return jobs
