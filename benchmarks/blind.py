@@ -2,12 +2,14 @@
 
 python -m benchmarks.blind sheet STUDY TEST_SET REMEDY BASELINE
 python -m benchmarks.blind store STUDY TEST_SET REMEDY BASELINE
+python -m benchmarks.blind judge STUDY TEST_SET REMEDY BASELINE
 python -m benchmarks.blind table
 
 `sheet` draws 200 lines that the remedy changed, and writes them to benchmarks/out/blind/ with the
 two outputs in a random order. Each sheet is answered in a file of its name that ends in .answers,
 with a row for each site: the line's number, the predicate, who is meant, and a letter for each
 output (R, W or M), separated by tabs. `store` keeps the letters in benchmarks/blind_labels.csv.
+`judge` gives the judge's own `restored` on the same lines, and `table` the labels'.
 """
 
 import random
@@ -23,23 +25,24 @@ from benchmarks.formats import show
 from benchmarks.places import OUT
 from benchmarks.studies import Study
 from nsmt_assets.metrics import resampling
+from nsmt_assets.metrics.verdicts import RESTORED
 
 STORED = Path(__file__).with_name("blind_labels.csv")
 _LINES, _LINES_A_SHEET, _LINES_TWICE = 200, 100, 20
 _KEYS = ("study", "remedy")
 
 
-def changed_lines(name: str, test_set: str, remedy: str, baseline: str) -> pl.DataFrame:
-    """Give the lines drawn, of the first seed. `is_first` says where the remedy's output stands."""
-    study = Study(name)
+def _scored(study: Study, experiment: str, table: str, test_set: str) -> pl.DataFrame:
     (language,) = study.plan.languages
-    systems = {system.experiment: system for system in study.systems(language)}
-    ours, theirs = (
-        study.built(f"{own}/sentence_scores", language, systems[own].architecture)
-        .table("sentences")
-        .filter(test_set=test_set)
-        for own in (remedy, baseline)
-    )
+    (system,) = (own for own in study.systems(language) if own.experiment == experiment)
+    scores = study.built(f"{experiment}/sentence_scores", language, system.architecture)
+    return scores.table(table).filter(test_set=test_set)
+
+
+def changed_lines(study: Study, test_set: str, remedy: str, baseline: str) -> pl.DataFrame:
+    """Give the lines drawn, of the first seed. `is_first` says where the remedy's output stands."""
+    (language,) = study.plan.languages
+    ours, theirs = (_scored(study, own, "sentences", test_set) for own in (remedy, baseline))
     context = study.built("sites", language).table("test_sentences").filter(test_set=test_set)
     both = ours.select("line", "source", "reference", "output", "doc").with_columns(
         context["context"], plain=theirs["output"]
@@ -112,16 +115,32 @@ def _rows() -> Iterator[list[str]]:
         ]
 
 
+def _judged(study: Study, test_set: str, experiment: str, lines: pl.DataFrame) -> list[str]:
+    sites = _scored(study, experiment, "verdicts", test_set).join(lines, on="line", how="semi")
+    return [experiment, str(sites.height), f"{sites['verdict'].is_in(RESTORED).mean():.1%}"]
+
+
+def _on_a_study(command: str, name: str, test_set: str, remedy: str, baseline: str) -> None:
+    study = Study(name)
+    lines = changed_lines(study, test_set, remedy, baseline)
+    sheets = _sheets(name, remedy, lines)
+    if command == "sheet":
+        for sheet, own_lines in sheets.items():
+            sheet.parent.mkdir(parents=True, exist_ok=True)
+            sheet.write_text("".join(_items(own_lines)))
+            print(sheet)
+    elif command == "store":
+        _store(name, remedy, sheets)
+    elif command == "judge":
+        rows = (_judged(study, test_set, own, lines) for own in (baseline, remedy))
+        show(["", "sites", "restored"], rows)
+    else:
+        raise SystemExit(__doc__)
+
+
 if __name__ == "__main__":
-    command, *given = sys.argv[1:]
-    if command == "table":
+    if sys.argv[1:] == ["table"]:
         header = ["lines changed", "lines labelled; sites", "restored without it", "with it"]
         show(["", *header, "labelled alike twice"], _rows())
-        sys.exit()
-    found = _sheets(given[0], given[2], changed_lines(*given))
-    if command == "store":
-        _store(given[0], given[2], found)
-    for sheet, own_lines in found.items() if command == "sheet" else ():
-        sheet.parent.mkdir(parents=True, exist_ok=True)
-        sheet.write_text("".join(_items(own_lines)))
-        print(sheet)
+    else:
+        _on_a_study(*sys.argv[1:])
