@@ -49,11 +49,13 @@ def study_keys(study_class):
 
 
 def _json_keys(value, path):
-    for item in value if isinstance(value, list) else ():
-        yield from _json_keys(item, path)
-    for key, inner in value.items() if isinstance(value, dict) else ():
-        yield f"json {path}.{key}"
-        yield from _json_keys(inner, f"{path}.{key}")
+    if isinstance(value, list):
+        for item in value:
+            yield from _json_keys(item, path)
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"json {path}.{key}"
+            yield from _json_keys(inner, f"{path}.{key}")
 
 
 def json_keys(folder):

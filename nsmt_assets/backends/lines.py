@@ -48,7 +48,8 @@ class Reading:
                 history = []
             own = [token for token, _ in self.tokens(source)]
             yield [*chain(*history), *own]
-            history = [*history, [*own, SEPARATOR]][-self.form.context :] * bool(self.form.context)
+            if self.form.context:
+                history = [*history, [*own, SEPARATOR]][-self.form.context :]
 
 
 def write_lines(text: TrainingText, language: str, form: Form, folder: Path) -> Prepared:

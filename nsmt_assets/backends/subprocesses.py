@@ -49,7 +49,7 @@ def call(
         for rank in crashed:
             log = (folder / f"log{rank}").read_text(errors="replace").strip()[-_LAST_WORDS:]
             status = children[rank].returncode
-            killed = " It may have run out of memory." * (status == -signal.SIGKILL)
+            killed = " It may have run out of memory." if status == -signal.SIGKILL else ""
             raise NsmtError(f"{function} ended with status {status}.{killed}\n{log}")
         return pickle.loads((folder / "result0").read_bytes())
 
@@ -84,11 +84,12 @@ def _follow(children: list[subprocess.Popen[bytes]], report: Callable[[str], Non
 
 
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:
-    deadline = time.monotonic() + _SECONDS_TO_SAVE * (not any(c.poll() for c in children))
+    grace = 0 if any(child.poll() for child in children) else _SECONDS_TO_SAVE
+    deadline = time.monotonic() + grace
     for child in children:
         assert child.stdin
         with suppress(BrokenPipeError):
-            child.stdin.write(b"stop" * interruption.is_cancelled())
+            child.stdin.write(b"stop" if interruption.is_cancelled() else b"")
         child.stdin.close()
     for child in children:
         try:

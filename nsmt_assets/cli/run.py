@@ -74,8 +74,9 @@ def run(
                 click.echo(f"{ref}: {'forced' if ref in forced else 'follows its inputs'}")
         trainings = sum(planner.graph.asset(ref).trains for ref in pending)
         click.echo(f"{len(pending)} partitions to build at most, {trainings} of them trainings.")
-        for line in estimate.describe(plan, planner, pending) if trainings else ():
-            click.echo(line)
+        if trainings:
+            for line in estimate.describe(plan, planner, pending):
+                click.echo(line)
         for line in expected_requests(plan, planner, pending):
             click.echo(line)
     if warning := estimate.cpu_warning(plan, planner, pending):

@@ -63,7 +63,8 @@ def _table_rows(scores: list[dict[str, Any]], main: Mapping[str, str]) -> Iterat
             key = row["language"], "" if is_main else row["test_set"], name
             groups.setdefault(key, []).append(row)
     for (language, test_set, name), own in sorted(groups.items(), key=lambda pair: pair[0][:2]):
-        name += f" on {test_set}" * bool(test_set)
+        if test_set:
+            name += f" on {test_set}"
         if any(row["stale"] for row in own):
             name += " (stale)"
         elif any(row["in_training"] for row in own):
@@ -85,7 +86,7 @@ def print_results(plan: StudyPlan, study: str) -> None:
     synthetic = [code for code in plan.languages if plan.is_synthetic(code)]
     click.echo(
         f"\nResults of {plan.study.name}"
-        + f" (synthetic data: {', '.join(synthetic)})" * bool(synthetic)
+        + (f" (synthetic data: {', '.join(synthetic)})" if synthetic else "")
     )
     width = len(header) - (not has_she)
     click.echo(formats.as_table(header[:width], [row[:width] for row in rows]))
@@ -124,9 +125,10 @@ def write_errors(plan: StudyPlan, path: Path) -> None:
         for at, row in enumerate(own if name in plan.study.test_sets else ()):
             earlier[row["sentence_id"]] = errors.earlier_lines(sources, documents, speakers, at)
     for row in rows:
-        seed = f", seed {row['seed']}" * ((row["seed"] or 1) != 1)
+        seed = f", seed {row['seed']}" if (row["seed"] or 1) != 1 else ""
         row["system"] = system_name(row["experiment"], row["architecture"]) + seed
         row["earlier_lines"] = earlier.get(row["sentence_id"], row["earlier_lines"])
-        row["test_set"] += f" ({row['language']})" * (len(plan.languages) > 1)
+        if len(plan.languages) > 1:
+            row["test_set"] += f" ({row['language']})"
     errors.write_errors(path, errors.errors_in(rows))
     say(f"Wrote {counted(len(rows), 'error')} to {path}.")

@@ -41,7 +41,9 @@ class Gate:
                 raise NsmtError("No threshold can be checked, since the source drops no subject.")
             if self.least is not None:
                 yield gate.at_least(name, result["restored"], self.least, verdicts[name])
-            for test in result["against_baseline"] if self.if_worse else ():
+            if not self.if_worse:
+                continue
+            for test in result["against_baseline"]:
                 if test["metric"] == "restored":
                     other = test["against"]
                     yield gate.no_worse(name, other, Gap.of(test), verdicts[name], verdicts[other])

@@ -15,7 +15,7 @@ from nsmt_assets.text.languages import FAMILIAR, distance, language_of
 _ROWS_ABOVE_A_HEADER = 10
 _LETTER = re.compile(r"[^\W\d]")
 _IDENTIFIER = re.compile(r"[!-~]*[\d_/#][!-~]*|[a-z]{2,3}(-[A-Za-z]{2,4})?|")
-_MEND = "Or name the two in the study, as `columns: [SOURCE, ENGLISH]`."
+_FIX = "Or name the two in the study, as `columns: [SOURCE, ENGLISH]`."
 
 
 class Wanted(NamedTuple):
@@ -98,7 +98,7 @@ def _among(
     header, languages = rows[0][1], {p: headings[p].language for p in places}
     labels = ", ".join(tidy(header[p]) for p in places)
     if len(set(languages.values())) < len(places):
-        raise NsmtError(f"{name} has several columns for one side: {labels}. Keep one. {_MEND}")
+        raise NsmtError(f"{name} has several columns for one side: {labels}. Keep one. {_FIX}")
     if variant and (own := language_of(variant)):
         # A column that names no variant may hold any.
         far = {
@@ -188,9 +188,10 @@ def _refuse_other_languages(name: object, rows: list[NumberedCells], wanted: Wan
 
 
 def wrong_header(name: object, line: int, cells: list[str], language: str) -> NsmtError:
+    place = f"{name}, line {line}" if line else name
     return NsmtError(
-        f"{name}{f', line {line}' * bool(line)}: the header is {_shown(cells)}, but it needs one "
-        f"column named '{language}' and one named 'en'. {_MEND}"
+        f"{place}: the header is {_shown(cells)}, but it needs one "
+        f"column named '{language}' and one named 'en'. {_FIX}"
     )
 
 

@@ -97,7 +97,9 @@ class RunWatcher(Watcher):
     def _observe_curve(self) -> None:
         """Each validation is an observation of the asset, which the UI plots as it comes."""
         context = self._context
-        for point in self._session.get_custom_messages()[self._observed :] if self._session else ():
+        if not self._session:
+            return
+        for point in self._session.get_custom_messages()[self._observed :]:
             self._observed += 1
             context.log_event(
                 dg.AssetObservation(

@@ -143,8 +143,10 @@ def compare(
     found: list[Comparison[_System]] = []
     columns = sorted({name for own in sums.values() for name in own.names})
     for name, metric in (METRICS | plugins.metrics_in(columns)).items():
+        if not metric.compared:
+            continue
         family = []
-        for pair in pairs if metric.compared else ():
+        for pair in pairs:
             if not (informative := min(sums[system].informative(metric) for system in pair)):
                 continue
             (value_a, resampled_a), (value_b, resampled_b) = (

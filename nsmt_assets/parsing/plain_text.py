@@ -58,6 +58,10 @@ class _View:
         self.starts, self.ends = starts + self.starts[done:], ends + self.ends[done:]
 
 
+def _one_space_inside(gap: re.Match[str]) -> str:
+    return " " if 0 < gap.start() < gap.end() < gap.endpos else ""
+
+
 def plain_text(
     line: str, language: str, is_common_word: Callable[[str], bool]
 ) -> tuple[str, list[int], list[int]]:
@@ -74,7 +78,7 @@ def plain_text(
         view.replace(re.compile("(?<=[。！？!?.])[。]"), lambda stop: "")
     if language not in ("zh", "ja"):
         view.text = view.text.translate(_NARROW)
-    view.replace(re.compile(r"\s+"), lambda gap: " " * (0 < gap.start() < gap.end() < gap.endpos))
+    view.replace(re.compile(r"\s+"), _one_space_inside)
     view.text = _FALSE_APOSTROPHE.sub("'", view.text.translate(_LOOK_ALIKES))
     view.edit([(at, at + 1, "") for at in sorted(inner_spaces(view.text, language))])
     is_shouted = _is_shouted(PLACEHOLDER.sub("", view.text))

@@ -74,7 +74,8 @@ def read_pipeline(name: str) -> Any:
         with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(note) as file:
             noted = dict(file)
     try:
-        pipeline = _spacy().load(located, exclude=_UNUSED + ["strings", "vectors"] * bool(noted))
+        excluded = [*_UNUSED, "strings", "vectors"] if noted else _UNUSED
+        pipeline = _spacy().load(located, exclude=excluded)
         if noted:
             _add_words(pipeline, **noted)
     except (OSError, ImportError, ValueError) as error:

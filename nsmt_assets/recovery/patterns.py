@@ -19,7 +19,7 @@ class Patterns(Tagger):
         for gap, node in enumerate(nodes(sentence)):
             # Punctuation is no child in a pattern, so the gaps on its two sides must differ.
             ends = gap == len(sentence.words) or sentence.words[gap].is_punctuation
-            parts = [*children(node, gap), "." * ends] if node else []
+            parts = [*children(node, gap), "." if ends else ""] if node else []
             if node and self.level >= 1:
                 parts += ["in", *siblings(node)]
             if node and self.level >= 2:

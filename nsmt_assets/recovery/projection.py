@@ -83,11 +83,13 @@ def project(
             fits = label in admitted(clause.agreements, rules) and rules.has_room_for(label, clause)
             if fits and not _is_said(aligned[word], clause, rules):
                 found += _placed(pair, clause, "subject", label, rules, model)
-    for site in [] if rules.verbs_agree else dropped_objects(clauses, matched, rules):
-        other, clause = matched[site.clause], clauses[site.clause]
-        words = object_words(pair.english.words[other.head]) if other else []
-        if not any(_is_said(aligned[word], clause, rules) for word in words if word.pos == "PRON"):
-            found += _placed(pair, clause, "object", site.label, rules, model)
+    if not rules.verbs_agree:
+        for site in dropped_objects(clauses, matched, rules):
+            other, clause = matched[site.clause], clauses[site.clause]
+            words = object_words(pair.english.words[other.head]) if other else []
+            pronouns = [word for word in words if word.pos == "PRON"]
+            if not any(_is_said(aligned[word], clause, rules) for word in pronouns):
+                found += _placed(pair, clause, "object", site.label, rules, model)
     found += _controlled(pair, aligned, english, clauses, rules)
     return sorted(dict.fromkeys(found), key=lambda empty: (empty.offset, empty.role != "subject"))
 

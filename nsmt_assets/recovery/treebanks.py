@@ -60,7 +60,8 @@ def _written(items: list[_Item], language: str) -> Labelled:
         ):
             space = ""
         empties += [empty._replace(offset=len(text + space)) for empty in waiting]
-        text, waiting, space = text + space + word, [], " " * item[1]
+        text, waiting = text + space + word, []
+        space = " " if item[1] else ""
     return text, empties + [empty._replace(offset=len(text)) for empty in waiting]
 
 

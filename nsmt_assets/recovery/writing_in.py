@@ -119,5 +119,7 @@ def written_in(line: str, subjects: Sequence[Subject], language: str) -> str:
             words = words.upper()
         elif after[:1].isupper() and rules.verbs_agree:
             words, after = words.capitalize(), after[0].lower() + after[1:]
-        line = f"{before}{space * before[-1:].isalnum()}{words}{space}{after}"
+        if before[-1:].isalnum():
+            before += space
+        line = f"{before}{words}{space}{after}"
     return line

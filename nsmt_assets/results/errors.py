@@ -108,7 +108,7 @@ def as_lines(errors: Sequence[Error], before: Mapping[int, str] | None = None) -
     """The first few, to print. `before` has, by line, what a baseline wrote."""
     lines = []
     for error in errors[:_MOST_PRINTED]:
-        name = f"line {error.line:,}" + f" ({error.id})" * (error.id != str(error.line))
+        name = f"line {error.line:,}" + (f" ({error.id})" if error.id != str(error.line) else "")
         lines.append(f"  {_short(name)}: {_short(error.source)}")
         lines += [f"    baseline: {_short(before[error.line])}"] if before else []
         lines.append(f"    output:   {_short(error.output)}")

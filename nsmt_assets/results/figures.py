@@ -63,7 +63,7 @@ def _panels(heights: Sequence[float], title: str, synthetic: bool) -> tuple["Fig
     rows = [max(heights[at : at + columns]) for at in range(0, len(heights), columns)]
     width = _COLUMN_INCHES if columns == 1 else _PAGE_INCHES
     figure = Figure(figsize=(width, sum(rows) + 0.7), layout="constrained")
-    figure.suptitle(textwrap.fill(title + " (synthetic data)" * synthetic, 48 * columns))
+    figure.suptitle(textwrap.fill(title + (" (synthetic data)" if synthetic else ""), 48 * columns))
     grid = figure.add_gridspec(len(rows), columns, height_ratios=[h - _FRAME_INCHES for h in rows])
     axes = [figure.add_subplot(grid[index]) for index in range(len(heights))]
     for panel in axes:
@@ -149,7 +149,8 @@ def learning_curves(curves: pl.DataFrame, synthetic: bool) -> "Figure":
 
 def agreements(census: pl.DataFrame) -> list[str]:
     """In the order of a grammar. Where only English tells the person, "you" has no number."""
-    return ["1sg", "2sg", "3sg", "1pl", "2pl", "3pl", *["2"] * ("2" in census["agreement"]), "all"]
+    without_number = ["2"] if "2" in census["agreement"] else []
+    return ["1sg", "2sg", "3sg", "1pl", "2pl", "3pl", *without_number, "all"]
 
 
 @_styled

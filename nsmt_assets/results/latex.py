@@ -70,7 +70,7 @@ def _float(kind: str, body: str, caption: Caption, label: str | None, is_wide: b
         r"(\\textbar\{\}|[+@/])(?=\S)", r"\1\\allowbreak{}", escaped(caption.small_print)
     )
     text = f"{escaped(caption.text)} {{\\scriptsize {breakable}}}"
-    name = kind + "*" * is_wide
+    name = kind + ("*" if is_wide else "")
     labelled = f"\\label{{{kind[:3]}:{re.sub(r'[^A-Za-z0-9]+', '-', label)}}}\n" if label else ""
     return (
         f"{_NEEDS}\\begin{{{name}}}[tp]\n\\centering\n{body}"

@@ -10,7 +10,7 @@ from nsmt_assets.results.wording import counted, language_name, metric_name, num
 
 def provenance(boards: Sequence[Board], metrics: Sequence[str]) -> str:
     """The end of a caption: whether the data is made up, and the metrics' signatures."""
-    parts = ["Synthetic data."] * any(board.synthetic for board in boards)
+    parts = ["Synthetic data."] if any(board.synthetic for board in boards) else []
     for metric in metrics:
         if found := dict.fromkeys(filter(None, (own.signatures.get(metric) for own in boards))):
             parts.append(f"Signature of {metric_name(metric)}: {'; '.join(found)}.")
@@ -18,7 +18,8 @@ def provenance(boards: Sequence[Board], metrics: Sequence[str]) -> str:
 
 
 def _title(metric: str, title: str | None = None) -> str:
-    return latex.escaped((title or metric_name(metric)) + " (%)" * wording.is_share(metric))
+    unit = " (%)" if wording.is_share(metric) else ""
+    return latex.escaped((title or metric_name(metric)) + unit)
 
 
 def _cell(metric: str, score: Score | None, has_interval: bool) -> str:
@@ -33,7 +34,7 @@ def _gap(metric: str, gap: Gap | None) -> str:
     if gap is None:
         return "--"
     signed = number(metric, gap.value, signed=True).replace("-", "−")
-    return latex.escaped(signed) + "$^*$" * gap.is_shown
+    return latex.escaped(signed) + ("$^*$" if gap.is_shown else "")
 
 
 def _ranking_caption(board: Board, by: str | None, metrics: Sequence[str]) -> latex.Caption:
@@ -45,7 +46,8 @@ def _ranking_caption(board: Board, by: str | None, metrics: Sequence[str]) -> la
     )
     if CORRECTED in metrics:
         text += f" Corrected is {audit_notes.meaning(board)}"
-        text += " The audit is stale." * bool(board.audit_marks)
+        if board.audit_marks:
+            text += " The audit is stale."
     if len(ranking.order(board, by)[1]) > 1:
         text += " A rank gives the places that paired tests allow (p < 0.05, Holm-corrected)."
     if board.baseline is not None and by is None:
@@ -57,20 +59,23 @@ def ranking_table(board: Board, by: str | None = None) -> str:
     """To fit a column, only the first score has its interval. A breakdown takes both columns."""
     columns = [column for column in ranking.columns_of(board, by) if column.has_interval]
     systems, ranks = ranking.order(board, by)
-    header = [*["rank"] * bool(ranks), "system"]
-    rows = [
-        [*[wording.rank(*ranks[s.name]) if s.name in ranks else ""] * bool(ranks), s.marked]
-        for s in systems
-    ]
+    header, rows = ["system"], [[system.marked] for system in systems]
+    if ranks:
+        header.insert(0, "rank")
+        for row, system in zip(rows, systems, strict=True):
+            row.insert(0, wording.rank(*ranks[system.name]) if system.name in ranks else "")
     rows = [[latex.escaped(cell).replace("–", "--") for cell in row] for row in rows]
     sides = "l" * len(header)
     for at, column in enumerate(columns):
-        header += [_title(column.metric, column.title), *["gap"] * column.is_tested]
+        header.append(_title(column.metric, column.title))
+        if column.is_tested:
+            header.append("gap")
         for row, system in zip(rows, systems, strict=True):
             score = system.score(column.metric, column.part)
             row.append(_cell(column.metric, score, has_interval=bool(by) or not at))
             gap = board.baseline_gaps.get((system.name, column.metric))
-            row += [_gap(column.metric, gap)] * column.is_tested
+            if column.is_tested:
+                row.append(_gap(column.metric, gap))
     inner = latex.tabular(sides.ljust(len(header), "r"), header, rows)
     caption = _ranking_caption(board, by, [column.metric for column in columns])
     label = "-".join(filter(None, ["ranking", board.language, board.test_set, by]))
@@ -82,7 +87,8 @@ def models_table(boards: Sequence[Board], experiments: Collection[str]) -> str:
     metrics, rows = ("bleu", "stm", "restored", "wrong", "missing"), []
     for board in boards:
         systems = [system for system in board.ranked if system.experiment in experiments]
-        rows += [latex.heading(language_name(board.language))] * bool(systems)
+        if systems:
+            rows.append(latex.heading(language_name(board.language)))
         for system in systems:
             name = system.marked
             if len(experiments) == 1:

@@ -65,9 +65,8 @@ def _score_cell(column: Column, score: Score | None) -> str:
 def _gap_cell(metric: str, gap: Gap | None) -> str:
     if gap is None:
         return "baseline"
-    return (
-        f"{number(metric, gap.value, signed=True)} ({wording.p_value(gap.p)})" + "*" * gap.is_shown
-    )
+    star = "*" if gap.is_shown else ""
+    return f"{number(metric, gap.value, signed=True)} ({wording.p_value(gap.p)}){star}"
 
 
 def as_text(
@@ -75,18 +74,20 @@ def as_text(
 ) -> tuple[list[str], list[list[str]]]:
     """A header and rows. With `stacked`, a gap stands under its score, to fit a terminal."""
     columns, (systems, ranks) = columns_of(board, by), order(board, by)
-    header = [*["rank"] * bool(ranks), "system"]
+    header = ["rank", "system"] if ranks else ["system"]
     for column in columns:
-        header += [column.title, *[f"{column.title} gap"] * (column.is_tested and not stacked)]
+        header.append(column.title)
+        if column.is_tested and not stacked:
+            header.append(f"{column.title} gap")
     rows = []
     for system in systems:
-        row = [wording.rank(*ranks[system.name]) if system.name in ranks else ""] * bool(ranks)
-        row.append(system.name)
+        rank = wording.rank(*ranks[system.name]) if system.name in ranks else ""
+        row = [rank, system.name] if ranks else [system.name]
         below = [""] * len(row)
         for column in columns:
             row.append(_score_cell(column, system.score(column.metric, column.part)))
             gap = board.baseline_gaps.get((system.name, column.metric))
-            cells = [_gap_cell(column.metric, gap)] * column.is_tested
+            cells = [_gap_cell(column.metric, gap)] if column.is_tested else []
             below += cells or [""]
             row += [] if stacked else cells
         rows += [row, below] if stacked and any(below) else [row]
@@ -159,7 +160,7 @@ def notes(board: Board, by: str | None) -> list[str]:
     if board.has(CORRECTED) and by is None:
         found.append(f"corrected: {audit_notes.meaning(board)}")
     if len(order(board, by)[1]) > 1:
-        of = " of the corrected scores" * (board.has(CORRECTED) and by is None)
+        of = " of the corrected scores" if board.has(CORRECTED) and by is None else ""
         found.append(f"rank: the places that paired tests{of} allow (p < 0.05, Holm-corrected).")
     if board.baseline is not None and by is None:
         found.append(
@@ -171,11 +172,10 @@ def notes(board: Board, by: str | None) -> list[str]:
     elif board.has("wrong"):
         found += [f"Scorer's accuracy. {line}" for line in accuracy.measured(board)]
     if len(board.ranks) > 1 and by is None:
-        domains = board.slices("domain")
-        more = f", --by domain ({wording.listed(map(wording.slice_name, domains), 4)})" * bool(
-            domains
-        )
+        more = ""
+        if domains := board.slices("domain"):
+            more = f", --by domain ({wording.listed(map(wording.slice_name, domains), 4)})"
         found.append(f"More: --by person{more}, --by verdict, --html FILE.")
-    signed = ["restored"] * board.has("wrong")
+    signed = ["restored"] if board.has("wrong") else []
     signed += [name for name in ("bleu", "chrf", *board.plugins) if board.has(name)]
     return [*found, "", *(f"{name}: {board.signatures[name]}" for name in signed)]

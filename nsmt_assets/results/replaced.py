@@ -130,7 +130,10 @@ def _settle(folder: Path, path: Path) -> None:
     found = read_contents(replaced)
     news = [key for key, own in (found or {}).items() if note["contents"].get(key) != own]
     late = f"A program wrote {listed(news) or 'something'} to an earlier {FILE} that it had open."
-    if reasons := [note["fault"]] * bool(note["fault"]) + [late] * bool(news or found is None):
+    reasons = [note["fault"]] if note["fault"] else []
+    if news or found is None:
+        reasons.append(late)
+    if reasons:
         kept.explain(folder, " ".join(reasons))
         (folder / _STILL_OPEN).unlink()
     else:

@@ -72,9 +72,10 @@ def snapshot(path: Path, with_logs: bool = True) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix="nsmt-") as folder:
             before = state_of(path)
             copy = shutil.copyfile(path, Path(folder, FILE))
-            for log in logs_of(path) if with_logs else ():
-                with suppress(FileNotFoundError):
-                    shutil.copyfile(log, Path(folder, log.name))
+            if with_logs:
+                for log in logs_of(path):
+                    with suppress(FileNotFoundError):
+                        shutil.copyfile(log, Path(folder, log.name))
             if state_of(path) == before or attempt == _ATTEMPTS:
                 yield copy
                 return
@@ -87,7 +88,7 @@ def _attached(read_only: bool, **paths: Path) -> Iterator["DuckDBPyConnection"]:
 
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
         for name, path in paths.items():
-            options = "TYPE duckdb" + ", READ_ONLY" * read_only
+            options = "TYPE duckdb" + (", READ_ONLY" if read_only else "")
             connection.execute(f"ATTACH {literal(str(path))} AS {name} ({options})")
         connection.execute("SET enable_external_access = false")
         yield connection
@@ -117,7 +118,7 @@ def contents(path: Path) -> Contents:
 
 def listed(keys: Iterable[str]) -> str:
     names = sorted(keys)
-    more = f" and {len(names) - _MOST_NAMES} more" * (len(names) > _MOST_NAMES)
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
     return ", ".join(names[:_MOST_NAMES]) + more
 
 

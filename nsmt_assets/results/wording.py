@@ -85,7 +85,7 @@ def number(metric: str, value: float, signed: bool = False) -> str:
 
 
 def figure(metric: str, value: float) -> str:
-    return number(metric, value) + "%" * is_share(metric)
+    return number(metric, value) + ("%" if is_share(metric) else "")
 
 
 def p_value(p: float) -> str:
@@ -100,7 +100,7 @@ def rank(best: int, worst: int) -> str:
 
 
 def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
+    return f"1 {thing}" if count == 1 else f"{count:,} {thing}s"
 
 
 def listed(names: Iterable[str], most: int = 99) -> str:

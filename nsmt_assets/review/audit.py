@@ -21,7 +21,9 @@ _Sample = dict[int, list[JudgedLine]]
 def _answers(audited: AuditedSet, answers: Answers, judge: int) -> Iterator[Answer]:
     for key, line in zip(audited.keys, audited.lines, strict=True):
         judged = answers.lines.get(key)
-        for name, output in audited.outputs(line).items() if judged or answers.single_sites else ():
+        if not (judged or answers.single_sites):
+            continue
+        for name, output in audited.outputs(line).items():
             own = judged.outputs.get(name) if judged else None
             verdicts = dict(own.verdicts) if own and judged and judged.marks else {}
             found = []
@@ -77,7 +79,9 @@ def _accuracy(audited: AuditedSet, answers: list[Answer], sample: _Sample) -> It
         ("site", scorer != NOT_A_SITE, judge != NOT_A_SITE),
     ):
         wholes = {"precision": by_scorer} | ({"recall": by_judge} if has_recall else {})
-        for measure, whole in wholes.items() if sample or name == "error" else ():
+        if not sample and name != "error":
+            continue
+        for measure, whole in wholes.items():
             by_line = (
                 np.bincount(rows, shares * counted, len(places))
                 for counted in (by_scorer & by_judge, whole)

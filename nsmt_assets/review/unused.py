@@ -28,7 +28,7 @@ def unused_sheets(folder: Path, read: Collection[str]) -> Iterator[tuple[Path, s
             continue
         try:
             if count := len(decided_ids(path)):
-                yield path, f"holds {count:,} decision{'s' * (count > 1)}"
+                yield path, f"holds {count:,} decision{'s' if count > 1 else ''}"
         except (NsmtError, OSError):
             if path.suffix.lower() in _WORKBOOKS:
                 yield path, "cannot be read, and may hold decisions"

@@ -23,18 +23,17 @@ _COLUMNS = ("foreign", "english", "doc", "sites", "kinds", "gender", "cue")
 
 def _sentence(meaning: Meaning, language: Grammar) -> tuple[str, list[tuple[int, int]]]:
     """The text, and the span of each event's finite verb."""
-    text, spans = language.opening_question * meaning.first.question, []
-    start = len(text)
+    text = language.opening_question if meaning.first.question else ""
+    start, spans = len(text), []
     for event in filter(None, (meaning.first, meaning.second)):
         said = language.say(event)
         at = len(text) + sum(len(word) + 1 for word in said.words[: said.verb])
         spans.append((at, at + len(said.words[said.verb])))
         text += " ".join(said.words)
         if event is meaning.first and meaning.link:
-            text += (
-                "," * (meaning.link in language.commas_before)
-                + f" {language.words['links'][meaning.link]} "
-            )
+            if meaning.link in language.commas_before:
+                text += ","
+            text += f" {language.words['links'][meaning.link]} "
     if meaning.link and not meaning.second:
         text += language.words["rain"]
     end = language.closing_question if meaning.first.question else "."
@@ -82,7 +81,8 @@ def _row(meaning: Meaning, language: Grammar) -> tuple[str | None, ...]:
     ]
     cues = [cue for event in [*genderless, *third] if (cue := _cue(event, language))]
     gender, cue = (third[0].who.gender, [*cues, "ambiguous"][0]) if genderless else (None, None)
-    kinds += ["impersonal"] * bool(meaning.link and not meaning.second)
+    if meaning.link and not meaning.second:
+        kinds.append("impersonal")
     return (
         source,
         _sentence(meaning, grammar("en"))[0],
@@ -133,9 +133,8 @@ def dropped_pronouns(language: str, size: int) -> list[list[tuple[int, str]]]:
         ):
             said = own.say(event)
             opening = start - sum(len(word) + 1 for word in said.words[: said.verb])
-            row += [(end + 1 if own.inverts(event) else opening, _label(event))] * (
-                said.kind == "null"
-            )
+            if said.kind == "null":
+                row.append((end + 1 if own.inverts(event) else opening, _label(event)))
         found.append(row)
     return found
 

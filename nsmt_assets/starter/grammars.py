@@ -74,8 +74,9 @@ class Grammar:
     def say(self, event: Event) -> Said:
         group, subject = self.verb(event), self.subject(event)
         early, late = ("", subject) if self.inverts(event) else (subject, "")
-        before = f"{early} {self.negation * event.negated} {group.before}".split()
-        adverb = self.words["adverbs"][event.tense] * event.timed
+        denial = self.negation if event.negated else ""
+        before = f"{early} {denial} {group.before}".split()
+        adverb = self.words["adverbs"][event.tense] if event.timed else ""
         after = f"{late} {group.after} {self.complement(event)} {adverb}".split()
         kind = "overt" if subject else "shared" if event.subject == "shared" else "null"
         return Said([*before, group.finite, *after], len(before), kind)
@@ -89,7 +90,8 @@ class English(Grammar):
         return event.question
 
     def verb(self, event: Event) -> VerbGroup:
-        slot, denial = event.who.slot, "not" * event.negated
+        slot = event.who.slot
+        denial = "not" if event.negated else ""
         forms = self.words["verbs"].get(event.verb, "be").split()
         if event.tense == "future":
             return VerbGroup("", "will", f"{denial} {forms[0]}")
@@ -146,7 +148,8 @@ class Greek(Grammar):
     negation, closing_question = "δεν", ";"
 
     def verb(self, event: Event) -> VerbGroup:
-        slot, particle = event.who.slot, "θα" * (event.tense == "future")
+        slot = event.who.slot
+        particle = "θα" if event.tense == "future" else ""
         if event.verb == "be":
             past = event.tense == "past"
             return VerbGroup(
@@ -199,7 +202,7 @@ class Finnish(Grammar):
         stem, singular, plural = forms[3:6] if past else forms[:3]
         finite = [f"{stem}n", f"{stem}t", singular, f"{stem}mme", f"{stem}tte", plural][slot]
         clitic = "ko" if set(finite) & set("aou") else "kö"
-        return VerbGroup("", finite + clitic * event.question)
+        return VerbGroup("", finite + (clitic if event.question else ""))
 
 
 _GRAMMARS = {"en": English, "it": Italian, "es": Spanish, "el": Greek, "fi": Finnish}

@@ -51,7 +51,8 @@ def described(
         for own, sentence in zip(as_given, plain, strict=True):
             own.append(sentence)
         for row, sentence in zip(rows, parsed, strict=True):
-            references[row] += [(side[row][0], Translation.of(sentence))] * bool(sentence.words)
+            if sentence.words:
+                references[row].append((side[row][0], Translation.of(sentence)))
     asked = [
         (row, question)
         for row in rows

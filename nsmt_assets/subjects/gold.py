@@ -71,7 +71,7 @@ def _as_written(site: GoldSite, text: str) -> str:
         end += len(re.split(r"\W", text[end:])[0])
     verb = max(text[start:end].split(";"), key=len).strip()
     earlier = sum(found.end() <= site.start for found in occurrences(verb, text))
-    return verb + f"#{earlier + 1}" * bool(earlier)
+    return verb + (f"#{earlier + 1}" if earlier else "")
 
 
 def write_sites(sites: Iterable[GoldSite], text: str) -> str:
@@ -80,7 +80,7 @@ def write_sites(sites: Iterable[GoldSite], text: str) -> str:
         codes = "/".join(f"{p}{'sg' if n == 'Sing' else 'pl'}" for p, n in sorted(site.agreements))
         parts.append(
             f"{_as_written(site, text)}:{codes or 'unknown'}"
-            + f":{site.gender}" * bool(site.gender)
+            + (f":{site.gender}" if site.gender else "")
         )
     return "; ".join(parts) or "none"
 

@@ -26,7 +26,9 @@ def dropped_objects(
     found = []
     said = {rules.pronoun(w, c.sentence) for c in clauses[:1] for w in c.sentence.words}
     for index, (clause, english) in enumerate(zip(clauses, matched, strict=True)):
-        for label in english.objects if english and english.lemma not in _IDIOMS else ():
+        if not english or english.lemma in _IDIOMS:
+            continue
+        for label in english.objects:
             # "It" and "them" may render a noun that is the object, or the topic.
             has_noun = rules.has_object(clause) or (
                 clause.kind == SubjectKind.OVERT

@@ -133,7 +133,9 @@ def describe(
 
 def _name_person(site: SourceClause, rules: Rules) -> None:
     """For the breakdown by person. Where the verb leaves a choice, the reference makes it."""
-    labels = [subject.label for subject in site.expected] or site.who * (len(site.who) == 1)
+    labels = [subject.label for subject in site.expected]
+    if not labels and len(site.who) == 1:
+        labels = site.who
     fitting = [found for found in site.readings if ADMITS[found].intersection(labels)]
     if len(fitting) == 1:
         site.person, site.number = fitting[0]

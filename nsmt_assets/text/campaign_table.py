@@ -66,7 +66,7 @@ def _fields(
         # "en" or "translation" is a reference only beside an output.
         guessed = usual_fields([*texts, "", ""], Choice(Role.REFERENCE))[:1]
         has_outputs = Role.OUTPUT in found or len(texts) > 1
-        found[Role.REFERENCE] = references or guessed * has_outputs
+        found[Role.REFERENCE] = references or (guessed if has_outputs else [])
     found.setdefault(Role.OUTPUT, [name for name in free() if name in texts])
     return found
 

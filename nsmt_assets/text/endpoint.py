@@ -122,9 +122,10 @@ class Endpoint:
 
     def _kept(self, requests: Mapping[Path, Request[_Answer]]) -> dict[Path, _Answer]:
         answers = {}
-        for place, request in requests.items() if self.cache else ():
-            with suppress(OSError, ValueError):
-                answers[place] = request.recall(place.read_bytes())
+        if self.cache:
+            for place, request in requests.items():
+                with suppress(OSError, ValueError):
+                    answers[place] = request.recall(place.read_bytes())
         return answers
 
     def unanswered(self, requests: Sequence[Request[Any]]) -> int:
@@ -139,8 +140,9 @@ class Endpoint:
         distinct = dict(zip(places, requests, strict=True))
         answers = self._kept(distinct)
         if new := [place for place in distinct if place not in answers]:
+            count = f"{len(new):,} requests" if len(new) > 1 else "1 request"
             self.report(
-                f"Sending {len(new):,} request{'s' * (len(new) > 1)} {purpose} to {self.model} at "
+                f"Sending {count} {purpose} to {self.model} at "
                 f"{self.api} ({len(answers):,} more answered before)."
             )
             # The first goes alone, so that a wrong key or name costs one request.

@@ -31,7 +31,7 @@ class CachedMoses:
             # Moses deletes control characters, and one space cannot serve two apostrophes.
             if word[-1] == following == "'" or not word.isprintable():
                 return " ".join(self._slowly(text))
-            parts[at] = self._word(word, "X" * bool(at), self._stand_in(following))
+            parts[at] = self._word(word, "X" if at else "", self._stand_in(following))
         return " ".join(parts)
 
     def _stand_in(self, character: str) -> str:

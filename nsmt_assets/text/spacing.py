@@ -85,7 +85,8 @@ def without_hyphen_marks(tokens: Sequence[str]) -> list[str]:
 
 def with_gaps(tokens: Sequence[str], spaces: Sequence[bool]) -> str:
     return "".join(
-        token + " " * space for token, space in zip(tokens, [*spaces, False], strict=False)
+        token + (" " if space else "")
+        for token, space in zip(tokens, [*spaces, False], strict=False)
     )
 
 

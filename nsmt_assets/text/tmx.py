@@ -45,7 +45,7 @@ class _Units:
                 f"{self.name} nests its elements over {MAX_DEPTH} deep. Export it again."
             )
         if self._pieces is not None:
-            self.data(_GAP * (tag in _STAND_ALONE))
+            self.data(_GAP if tag in _STAND_ALONE else "")
             self._codes_open += tag in _CODES
         elif tag == "tu":
             self.units.append({})

@@ -15,7 +15,7 @@ _STRESSED = {"ar": "ás", "er": "és", "ir": "ís", "ír": "ís"}
 def varied(example: Example, other: Example, language: str, draw: random.Random) -> Example:
     """`other` may be put before it, as a second sentence on the same line."""
     if draw.random() < 0.06 and len(other.text) + len(example.text) < 120:
-        lead = other.text + " " * (language not in UNSPACED)
+        lead = other.text + (" " if language not in UNSPACED else "")
         moved = example.edited([(0, 0, lead)])
         example = Example(moved.text, other.marks + moved.marks)
     if language == "es" and draw.random() < 0.25:

@@ -21,7 +21,8 @@ def encoder_layer() -> onnx.ModelProto:
 
     def step(kind: str, *inputs: str, results: int = 1, **attributes: object) -> str:
         """Gives the name of its first result. The others' names add 1, 2 and so on."""
-        name, domain = f"{kind}_{len(nodes)}_", "com.microsoft" * (kind in _FUSED)
+        name = f"{kind}_{len(nodes)}_"
+        domain = "com.microsoft" if kind in _FUSED else ""
         outputs = [name, *(f"{name}{at}" for at in range(1, results))]
         nodes.append(helper.make_node(kind, inputs, outputs, None, None, domain, **attributes))
         return name

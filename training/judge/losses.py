@@ -99,13 +99,14 @@ def batch_loss(
         reference, *outputs = own.translations
         of_references += [_Pair(n, row, reference.targets[at], 1.0) for at, n in numbers.items()]
         shift = len(kept) * (draw.random() >= _WITHOUT_REFERENCE)
-        for output in outputs if numbers else ():
-            weight = _PLANTED_WEIGHT if output.is_planted else 1.0
-            of_outputs += [
-                _Pair(n + shift, len(texts), output.targets[at], weight)
-                for at, n in numbers.items()
-            ]
-            texts.append(output.text)
+        if numbers:
+            for output in outputs:
+                weight = _PLANTED_WEIGHT if output.is_planted else 1.0
+                of_outputs += [
+                    _Pair(n + shift, len(texts), output.targets[at], weight)
+                    for at, n in numbers.items()
+                ]
+                texts.append(output.text)
         if shift and draw.random() < _REFERENCE_AS_OUTPUT:
             of_outputs += [
                 _Pair(n + shift, row, reference.targets[at], 1) for at, n in numbers.items()

@@ -147,7 +147,7 @@ def _clauses(draw: random.Random) -> list[str]:
     verbs = verbs[:1] * len(verbs) if draw.random() < 0.5 else verbs
     subjects = draw.sample(SUBJECTS, draw.randint(4, len(SUBJECTS)))
     return [
-        f"{subject} {verb}{'s' * (subject in ('he', 'she', 'it'))}"
+        f"{subject} {verb}{'s' if subject in ('he', 'she', 'it') else ''}"
         for subject, verb in zip(subjects, verbs, strict=False)
     ]
 

@@ -35,7 +35,7 @@ def sheets(data: Path, corpus: str, out: Path, lines: int, outputs: int, more: b
         numbers = {own.number for own in labelled}
         done = {line.source for line in everything if line.number in numbers}
         asked = draw(everything, done | reserved_sources(data, corpus[:2]), lines, outputs)
-    name = f"{corpus}.{'more' * more}"
+    name = f"{corpus}.{'more' if more else ''}"
     first = len(list(STORED.glob(f"{name}[0-9]*"))) + 1
     for at, (text, own) in enumerate(lay_out(everything, asked), first):
         (out / f"{name}{at:02}.sheet").write_text(text, encoding="utf-8")

@@ -12,12 +12,13 @@ def model_flags(model: ModelConfig) -> list[str]:
         f"--max-source-positions={_MOST_SYMBOLS}",
         f"--max-target-positions={_MOST_SYMBOLS}",
         "--share-decoder-input-output-embed",
-        *["--share-all-embeddings"] * model.share_embeddings,
+        *(["--share-all-embeddings"] if model.share_embeddings else []),
     ]
     if model.architecture == "transformer":
         both |= {"ffn-embed-dim": model.feed_forward, "attention-heads": model.heads}
         flags += ["--arch=transformer"]
-        flags += ["--encoder-normalize-before", "--decoder-normalize-before"] * model.pre_norm
+        if model.pre_norm:
+            flags += ["--encoder-normalize-before", "--decoder-normalize-before"]
     else:
         both |= {"hidden-size": model.width}
         flags += [

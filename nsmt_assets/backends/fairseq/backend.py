@@ -16,7 +16,7 @@ class FairseqBackend(NativeBackend):
         request = self.request
         if request.processes > 1:
             yield None, "fairseq trains on one device here. Use `engine: torch` for several."
-        for key in [*self._needing_attention, *["start_from"] * request.continues]:
+        for key in [*self._needing_attention, *(["start_from"] if request.continues else [])]:
             yield key, "only the torch engine has this. Set `engine: torch`."
         if self.training.get("optimiser") == "muon" or request.size == "quick":
             yield None, "fairseq has neither Muon nor the size `quick`. Set `engine: torch`."

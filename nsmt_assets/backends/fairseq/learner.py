@@ -41,7 +41,7 @@ def dictionary(size: int) -> Any:
 
 def build(model: ModelConfig, device: Device, more_flags: list[str]) -> tuple[Any, Any, Any]:
     """fairseq's settings, task and model."""
-    flags = [*model_flags(model), *more_flags, *["--cpu"] * (device.name == "cpu")]
+    flags = [*model_flags(model), *more_flags, *(["--cpu"] if device.name == "cpu" else [])]
     _log.info("flags: %s", " ".join(flags))
     flags += ["data", "--source-lang=source", "--target-lang=target", "--distributed-world-size=1"]
     settings = convert_namespace_to_omegaconf(
@@ -71,7 +71,8 @@ class FairseqLearner(Learner):
     def __init__(self, job: TrainingJob, device: Device) -> None:
         self.config, self.state_path = job.training, job.scratch / state_file.NAME
         flags = training_flags(job.training)
-        flags += ["--amp"] * (device.mixed_precision and device.name == "cuda")
+        if device.mixed_precision and device.name == "cuda":
+            flags.append("--amp")
         settings, self.task, self.model = build(job.model, device, flags)
         criterion = self.task.build_criterion(settings.criterion)
         self.trainer = Trainer(settings, self.task, self.model, criterion)

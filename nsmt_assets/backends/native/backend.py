@@ -82,9 +82,10 @@ class NativeBackend(Trainable):
 
     def faults(self) -> Iterator[tuple[str | None, str]]:
         model, training, name = self.model, self.training, self.request.architecture
-        for key in () if ARCHITECTURES[name].attends else self._needing_attention:
-            fix = "Set `architectures: [lstm_attention, transformer]`."
-            yield key, f"{name} has no attention. {fix}"
+        if not ARCHITECTURES[name].attends:
+            for key in self._needing_attention:
+                fix = "Set `architectures: [lstm_attention, transformer]`."
+                yield key, f"{name} has no attention. {fix}"
         if model["width"] % model.get("heads", 1):
             yield None, f"the width {model['width']} is no multiple of the {model['heads']} heads."
         if training.get("max_updates") == 0:

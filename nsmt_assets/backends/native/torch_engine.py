@@ -86,9 +86,9 @@ def by_length(sources: Sequence[Sequence[int]], symbols: int) -> Iterator[list[i
     """The rows, in batches of like lengths that hold at most so many symbols."""
     lengths = np.array([len(source) for source in sources])
     order = lengths.argsort(kind="stable")
-    for rows in (
-        np.split(order, cuts_by_tokens(lengths[order].tolist(), symbols)) if sources else ()
-    ):
+    if not sources:
+        return
+    for rows in np.split(order, cuts_by_tokens(lengths[order].tolist(), symbols)):
         interruption.stop_if_asked()
         yield rows.tolist()
 

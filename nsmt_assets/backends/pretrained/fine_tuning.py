@@ -62,7 +62,7 @@ class _FineTuner(Learner):
         self.keep_as_best()
         report(
             f"before any update: loss {loss:.3f}"
-            + ", in mixed precision" * self.device.mixed_precision
+            + (", in mixed precision" if self.device.mixed_precision else "")
         )
 
     def batches(self, epoch: int) -> list[np.ndarray]:

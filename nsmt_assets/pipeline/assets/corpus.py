@@ -70,7 +70,9 @@ def read_text(job: Job, text: Text, optional: tuple[str, ...] = ()) -> pl.DataFr
 
 def warn_of_drift(job: Job, pairs: pl.DataFrame, name: str) -> None:
     if lines := drifting_lines(pairs):
-        places = ", ".join(f"{line:,}" for line in lines[:5]) + " and more" * (len(lines) > 5)
+        places = ", ".join(f"{line:,}" for line in lines[:5])
+        if len(lines) > 5:
+            places += " and more"
         job.warn(
             f"The two sides of {name} may be out of step: their lengths stop fitting at line "
             f"{places}."

@@ -144,9 +144,10 @@ def metrics(plan: StudyPlan, name: str) -> Asset:
             whole = [estimate for estimate in found if not estimate.slice]
             scores += _evaluations(plan, job, place, whole, units.name, seen)
             details += (_detail(place, estimate) for estimate in found if estimate.slice)
-            for seed, run in zip(seeds, counts, strict=True) if len(seeds) > 1 else ():
-                own = aggregate.estimates([run], units)
-                details += (_detail(place, estimate, seed) for estimate in own)
+            if len(seeds) > 1:
+                for seed, run in zip(seeds, counts, strict=True):
+                    own = aggregate.estimates([run], units)
+                    details += (_detail(place, estimate, seed) for estimate in own)
         table = frame_of(Evaluation, scores)
         job.write("scores", table)
         write_rows(job, ScoreDetail, details)

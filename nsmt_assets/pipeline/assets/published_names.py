@@ -16,7 +16,7 @@ def published_name(experiment: Experiment) -> str | None:
     if own and own.rebuild == "source":
         return f"{_STATES[own.states]}, unlabelled"
     if own:
-        return _STATES[own.states] + ", training only" * (not experiment.rerank)
+        return _STATES[own.states] + ("" if experiment.rerank else ", training only")
     if experiment.second_encoder:
         return "multi-source"
     if not experiment.labels:

@@ -229,7 +229,9 @@ def recovery_assets(plan: StudyPlan) -> Iterator[Asset]:
     recovered = set(plan.recovery.languages or plan.corpus_languages if plan.study.recovery else ())
     projected, oracles = set[str](), set[str]()
     for name, experiment in plan.study.experiments.items():
-        for code in plan.languages_of(name) if experiment.labels else ():
+        if not experiment.labels:
+            continue
+        for code in plan.languages_of(name):
             recovered |= {code} if needs_models(experiment.recover) else set()
             projected |= {code} if plan.trains_on_projected(name, code) else set()
             oracles |= {code} if experiment.oracle else set()

@@ -49,8 +49,9 @@ def _analysed(rows: pl.DataFrame, parsers: Parsers, endpoint: Endpoint | None) -
     if endpoint:
         lines = prompted_sites(endpoint, language, sources, references, documents, speakers, gold)
         analyses = [replace(own, prompted=line) for own, line in zip(analyses, lines, strict=True)]
-    for analysis in analyses if rows["test_set"][0] in _WITHOUT_GENDER_SCORES else ():
-        analysis.gender_site = None
+    if rows["test_set"][0] in _WITHOUT_GENDER_SCORES:
+        for analysis in analyses:
+            analysis.gender_site = None
     return analyses
 
 

@@ -29,7 +29,9 @@ def named(refs: Iterable[Ref]) -> dict[str, Ref]:
 def scores_by_system(assets: list[Asset], language: str | None) -> dict[SystemKey, list[Ref]]:
     systems: dict[SystemKey, list[Ref]] = {}
     for asset in assets:
-        for ref in asset.refs if asset.key.endswith("/sentence_scores") else ():
+        if not asset.key.endswith("/sentence_scores"):
+            continue
+        for ref in asset.refs:
             if ref.language == language:
                 systems.setdefault((str(asset.experiment), ref.architecture), []).append(ref)
     return systems

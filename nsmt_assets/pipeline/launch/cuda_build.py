@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from nsmt_assets.errors import NsmtError
 
-_MEND = (
+_FIX = (
     "Install torch's CUDA 12.6 build with `scripts/install-torch cu126` (for Docker, `--build-arg "
     "TORCH=cu126`), or set `compute: {device: cpu}`."
 )
@@ -44,16 +44,18 @@ def misfit(build: Build) -> str | None:
     if not build.cuda:
         return None
     if build.error and re.search("too old|insufficient|forward compat", build.error, re.I):
-        return f"The NVIDIA driver is too old for this torch, built for CUDA {build.cuda}. {_MEND}"
+        return f"The NVIDIA driver is too old for this torch, built for CUDA {build.cuda}. {_FIX}"
     if build.error:
         return f"CUDA does not start: {build.error.splitlines()[0]} Check `nvidia-smi`."
-    for name, capability in build.cards if build.architectures else ():
+    if not build.architectures:
+        return None
+    for name, capability in build.cards:
         if not any(_runs_on(own, capability) for own in build.architectures):
             is_old = capability < min(int(re.sub(r"\D", "", own)) for own in build.architectures)
             return (
                 f"This torch, built for CUDA {build.cuda}, cannot use the {name} (compute "
                 f"capability {capability / 10}). It has code for {' '.join(build.architectures)}. "
-                + (_MEND if is_old else "Install a build for a later CUDA.")
+                + (_FIX if is_old else "Install a build for a later CUDA.")
             )
     return None
 

@@ -33,7 +33,8 @@ class OnNode:
         """A user's mistake is given back, so that it keeps its short message."""
         with interruption.on_signals(signal.SIGUSR2, signal.SIGTERM) as received:
             again = os.environ.get("SLURM_RESTART_COUNT")
-            self._report(f"started on {socket.gethostname()}" + f", restart {again}" * bool(again))
+            restart = f", restart {again}" if again else ""
+            self._report(f"started on {socket.gethostname()}{restart}")
             try:
                 return perform(self.task, free_device(self.compute, self.processes), self._report)
             except Cancelled as stop:

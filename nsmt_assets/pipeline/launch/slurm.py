@@ -33,7 +33,7 @@ _ENDED = frozenset(
     ]
 )
 _NOT_OUR_FAULT = ("PREEMPTED", "NODE_FAIL")
-_MENDS = {"OUT_OF_MEMORY": " Raise slurm.memory.", "TIMEOUT": " Raise slurm.time."}
+_FIXES = {"OUT_OF_MEMORY": " Raise slurm.memory.", "TIMEOUT": " Raise slurm.time."}
 _MOST_SECONDS_BETWEEN_QUERIES = 30
 _SECONDS_FOR_FILES_TO_SHOW = 10
 
@@ -69,7 +69,9 @@ class _Submission:
                     time.sleep(1)
                     self.job.watcher.poll()
                     return self.pick_up()
-        for path in () if self.id else self.folder.glob("*_0_result.pkl"):
+        if self.id:
+            return True
+        for path in self.folder.glob("*_0_result.pkl"):
             self.id = path.name.partition("_")[0]
             try:
                 self.outcome()
@@ -119,7 +121,8 @@ class _Submission:
                 found = next(
                     (q for q in queue if q.id == self.id), sbatch.Queued("", "GONE", "", "")
                 )
-                waits = f" ({found.reason})" * (found.state == "PENDING" and found.reason != "None")
+                has_a_reason = found.state == "PENDING" and found.reason != "None"
+                waits = f" ({found.reason})" if has_a_reason else ""
                 if found.state + waits != shown and found.state != "COMPLETING":
                     shown = found.state + waits
                     self.job.report(f"job {self.id} is {found.state.lower()}{waits}")
@@ -139,8 +142,9 @@ class _Submission:
     def outcome(self) -> Any:
         kind, value = submitit.core.utils.pickle_load(self._result())
         if kind != "success":
-            timed_out = UncompletedJobError.__name__ in value
-            fix = " It ran out of time: raise slurm.time or slurm.max_requeues." * timed_out
+            fix = ""
+            if UncompletedJobError.__name__ in value:
+                fix = " It ran out of time: raise slurm.time or slurm.max_requeues."
             raise NsmtError(f"Slurm job {self.id} failed.{fix} {self.log()}")
         if isinstance(value, NsmtError):
             raise NsmtError(f"{value} (Slurm job {self.id})")
@@ -183,7 +187,7 @@ def _see_through(submission: _Submission, task: Task) -> Any:
     while state := submission.wait():
         if not left or not (state in _NOT_OUR_FAULT or (state == "TIMEOUT" and task.trains)):
             raise NsmtError(
-                f"Slurm job {submission.id} ended as {state}.{_MENDS.get(state, '')} "
+                f"Slurm job {submission.id} ended as {state}.{_FIXES.get(state, '')} "
                 f"{submission.log()}"
             )
         left -= 1

@@ -37,7 +37,7 @@ def perform(task: Task, device: Device, report: Report) -> Any:
 def _train(
     backend: Trainable, training: Training, device: Device, report: Report
 ) -> tuple[Trained, Device]:
-    shared = f", in {device.processes} processes" * (device.processes > 1)
+    shared = f", in {device.processes} processes" if device.processes > 1 else ""
     report(f"training on {device.name} with {device.threads} thread(s){shared}")
     return backend.train(training, device, report), device
 

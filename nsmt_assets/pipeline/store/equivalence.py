@@ -63,15 +63,16 @@ def _stands_for(
     excuses: bool,
 ) -> str | None:
     """The digest by which a file counts. None for a table that only an excused change added."""
-    for record, found in compared if excuses else ():
-        bears_on_it = (d for d in found if name.startswith(recipe.only_affects.get(d.name, "")))
-        is_in_a_new_folder = "/" in name and name not in record["files"]
-        if is_in_a_new_folder or not all(d.is_excused for d in bears_on_it):
-            continue
-        if found or record["files"].get(name) == digest:
-            return record["stands_for"].get(name)
-        # The very same inputs gave other content, as a new draw does. Nothing excuses that.
-        break
+    if excuses:
+        for record, found in compared:
+            bears_on_it = (d for d in found if name.startswith(recipe.only_affects.get(d.name, "")))
+            is_in_a_new_folder = "/" in name and name not in record["files"]
+            if is_in_a_new_folder or not all(d.is_excused for d in bears_on_it):
+                continue
+            if found or record["files"].get(name) == digest:
+                return record["stands_for"].get(name)
+            # The very same inputs gave other content, as a new draw does. Nothing excuses that.
+            break
     for record, _ in compared:
         if record["files"].get(name) == digest:
             return record["stands_for"].get(name)

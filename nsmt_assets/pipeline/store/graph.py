@@ -93,8 +93,9 @@ class Graph:
     def _children(self) -> dict[Ref, list[Ref]]:
         found: dict[Ref, list[Ref]] = {}
         for ref in self.recipes:
-            for parent in () if self.asset(ref).summarises else self.parents(ref):
-                found.setdefault(parent, []).append(ref)
+            if not self.asset(ref).summarises:
+                for parent in self.parents(ref):
+                    found.setdefault(parent, []).append(ref)
         return found
 
     def needs(self, ref: Ref) -> Iterator[Ref]:

@@ -105,7 +105,8 @@ def automatic(
         if (has_ended and not retried) or ref in busy or is_held(planner.place(ref) / "lock"):
             blocked.add(ref)
         elif asset.sends_requests and not send_requests:
-            blocked.update([ref] * (planner.status(ref).state != State.FRESH))
+            if planner.status(ref).state != State.FRESH:
+                blocked.add(ref)
         elif asset.summarises:
             results = (parent for parent in parents if graph.asset(parent).evaluates)
             if is_wanted or any(p in allowed or planner.built(p) for p in results):

@@ -8,7 +8,7 @@ _WIDTH, _LEAD = 32, 10
 
 def _short(value: Any, skipped: int = 0) -> str:
     text = " ".join(str(value)[skipped:].split())
-    return "…" * bool(skipped) + (text if len(text) <= _WIDTH else f"{text[: _WIDTH - 1]}…")
+    return ("…" if skipped else "") + (text if len(text) <= _WIDTH else f"{text[: _WIDTH - 1]}…")
 
 
 def change(name: str, then: Any, now: Any) -> str:
@@ -16,7 +16,7 @@ def change(name: str, then: Any, now: Any) -> str:
     if isinstance(then, dict) and isinstance(now, dict):
         keys = [key for key in {**then, **now} if then.get(key) != now.get(key)]
         if keys:
-            more = f" (and {len(keys) - 1} more)" * (len(keys) > 1)
+            more = f" (and {len(keys) - 1} more)" if len(keys) > 1 else ""
             first = change(f"{name}.{keys[0]}", then.get(keys[0]), now.get(keys[0]))
             return first if first.endswith(" more)") else first + more
     if isinstance(then, list) and isinstance(now, list) and len(f"{then}{now}") > 2 * _WIDTH:

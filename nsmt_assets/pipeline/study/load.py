@@ -49,7 +49,7 @@ def load_study(name: str) -> StudyPlan:
         faults = [_fault(details) for details in error.errors()]
     if faults:
         shown = [_located(path, tree, *fault) for fault in faults[:_MOST_FAULTS]]
-        more = [f"And {len(faults) - len(shown):,} more."] * (len(faults) > len(shown))
+        more = [f"And {len(faults) - len(shown):,} more."] if len(faults) > len(shown) else []
         raise NsmtError("\n".join(shown + more))
     return plan
 

@@ -30,7 +30,10 @@ def _minutes(value: Any) -> Any:
         return value
     days, *clock = parts.groups()
     numbers = [int(part) for part in clock if part]
-    hours, minutes, seconds = ([0] * (not days and len(numbers) < 3) + numbers + [0, 0])[:3]
+    if not days and len(numbers) < 3:
+        # Slurm reads "5" and "5:30" as minutes and seconds, but "1-5" as a day and hours.
+        numbers.insert(0, 0)
+    hours, minutes, seconds = [*numbers, 0, 0][:3]
     return 1440 * int(days or 0) + 60 * hours + minutes + bool(seconds)
 
 

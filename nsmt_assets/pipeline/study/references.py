@@ -45,9 +45,10 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
     )
     if study.splits.documents and study.splits.shared_null_subject:
         yield ["splits", "documents"], "a shared set is drawn by sentences. Remove one of the two."
-    for key in () if study.corpora else ("experiments", "recovery"):
-        if getattr(study, key):
-            yield [key], "there is nothing to train on. Add `corpora`, or remove this."
+    if not study.corpora:
+        for key in ("experiments", "recovery"):
+            if getattr(study, key):
+                yield [key], "there is nothing to train on. Add `corpora`, or remove this."
     yield from _experiment_faults(plan)
     yield from _gate_faults(plan)
     for block in ("experiments", "systems"):
@@ -67,9 +68,12 @@ def faults_in(plan: StudyPlan) -> Iterator[Fault]:
         strangers = [code for code in named if code not in plan.languages]
         for language in strangers:
             yield ["systems", name], unknown("language", language, plan.languages)
-        for code in sorted(set(plan.languages_of(name)) - set(LEARNED)) if system.annotate else ():
-            yield ["systems", name, "annotate"], f"the judge does not know '{code}'."
-        for language, files in {} if strangers else (system.outputs or {}).items():
+        if system.annotate:
+            for code in sorted(set(plan.languages_of(name)) - set(LEARNED)):
+                yield ["systems", name, "annotate"], f"the judge does not know '{code}'."
+        if strangers:
+            continue
+        for language, files in (system.outputs or {}).items():
             for test_set in files.keys() - set(valid := plan.test_sets(language)):
                 yield (
                     ["systems", name, "outputs", language, test_set],

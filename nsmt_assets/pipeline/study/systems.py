@@ -84,9 +84,12 @@ class System(Block):
             raise ValueError("name the `model` that is to translate at that `api`.")
         for key in self.options.keys() & {"model", "messages", "stream", "n"}:
             raise ValueError(f"`options` cannot set `{key}`.")
-        for found in re.findall(r"\{\w+\}", self.prompt or "") if self.api else ():
-            if found not in PLACEHOLDERS:
-                raise ValueError(f"the prompt has an {unknown('placeholder', found, PLACEHOLDERS)}")
+        if self.api:
+            for found in re.findall(r"\{\w+\}", self.prompt or ""):
+                if found not in PLACEHOLDERS:
+                    raise ValueError(
+                        f"the prompt has an {unknown('placeholder', found, PLACEHOLDERS)}"
+                    )
         if self.context and not (self.api or self.huggingface):
             raise ValueError("`context` is for `api` and `huggingface`. A command takes {docs}.")
         if self.context and (self.prompt or not self.api) and "{context}" not in str(self.prompt):
@@ -96,8 +99,10 @@ class System(Block):
     @property
     def lines_before(self) -> int:
         """How many earlier lines its prompt is given."""
+        if self.context is not None:
+            return self.context
         has_a_place = (self.api or self.huggingface) and "{context}" in (self.prompt or "")
-        return _USUAL_CONTEXT * bool(has_a_place) if self.context is None else self.context
+        return _USUAL_CONTEXT if has_a_place else 0
 
     @property
     def kind(self) -> str:
@@ -177,7 +182,9 @@ def _key(found: _Found, taken: Collection[str]) -> str:
     plain = "".join(
         c for c in unicodedata.normalize("NFKD", found.name) if not unicodedata.combining(c)
     )
-    words = re.findall("[A-Za-z0-9]+", plain) + [digest(plain)[:6]] * (not plain.isascii())
+    words = re.findall("[A-Za-z0-9]+", plain)
+    if not plain.isascii():
+        words.append(digest(plain)[:6])
     key = "_".join(words)
     return key if key[:1].isalpha() and key.lower() not in taken else f"{found.entry}_{key}"
 

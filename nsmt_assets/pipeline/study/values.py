@@ -88,9 +88,10 @@ class Block(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise UnknownKeyError(key, unknown("key", key, cls.model_fields))
+        if isinstance(given, dict):
+            for key in given:
+                if key not in cls.model_fields:
+                    raise UnknownKeyError(key, unknown("key", key, cls.model_fields))
         return {} if given is None else given
 
 

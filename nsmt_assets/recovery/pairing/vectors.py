@@ -19,7 +19,7 @@ def word_vectors(passages: Iterable[Passage]) -> dict[Passage, np.ndarray]:
     """(words, width), each of length 1. What several systems wrote alike is read once."""
     keys = {passage: (passage.words, passage.spaced) for passage in passages}
     new = [key for key in dict.fromkeys(keys.values()) if key not in _kept]
-    texts = [(" " * spaced).join(words) for words, spaced in new]
+    texts = [(" " if spaced else "").join(words) for words, spaced in new]
     for (words, spaced), read in zip(new, ENCODER.read(texts), strict=True):
         ends = np.fromiter(accumulate(len(word) + spaced for word in words), int)
         starts = ends - [len(word) + spaced for word in words]

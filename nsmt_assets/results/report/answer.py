@@ -81,7 +81,8 @@ def verdict_on(board: Board) -> Finding:
         text = f"{who} {score}, {lead_by} points more than {others[0].marked}."
     if beaten == others:
         lead = f"{best.marked} is best."
-        text += f" Its lead{' over every other system' * (len(others) > 1)} is significant."
+        over = " over every other system" if len(others) > 1 else ""
+        text += f" Its lead{over} is significant."
     else:
         lead = "No one system is shown to be best."
         if close := [other for other in close if other not in level]:
@@ -113,7 +114,7 @@ def _trust(board: Board) -> Note:
     measured = accuracy.measured(board) or [f"Its accuracy on {name} has not been measured."]
     lead = f"A program judges the subjects, and the intervals leave out its mistakes in {name}."
     if board.audit:
-        stale = " (stale)" * bool(board.audit_marks)
+        stale = " (stale)" if board.audit_marks else ""
         lead += f" A blind audit of these outputs measures them{stale}."
         measured = audit_notes.accuracy(board.audit) or measured
     return Note(lead, measured)
@@ -164,7 +165,7 @@ def opening(boards: Sequence[Board], more: Sequence[object] = ()) -> Section:
         if board.corrected_ranks:
             finding.text += " That is by the program alone. The audit, next, corrects it."
         words.append(finding)
-        title = f"Dropped subjects restored: {name}" + " (synthetic)" * board.synthetic
+        title = f"Dropped subjects restored: {name}" + (" (synthetic)" if board.synthetic else "")
         pictures.append(plots.ranking(board, title, explained=board is ranked[0]))
         if board is [other for other in ranked if other.language == board.language][-1]:
             pictures.append(_trust(board))

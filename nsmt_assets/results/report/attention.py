@@ -54,9 +54,8 @@ def _span(rows: list[dict[str, Any]], column: str) -> str:
 
 
 def _attention_findings(results: Results) -> Iterator[Finding]:
-    stale = " (partly stale)" * any(
-        row["asset"].endswith("/attention") for row in results.unfinished
-    )
+    is_stale = any(row["asset"].endswith("/attention") for row in results.unfinished)
+    stale = " (partly stale)" if is_stale else ""
     if rows := results.rows(
         f"FROM attention_by_verdict WHERE test_set = 'null_subject' AND n >= {FEWEST} "
         "AND part = 'verb_ending' AND verdict = 'correct'"

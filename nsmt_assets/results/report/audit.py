@@ -21,7 +21,8 @@ def _leader(board: Board) -> Finding:
     if ranks[best.name] == (1, 1):
         return Finding(f"Corrected, {best.marked} is best.", text)
     rivals = listed((own.marked for own in others if ranks[own.name][0] == 1), 4)
-    text += f" {rivals} could be first too." * bool(rivals)
+    if rivals:
+        text += f" {rivals} could be first too."
     return Finding("Corrected, no one system is shown to be best.", text)
 
 
@@ -76,18 +77,21 @@ def _mistakes(findings: Findings) -> list[object]:
     ]
     header = list(map(Cell, ["line", "source", "verb", "output", "scorer", "judge"]))
     differing = Table("", header, rows, look="words")
-    return [
+    blocks: list[object] = [
         Finding("How far the scorer can be trusted here.", "", audit_notes.accuracy(findings)),
         confusion,
-        *[Fold(f"Disagreements that change a score ({len(rows):,})", [differing])] * bool(rows),
     ]
+    if rows:
+        blocks.append(Fold(f"Disagreements that change a score ({len(rows):,})", [differing]))
+    return blocks
 
 
 def section(boards: Sequence[Board]) -> list[Section]:
     blocks: list[object] = []
     for board in boards:
         if board.audit:
-            blocks += [Heading(board_name(board, boards))] * (len(boards) > 1)
+            if len(boards) > 1:
+                blocks.append(Heading(board_name(board, boards)))
             blocks += [*_ranking(board, board.audit), *_mistakes(board.audit)]
     intro = (
         "A judge read a random sample of the lines, and saw neither the systems’ names nor the "

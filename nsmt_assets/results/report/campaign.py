@@ -35,7 +35,7 @@ def score_report(
     facts = [
         counted(len(board.systems), "system"),
         counted(board.sentences, "sentence")
-        + f" in {counted(documents, 'document')}" * bool(documents),
+        + (f" in {counted(documents, 'document')}" if documents else ""),
         counted(len(texts.references), "human translation")
         if texts.references
         else "no human translation",

@@ -46,7 +46,8 @@ def _blocks(results: Results, language: str) -> list[object]:
         whole, score = model["all"], Score.of(model["all"])
         asset = f"{whole['experiment']}/contrastive_test"
         marks = results.marks(asset, language, whole["architecture"])
-        marks += ["oracle"] * bool(results.experiments.get(whole["experiment"], {}).get("oracle"))
+        if results.experiments.get(whole["experiment"], {}).get("oracle"):
+            marks.append("oracle")
         figures = [figure("share", whole[column]) for column in ("value", "restored")]
         points.append(PlotRow(name_of(whole), marks, point("share", score), figures=figures))
         rows.append(

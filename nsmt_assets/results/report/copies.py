@@ -40,7 +40,7 @@ def _csv_columns(title: Cell, cells: Sequence[Cell]) -> Iterator[list[object]]:
     if not all(map(_is_figure, filled)):
         yield [title.text, *("" if cell is NOTHING else _words(cell) for cell in cells)]
     else:
-        name = title.text + " (%)" * any(cell.text.endswith("%") for cell in filled)
+        name = title.text + (" (%)" if any(cell.text.endswith("%") for cell in filled) else "")
         yield [name, *(None if cell is NOTHING else _number(cell.text) for cell in cells)]
         if any(cell.marks for cell in cells):
             yield [f"{title.text} marks", *(" ".join(cell.marks) for cell in cells)]
@@ -65,16 +65,16 @@ def _latex_cell(cell: Cell) -> str:
     # A grid shows its intervals only as hints, and has no room for them.
     ends = cell.numbers if cell.below else {}
     text = latex.with_interval(_words(cell), ends.get("low"), ends.get("high"))
-    return text + "$^*$" * (cell.look == "shown")
+    return text + ("$^*$" if cell.look == "shown" else "")
 
 
 def _as_latex(table: Table, provenance: str) -> Copy:
     cells = [cell for row in table.rows for cell in row]
-    notes = [
-        table.caption.removesuffix(" Choose a gap to read the sentences behind it."),
-        "Brackets hold 95% intervals." * any(own.below and "low" in own.numbers for own in cells),
-        "A star marks p < 0.05, Holm-corrected." * any(own.look == "shown" for own in cells),
-    ]
+    notes = [table.caption.removesuffix(" Choose a gap to read the sentences behind it.")]
+    if any(own.below and "low" in own.numbers for own in cells):
+        notes.append("Brackets hold 95% intervals.")
+    if any(own.look == "shown" for own in cells):
+        notes.append("A star marks p < 0.05, Holm-corrected.")
     count = len(table.header)
     sides = ("l" * table.labels).ljust(count, "r")
     header = [latex.escaped(cell.text) for cell in table.header]

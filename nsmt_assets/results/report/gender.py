@@ -58,7 +58,8 @@ def section(boards: Sequence[Board]) -> list[Section]:
     for board in boards:
         if not (metrics := measurable(board)):
             continue
-        blocks += [Heading(language_name(board.language))] * (len(boards) > 1)
+        if len(boards) > 1:
+            blocks.append(Heading(language_name(board.language)))
         blocks += [_leaning(board)] if "she_of_gendered" in metrics else []
         if "gendered" in metrics:
             title = (

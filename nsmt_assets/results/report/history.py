@@ -65,9 +65,9 @@ def _lines(changes: Sequence[Record], kind: str, title: str) -> list[Fold]:
         ]
         for row in rows[:_MOST_LINES]
     ]
-    caption = f"The first {_MOST_LINES}. The view line_changes has them all." * (
-        len(rows) > len(cells)
-    )
+    caption = ""
+    if len(rows) > len(cells):
+        caption = f"The first {_MOST_LINES}. The view line_changes has them all."
     table = Table(caption, header, cells, labels=5)
     return [Fold(f"{title} ({len(rows):,})", [table])] if rows else []
 

@@ -20,7 +20,7 @@ def dots(
     title: str, caption: str, rows: list[PlotRow], header: Sequence[str], unit: str = "%"
 ) -> RowPlot:
     """With the unit "gap", the axis holds zero and marks it."""
-    ends = [x for row in rows for x in row.data if x is not None] + [0] * (unit == "gap")
+    ends = [x for row in rows for x in row.data if x is not None] + ([0] if unit == "gap" else [])
     margin = max((max(ends) - min(ends)) * 0.03, 0.5)
     low, high = min(ends) - margin, max(ends) + margin
     domain = [max(low, 0), min(high, 100)] if unit == "%" else [low, high]
@@ -61,7 +61,8 @@ def ranking(board: Board, title: str, explained: bool = True) -> RowPlot:
         caption += " Models that differ in more than one thing are not tested, which widens ranks."
     if metrics[1:]:
         caption += " “Shuffled” is what luck earns: the score of each line at a distant sentence."
-    return dots(title, caption * explained, rows, [wording.metric_name(m) for m in metrics])
+    header = [wording.metric_name(metric) for metric in metrics]
+    return dots(title, caption if explained else "", rows, header)
 
 
 def against_baseline(board: Board) -> RowPlot:

@@ -68,7 +68,7 @@ def frequency(results: Results) -> list[Section]:
     blocks = [
         _frequency_finding(
             {
-                language_name(c) + " (stale)" * bool(marks[c]): own["all"]
+                language_name(c) + (" (stale)" if marks[c] else ""): own["all"]
                 for c, own in census.items()
             }
         ),
@@ -87,14 +87,16 @@ def _pair(board: Board, ours: System, theirs: System) -> str | None:
             sure = "significant" if gap.is_shown else "not significant"
             parts.append(f"{what} {tables.signed(metric, gap.value)} points ({sure})")
             stale |= gap.stale
-    return ", ".join(parts) + " (stale)" * stale if parts else None
+    if not parts:
+        return None
+    return ", ".join(parts) + (" (stale)" if stale else "")
 
 
 def _models(results: Results) -> Iterator[tuple[str, Board, dict[str | None, System]]]:
     plain = plain_experiments(results)
     for board in results.main:
         for name in plain:
-            where = language_name(board.language) + f", {name}" * (len(plain) > 1)
+            where = language_name(board.language) + (f", {name}" if len(plain) > 1 else "")
             yield where, board, {s.architecture: s for s in board.systems if s.experiment == name}
 
 
@@ -121,7 +123,8 @@ def _best_model(where: str, board: Board, models: Iterable[System]) -> Finding |
 def architectures(results: Results) -> list[Section]:
     alone = [
         f"{where}: it restores {figure('restored', score.value)} of "
-        f"{counted(score.n, 'dropped subject')}{' (stale)' * ('stale' in models['lstm'].marks)}."
+        f"{counted(score.n, 'dropped subject')}"
+        f"{' (stale)' if 'stale' in models['lstm'].marks else ''}."
         for where, _, models in _models(results)
         if "lstm" in models and (score := models["lstm"].score("restored"))
     ]

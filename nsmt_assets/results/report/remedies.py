@@ -70,7 +70,7 @@ def _description(row: Record) -> str:
     if row["oracle"]:
         return "is told the right pronouns, as an oracle"
     if row["remedy"] == "she_share":
-        where = " where the source shows no gender" * (row["balance_on"] == "ambiguous")
+        where = " where the source shows no gender" if row["balance_on"] == "ambiguous" else ""
         return (
             f"trains on data cut down until “she” is {row['she_share']:.0%} of “he” and “she”"
             + where
@@ -105,7 +105,7 @@ def _trials(results: Results, name: str, other: str) -> dict[str, list[Change]]:
     several = len({architecture for _, architecture in models}) > 1
     return {
         language_name(language)
-        + f", {wording.architecture_name(str(architecture))}" * several: found
+        + (f", {wording.architecture_name(str(architecture))}" if several else ""): found
         for (language, architecture), system in models.items()
         if (found := list(_changes(results, language, system, other)))
     }
@@ -120,7 +120,8 @@ def _trial(where: str, changes: list[Change], remedy: str | None) -> Trial:
     gains, costs = (
         [str(c) for c in told.values() if c.effect(remedy) == e] for e in ("gain", "cost")
     )
-    return Trial(where, ["stale"] * any(change.is_stale for change in changes), gains, costs)
+    marks = ["stale"] if any(change.is_stale for change in changes) else []
+    return Trial(where, marks, gains, costs)
 
 
 def _compared(results: Results) -> dict[str, tuple[Record, str]]:
@@ -152,7 +153,7 @@ def _table(where: str, name: str, other: str, changes: list[Change], remedy: str
         [
             Cell(
                 change.measure[0].upper() + change.measure[1:].rstrip(","),
-                marks=["stale"] * change.is_stale,
+                marks=["stale"] if change.is_stale else [],
             ),
             *(tables.score_cell(change.metric, s, with_n=True) for s in change[2:4]),
             tables.gap_cell(change.metric, change.gap._replace(stale=False)),

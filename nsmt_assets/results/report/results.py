@@ -41,7 +41,7 @@ class Results:
     def marks(self, asset: str, language: str, architecture: str | None = None) -> list[str]:
         """["stale"] if what is shown of this partition is no longer up to date."""
         keys = ((row["asset"], row["language"], row["architecture"]) for row in self.unfinished)
-        return ["stale"] * ((asset, language, architecture) in keys)
+        return ["stale"] if (asset, language, architecture) in keys else []
 
     def board(self, language: str, test_set: str) -> Board | None:
         found = (b for b in self.into_english if (b.language, b.test_set) == (language, test_set))

@@ -42,9 +42,12 @@ def _terms(meanings: dict[str, str], boards: Sequence[Board]) -> Terms:
 def score_tables(board: Board) -> list[object]:
     headline = ["restored"] if board.has("restored") else ["wrong", "missing"]
     metrics = (*headline, "bleu", "chrf", *board.plugins, "restored_shuffled")
-    caption = f"On {counted(board.sentences, 'sentence')}" + ", synthetic" * board.synthetic
-    caption += ", less those that a model was trained on" * leaves_out(board) + "."
-    return [*tables.scores(caption, board, tables.whole(*metrics), ranked=True)]
+    caption = f"On {counted(board.sentences, 'sentence')}"
+    if board.synthetic:
+        caption += ", synthetic"
+    if leaves_out(board):
+        caption += ", less those that a model was trained on"
+    return [*tables.scores(f"{caption}.", board, tables.whole(*metrics), ranked=True)]
 
 
 def gap_tables(board: Board) -> list[object]:
@@ -71,17 +74,18 @@ def all_scores(boards: Sequence[Board]) -> list[Section]:
     blocks: list[object] = []
     for board in boards:
         if found := score_tables(board):
-            blocks += [Heading(board_name(board, boards))] * (len(boards) > 1)
+            if len(boards) > 1:
+                blocks.append(Heading(board_name(board, boards)))
             blocks += [*found, *gap_tables(board)]
-        if further := tables.scores("", board, tables.whole(*_FURTHER_TERMS)) * bool(found):
+        if found and (further := tables.scores("", board, tables.whole(*_FURTHER_TERMS))):
             blocks.append(Fold("Further measures", [_terms(_FURTHER_TERMS, [board]), *further]))
     text = (
         "Under each score stands its 95% interval. n is how many things the score is worked out "
         "from: dropped subjects for restored"
-        + ", sentences for a measure of overall quality" * any(b.has("bleu") for b in boards)
-        + "."
     )
-    intro = [text, _terms(_MAIN_TERMS | plugins, boards)]
+    if any(board.has("bleu") for board in boards):
+        text += ", sentences for a measure of overall quality"
+    intro = [f"{text}.", _terms(_MAIN_TERMS | plugins, boards)]
     return [Section("scores", "All the scores", [*intro, *blocks], "Scores")] if blocks else []
 
 
@@ -118,7 +122,8 @@ def _commonest_failure(board: Board) -> list[Finding]:
     leading = []
     for system in systems:
         first, second = sorted(kinds, key=lambda kind: -system[kind].value)
-        leading += [first] * (system[first].value > system[second].value)
+        if system[first].value > system[second].value:
+            leading.append(first)
     # Systems are counted, since one that is broken would decide a mean.
     for kind, count in Counter(leading).most_common(1):
         if 2 * count > len(systems):
@@ -139,8 +144,9 @@ def failures(boards: Sequence[Board]) -> list[Section]:
     for board in (board for board in boards if board.contenders):
         name, count = board_name(board, boards), board.contenders[0]["restored"].n
         judged = "dropped subjects" if leaves_out(board) else counted(count, "dropped subject")
-        of = f": {name}" * (len(boards) > 1)
-        blocks += [Heading(name)] * (len(boards) > 1)
+        of = f": {name}" if len(boards) > 1 else ""
+        if len(boards) > 1:
+            blocks.append(Heading(name))
         exact = tables.scores("", board, tables.whole(*VERDICT_ORDER))
         blocks += [
             *_commonest_failure(board),

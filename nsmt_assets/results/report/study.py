@@ -47,7 +47,7 @@ def _left_out(results: Results) -> list[str]:
         return []
     cases = [
         f"{where}: {seen:,} of {counted(total, 'sentence')} for {listed(names, 4)}"
-        + ", so there is no score" * (seen == total)
+        + (", so there is no score" if seen == total else "")
         + "."
         for (where, seen, total), names in models.items()
     ]

@@ -29,7 +29,7 @@ def _ends(metric: str, low: float | None, high: float | None) -> dict[str, str]:
 def score_cell(metric: str, score: Score | None, with_n: bool = False) -> Cell:
     if score is None:
         return NOTHING
-    below = [*_interval(metric, score.low, score.high), *[f"n = {score.n:,}"] * with_n]
+    below = [*_interval(metric, score.low, score.high), *([f"n = {score.n:,}"] if with_n else [])]
     numbers = _ends(metric, score.low, score.high) | ({"n": str(score.n)} if with_n else {})
     return Cell(figure(metric, score.value), below, score.value, numbers=numbers)
 
@@ -43,7 +43,8 @@ def gap_cell(metric: str, gap: Gap | None) -> Cell:
         return NOTHING
     below = [*_interval(metric, gap.low, gap.high), wording.p_value(gap.p)]
     look = "shown" if gap.is_shown else "unshown"
-    numbers, marks = _ends(metric, gap.low, gap.high) | {"p": f"{gap.p:.4g}"}, ["stale"] * gap.stale
+    numbers = _ends(metric, gap.low, gap.high) | {"p": f"{gap.p:.4g}"}
+    marks = ["stale"] if gap.stale else []
     return Cell(signed(metric, gap.value), below, gap.value, marks, look, numbers=numbers)
 
 
@@ -83,10 +84,11 @@ def scores(
 ) -> list[Table]:
     """A column for each metric and slice. Its n stands in the header if all rows share it."""
     ranked = ranked and len(board.ranks) > 1
-    header = [*[Cell("rank")] * ranked, Cell("system")]
+    header = [Cell("rank"), Cell("system")] if ranked else [Cell("system")]
     rows = [[name_cell(system)] for system in board.ranked]
-    for row, system in zip(rows, board.ranked, strict=True) if ranked else ():
-        row.insert(0, rank_cell(board.ranks.get(system.name)))
+    if ranked:
+        for row, system in zip(rows, board.ranked, strict=True):
+            row.insert(0, rank_cell(board.ranks.get(system.name)))
     for metric, part in columns:
         found = [system.score(metric, part) for system in board.ranked]
         counts = {score.n for score in found if score}

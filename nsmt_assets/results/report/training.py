@@ -24,7 +24,7 @@ def _curves(results: Results) -> list[Curves]:
         "LEFT JOIN checkpoints USING (language, experiment, architecture, seed) "
         "WHERE isfinite(valid_loss) ORDER BY c.rowid"
     ):
-        name = name_of(row) + " (stale)" * bool(row["stale"])
+        name = name_of(row) + (" (stale)" if row["stale"] else "")
         runs.setdefault(row["language"], {}).setdefault((name, row["seed"]), []).append(row)
     names = list(dict.fromkeys(name for own in runs.values() for name, _ in own))
     return [
@@ -56,7 +56,7 @@ def section(results: Results) -> list[Section]:
             Cell(language_name(row["language"])),
             Cell(
                 name_of(row),
-                marks=["stale"] * bool(row["stale"]) + ["oracle"] * bool(row["oracle"]),
+                marks=[mark for mark in ("stale", "oracle") if row[mark]],
             ),
             *(number_cell(row[column], form) for column, (_, form) in _COSTS.items()),
         ]

@@ -131,9 +131,10 @@ def _mentions(line: Line, known: dict[str, Noun], rules: Rules) -> Iterator[tupl
                 continue
             text = line.sentence.text[word.start : word.end]
             yield word.start, Mention(text, labels, word in subjects, word.pos == "PROPN")
-    for clause in line.described if rules.verbs_agree else ():
-        if clause.kind != SubjectKind.NULL and clause.person in (1, 2):
-            yield clause.start, Mention(None, frozenset(clause.admits), True)
+    if rules.verbs_agree:
+        for clause in line.described:
+            if clause.kind != SubjectKind.NULL and clause.person in (1, 2):
+                yield clause.start, Mention(None, frozenset(clause.admits), True)
 
 
 def _labels(word: Word, sentence: Sentence, noun: Noun | None, rules: Rules) -> frozenset[str]:

@@ -73,7 +73,7 @@ def spelt(words: Sequence[Word]) -> tuple[str, list[tuple[int, int]]]:
     parts, spans, length = [], [], 0
     for previous, word in zip([None, *words], words, strict=False):
         spaced = bool(previous and previous.end != word.start and not _CLOSING.match(word.text))
-        parts.append(" " * spaced + word.text)
+        parts.append((" " if spaced else "") + word.text)
         length += len(parts[-1])
         spans.append((length - len(word.text), length))
     return "".join(parts), spans

@@ -166,7 +166,7 @@ def english_text(sentence: Sentence, clauses: Sequence[EnglishClause]) -> Englis
     hedges = [range(*hedge.span()) for hedge in HEDGE.finditer(sentence.text)]
     spelling, spans, facts = "", [], []
     for word in words:
-        spelling += " " * bool(spelling and not _CLINGS.match(word.text)) + word.text
+        spelling += (" " if spelling and not _CLINGS.match(word.text) else "") + word.text
         spans.append((len(spelling) - len(word.text), len(spelling)))
         clause = clauses[owners[word.index]] if word.index in owners else None
         is_grammar = word.pos in _FUNCTION_WORDS or word.is_punctuation

@@ -71,7 +71,9 @@ class RomanceRules(RomanceVerbs):
             )
         )
         noun = next((word for word in phrase if word.pos == "NOUN"), None)
-        for word in [] if noun and noun.lower in self.epicenes else phrase:
+        if noun and noun.lower in self.epicenes:
+            return None
+        for word in phrase:
             gender = self.gendered_words.get(word.lower) or self.gendered_articles.get(word.lower)
             if not gender and word.pos not in ("ADV", "DET", "PRON", "NUM", "CCONJ"):
                 gender = self._gender_by_ending(word)

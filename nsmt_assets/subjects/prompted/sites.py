@@ -53,7 +53,7 @@ def _site(start: int, end: int, source: str, who: Sequence[str]) -> SourceClause
         number=AGREEMENT_OF[who[0]][1] if len(numbers) == 1 else None,
         type=None,
         admits=sorted(who),
-        readings=readings * (list(who) != ["you"]),
+        readings=[] if list(who) == ["you"] else readings,
         who=list(who),
     )
 

@@ -61,9 +61,9 @@ def _verbs(
     # The parser misses just the verbs that matter: those that open a clause with no subject.
     for speaker in sorted({"I", "we", "you"} & set(english)):
         fitting = [word for word in others if speaker in speakers(word)]
-        fitting = [word for word in fitting if rules.is_only_verb(word.lower)] or fitting * (
-            not verbs
-        )
+        sure = [word for word in fitting if rules.is_only_verb(word.lower)]
+        if sure or verbs:
+            fitting = sure
         if len(fitting) == 1 and not any(speaker in speakers(verb) for verb in verbs):
             verbs += fitting if len(verbs) < len(english) else []
     first = next(
@@ -75,7 +75,8 @@ def _verbs(
         is_command = english[0] in _COMMANDS and (first in others or is_bare_stem)
         is_alone = not verbs and english[0] != "noun" and others[:1] == [first]
         is_please = first.lower.startswith(("παρακαλ", "prego"))
-        verbs += [first] * ((is_command or is_alone) and not is_please)
+        if (is_command or is_alone) and not is_please:
+            verbs.append(first)
     unsure = [w for w in sentence.words if is_tagged_finite(w) and not w.text.istitle()]
     unsure += [w for w in others if rules.is_only_verb(w.lower) and w.pos != "PROPN"]
     unlisted = (w for w in sentence.words if w.lower not in lexicon(rules.language))

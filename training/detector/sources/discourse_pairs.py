@@ -51,7 +51,8 @@ def project(
             return example("overt", subject).without_subject(span(subject), whole, *PERSONS[label])
         return example("overt", subject)
     if subject or any(
-        rules.pronoun(word, sentence) in (label, "you" * (label == "command")) for word in pronouns
+        rules.pronoun(word, sentence) in (label, "you" if label == "command" else "")
+        for word in pronouns
     ):
         return None
     if label in ("command", "let's"):

@@ -57,7 +57,7 @@ class Lstm(Seq2Seq):
         self.combine = Linear(3 * width, width)
         self.norm = nn.LayerNorm(width)
         self.encoded_width = 2 * width
-        second_inputs = ([width] + [2 * width] * later) * config.second_encoder
+        second_inputs = [width, *[2 * width] * later] if config.second_encoder else []
         self.second_encoder = nn.ModuleList(_Bidirectional(n, width) for n in second_inputs)
 
     def _read(self, source: Tensor, layers: nn.ModuleList) -> tuple[Tensor, list[Tensor]]:

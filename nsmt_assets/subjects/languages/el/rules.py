@@ -49,7 +49,9 @@ class Greek(GreekVerbs):
         for word in clause.after:
             if word.lower in ("μόνος", "μόνη"):
                 return "adjective", "he" if word.lower == "μόνος" else "she"
-        for word in clause.after if is_linking else []:
+        if not is_linking:
+            return None
+        for word in clause.after:
             if word.lower in PREPOSITIONS or word.lower in ACCUSATIVES or word.is_punctuation:
                 break
             if word.pos not in ("ADJ", "VERB", "NOUN", "PROPN") or word.lower in _EPICENES:

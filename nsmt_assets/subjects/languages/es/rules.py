@@ -170,7 +170,7 @@ class Spanish(RomanceRules):
         # An enclitic adds a written accent to all but the shortest verbs.
         if verb == host[1] and (len(verb) > 3 or form in lexicon("es")):
             return found
-        verb = {"di": "dice"}.get(verb, verb + "s" * verb.endswith("mo"))
+        verb = {"di": "dice"}.get(verb, verb + ("s" if verb.endswith("mo") else ""))
         return frozenset(r for r in self.conjugation.readings(verb) if r.mood == "imperative")
 
     def is_impersonal(self, clause: Clause) -> bool:

@@ -74,9 +74,10 @@ class Finnish(AgreeingRules):
 
     def agreeing_word(self, clause: Clause) -> tuple[str, str] | None:
         """Nothing agrees in gender, but a predicate noun such as "äiti" may have one."""
-        for word in clause.after if self._main_lemma(clause) == "olla" else []:
-            if word.features.get("Case") == "Nom" and word.lemma in self.gendered_words:
-                return "predicate_noun", self.gendered_words[word.lemma]
+        if self._main_lemma(clause) == "olla":
+            for word in clause.after:
+                if word.features.get("Case") == "Nom" and word.lemma in self.gendered_words:
+                    return "predicate_noun", self.gendered_words[word.lemma]
         return None
 
     def is_common_word(self, word: str) -> bool:

@@ -79,7 +79,7 @@ class Japanese(DiscourseRules):
         words = [clause.verb, *(word for word in clause.after if not word.is_punctuation)]
         prefix = clause.sentence.lower_beside(clause.verb, -1)
         form = "".join(word.text for word in words)
-        if _HONORIFIC.match(form) or _HONORIFIC.match(prefix * (prefix in ("ご", "御")) + form):
+        if _HONORIFIC.match(form) or (prefix in ("ご", "御") and _HONORIFIC.match(prefix + form)):
             return "honorific"
         return "humble" if _HUMBLE.match(form) and "お願い" not in prefix + form else None
 

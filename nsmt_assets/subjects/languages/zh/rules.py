@@ -85,7 +85,8 @@ class Chinese(DiscourseRules):
     def pronoun(self, word: Word, sentence: Sentence) -> str | None:
         """The segmenter often leaves a pronoun joined to its neighbour, as in 我会 and 告诉我."""
         text = word.text.replace("其他", "").replace("吉他", "")
-        text += "们" * sentence.lower_beside(word, 1).startswith(("们", "們"))
+        if sentence.lower_beside(word, 1).startswith(("们", "們")):
+            text += "们"
         return next((label for form, label in _PRONOUNS.items() if form in text), None)
 
     def is_predicate(self, word: Word) -> bool:
