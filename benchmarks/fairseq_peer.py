@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -18,8 +18,8 @@ from nsmt_assets.backends.native.decoding.search import padded
 from nsmt_assets.backends.native.models.seq2seq import shifted
 from nsmt_assets.backends.native.models.weights import load_model
 from nsmt_assets.backends.native.torch_engine import TorchEngine
+from nsmt_assets.progress import Report
 
-Report = Callable[[str], None]
 Sentences = Sequence[Sequence[int]]
 
 

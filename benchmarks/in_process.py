@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,8 @@ from nsmt_assets.backends.native.models.architectures import build_model
 from nsmt_assets.backends.native.torch_engine import best_translations, configure
 from nsmt_assets.backends.native.training.schedule import learning_rate
 from nsmt_assets.backends.native.training.trainer import Trainer
+from nsmt_assets.progress import Report
 
-Report = Callable[[str], None]
 Sentences = Sequence[Sequence[int]]
 
 

@@ -5,19 +5,18 @@ to other processes and to Slurm jobs, so they are plain data, and load nothing u
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.progress import Report
 
 if TYPE_CHECKING:
     from nsmt_assets.backends.attention import AttentionMap
     from nsmt_assets.recovery.empties import Empty
-
-Report = Callable[[str], None]
 
 
 class Turn(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from nsmt_assets.backends import hub, interruption
-from nsmt_assets.backends.backend import Report, Search, Source, Translator
+from nsmt_assets.backends.backend import Search, Source, Translator
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.language_tags import Direction, set_direction
 from nsmt_assets.backends.memory import in_parts
@@ -18,6 +18,7 @@ from nsmt_assets.backends.prompts import filled, with_languages
 from nsmt_assets.backends.replies import Replies, as_chat, without_run_on
 from nsmt_assets.backends.variants import variant_in
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.progress import Report
 
 _BATCH, _MOST_POSITIONS = 32, 2048
 

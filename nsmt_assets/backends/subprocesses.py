@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from pkgutil import resolve_name
@@ -18,6 +18,7 @@ from typing import Any
 
 from nsmt_assets.backends import interruption
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.progress import Report
 
 _SECONDS_TO_SAVE = 120
 _LAST_WORDS = 1500
@@ -26,7 +27,7 @@ _LAST_WORDS = 1500
 def call(
     function: str,
     arguments: Sequence[Any],
-    report: Callable[[str], None],
+    report: Report,
     environments: Sequence[Mapping[str, str]],
 ) -> Any:
     """Run "module:name" as `name(*arguments, report)`, in one process for each environment.
@@ -72,7 +73,7 @@ def _start(
     )
 
 
-def _follow(children: list[subprocess.Popen[bytes]], report: Callable[[str], None]) -> None:
+def _follow(children: list[subprocess.Popen[bytes]], report: Report) -> None:
     messages = children[0].stdout
     assert messages
     while not interruption.asked() and not any(child.poll() for child in children):

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NotRequired, TypedDict
 
-from nsmt_assets.backends.backend import Backend, Form, Report, Translator, Variants
+from nsmt_assets.backends.backend import Backend, Form, Translator, Variants
 from nsmt_assets.backends.device import Device
+from nsmt_assets.progress import Report
 
 if TYPE_CHECKING:
     import numpy as np

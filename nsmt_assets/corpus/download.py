@@ -6,7 +6,7 @@ import tarfile
 import time
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -17,6 +17,7 @@ from nsmt_assets import locations
 from nsmt_assets.corpus.archives import Archive, candidates
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import sha256_of, written_aside
+from nsmt_assets.progress import Report
 from nsmt_assets.text.unpacking import check_size
 
 _ATTEMPTS = 4
@@ -28,7 +29,7 @@ class _NotThereError(NsmtError):
 
 
 def find(
-    name: str, language: str, variant: str | None, mirror: str | None, report: Callable[[str], None]
+    name: str, language: str, variant: str | None, mirror: str | None, report: Report
 ) -> Archive:
     """The first of the corpus's possible archives that exists. It is then in the cache."""
     possible = candidates(name, language, variant, mirror)
@@ -58,7 +59,7 @@ def _place(archive: Archive) -> Path:
     return folder / archive.url.rpartition("/")[2]
 
 
-def _download_once(url: str, path: Path, report: Callable[[str], None]) -> None:
+def _download_once(url: str, path: Path, report: Report) -> None:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_name("lock")):
@@ -66,7 +67,7 @@ def _download_once(url: str, path: Path, report: Callable[[str], None]) -> None:
                 _download(url, path, report)
 
 
-def cached(archive: Archive, sha256: str | None, report: Callable[[str], None]) -> tuple[Path, str]:
+def cached(archive: Archive, sha256: str | None, report: Report) -> tuple[Path, str]:
     """The archive's file, downloaded once, and its checksum."""
     _download_once(archive.url, path := _place(archive), report)
     seen = sha256_of(path)
@@ -79,14 +80,14 @@ def cached(archive: Archive, sha256: str | None, report: Callable[[str], None]) 
 
 
 def fetch(
-    archive: Archive, sha256: str | None, into: Path, report: Callable[[str], None]
+    archive: Archive, sha256: str | None, into: Path, report: Report
 ) -> tuple[Path, Path, str]:
     """Unpack the two sides into a folder. Also gives the archive's checksum."""
     path, seen = cached(archive, sha256, report)
     return (*_unpack(path, archive, into), seen)
 
 
-def _download(url: str, path: Path, report: Callable[[str], None]) -> None:
+def _download(url: str, path: Path, report: Report) -> None:
     partial = path.with_name(f"{path.name}.part")
     for attempt in range(1, _ATTEMPTS + 1):
         try:
@@ -108,7 +109,7 @@ def _download(url: str, path: Path, report: Callable[[str], None]) -> None:
             report("the connection broke; resuming")
 
 
-def _continue_download(url: str, partial: Path, report: Callable[[str], None]) -> None:
+def _continue_download(url: str, partial: Path, report: Report) -> None:
     version_file = partial.with_name("version")
     have = partial.stat().st_size if partial.exists() else 0
     headers = {"Accept-Encoding": "identity"}

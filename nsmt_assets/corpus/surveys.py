@@ -1,19 +1,18 @@
 """Counting subjects over a corpus: the census, pronoun counts, and each pair's gender label."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import polars as pl
 
 from nsmt_assets.corpus.rows import ClauseCounts, PronounSentences
 from nsmt_assets.corpus.split import shuffled_copies
 from nsmt_assets.metrics.resampling import share_intervals, units_of
+from nsmt_assets.progress import Report
 from nsmt_assets.subjects import pronouns
 from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.clause import SubjectKind
 from nsmt_assets.text.rows import frame_of
-
-Report = Callable[[str], None]
 
 _PERSONAL = (SubjectKind.OVERT, SubjectKind.SHARED, SubjectKind.NULL)
 _ROWS_AT_ONCE = 2000

@@ -1,10 +1,11 @@
 """Opening a study, and choosing among what it has built. Nothing heavy is imported until then."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.pipeline.store.job import State
+from nsmt_assets.progress import Report
 
 if TYPE_CHECKING:
     from nsmt_assets.pipeline.store.job import Built
@@ -34,7 +35,7 @@ def choose(option: str, given: str | None, valid: Sequence[str], default: str | 
     return chosen
 
 
-def require(planner: "Planner", ref: "Ref", report: Callable[[str], None]) -> "Built":
+def require(planner: "Planner", ref: "Ref", report: Report) -> "Built":
     """A built partition, with a warning if it is stale."""
     built, status = planner.built(ref), planner.status(ref)
     if built is None:

@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
@@ -19,6 +19,7 @@ from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.experiment import Experiment
 from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.progress import Report
 from nsmt_assets.recovery.choosing import reread
 from nsmt_assets.recovery.empties import Empty
 from nsmt_assets.recovery.methods import needs_models
@@ -44,7 +45,7 @@ class Model:
     language: str
     architecture: str
     seed: int
-    report: Callable[[str], None]
+    report: Report
 
     @classmethod
     def of(
@@ -54,7 +55,7 @@ class Model:
         architecture: str | None,
         experiment: str | None,
         seed: int | str | None,
-        report: Callable[[str], None],
+        report: Report,
     ) -> "Model":
         """What is left out is the baseline, the Transformer, the first seed, or the only one."""
         plan, planner = open_study(study)

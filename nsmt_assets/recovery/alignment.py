@@ -1,7 +1,7 @@
 """Word alignment by Thot's fast_align (Dyer et al. 2013), in both directions."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.progress import Report
 
 Pair = tuple[str, str]
 """Each side's tokens, separated by spaces."""
@@ -32,7 +33,7 @@ def _words(tokens: str) -> list[str]:
     return tokens.lower().split()
 
 
-def train(pairs: Iterable[Pair], folder: Path, report: Callable[[str], None]) -> None:
+def train(pairs: Iterable[Pair], folder: Path, report: Report) -> None:
     models = _models()
     for foreign, english in pairs:
         models[0].add_sentence_pair(_words(foreign), _words(english))

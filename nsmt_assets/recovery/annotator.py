@@ -1,11 +1,12 @@
 """Restoring empty categories from the source alone, with the models in a folder."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from nsmt_assets.errors import NsmtError, unknown
 from nsmt_assets.files import read_stamped, write_json
 from nsmt_assets.parsing.parsers import Parser
+from nsmt_assets.progress import Report
 from nsmt_assets.recovery import pronoun_choice
 from nsmt_assets.recovery.empties import DROPPED, Empty
 from nsmt_assets.recovery.methods import ANY, BEST, JUDGE, load_method
@@ -50,7 +51,7 @@ class Annotator:
         lines: Sequence[str],
         documents: Documents | None = None,
         speakers: Sequence[str | None] = (),
-        report: Callable[[str], None] = lambda message: None,
+        report: Report = lambda message: None,
     ) -> list[list[Empty]]:
         """Only the judge reads the documents and the speakers."""
         documents = documents if documents and self.reads_context else [None] * len(lines)

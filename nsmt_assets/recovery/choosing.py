@@ -12,6 +12,7 @@ from sacrebleu.metrics.helpers import extract_all_char_ngrams
 from nsmt_assets.metrics.asides import answer_to
 from nsmt_assets.metrics.lines import judge_lines
 from nsmt_assets.metrics.readiness import is_no_translation
+from nsmt_assets.progress import Report
 from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.detection.detector import Documents, stretches
 from nsmt_assets.subjects.findings import Analysis
@@ -90,7 +91,7 @@ def reread(
     documents: Documents,
     options: Sequence[Mapping[str, float]],
     parsers: Parsers,
-    report: Callable[[str], None],
+    report: Report,
 ) -> list[str]:
     """Choose among one model's translations, each of which comes with its score."""
     texts = [sorted(own, key=own.__getitem__, reverse=True) for own in options]

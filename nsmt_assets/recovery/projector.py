@@ -1,11 +1,12 @@
 """Projecting labels over the pairs of a table, with a corpus's alignment and language model."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from nsmt_assets.corpus.surveys import in_batches
+from nsmt_assets.progress import Report
 from nsmt_assets.recovery import alignment
 from nsmt_assets.recovery.empties import Empty
 from nsmt_assets.recovery.language_model import LanguageModel
@@ -41,7 +42,7 @@ class Projector:
         links = alignment.align(pairs.select(TOKENS).rows(), self.aligner)
         return pairs.with_columns(links=pl.Series(links, dtype=pl.String))
 
-    def examples(self, pairs: pl.DataFrame, report: Callable[[str], None]) -> Iterator[Example]:
+    def examples(self, pairs: pl.DataFrame, report: Report) -> Iterator[Example]:
         """Each pair's parsed source and labels. The table has both sides' tokens, and `links`."""
         for batch in in_batches(pairs, report):
             sources = parse_source(batch["foreign"].to_list(), self.parsers.source)

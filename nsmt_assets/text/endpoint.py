@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 from nsmt_assets import locations
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
+from nsmt_assets.progress import Report
 from nsmt_assets.text.cells import whole_characters
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ class Endpoint:
     """Whether, with no `key_env`, the usual variable's key may go to another host than OpenAI's."""
     at_once: int = AT_ONCE
     cache: bool = True
-    report: Callable[[str], None] = _say
+    report: Report = _say
     _refused: set[str] = field(default_factory=set)
     """The optional parameters that this server does not take."""
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from nsmt_assets.backends.backend import Report
 from nsmt_assets.backends.native.backend import NativeBackend
 from nsmt_assets.backends.native.models.architectures import ARCHITECTURES
+from nsmt_assets.progress import Report
 
 
 class FairseqBackend(NativeBackend):

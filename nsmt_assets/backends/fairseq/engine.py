@@ -1,7 +1,7 @@
 """The engine that hands each task to a fairseq process."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.fairseq import overlay
 from nsmt_assets.backends.native.engine import TrainingJob
 from nsmt_assets.backends.trainable import Trained
+from nsmt_assets.progress import Report
 
 _WORKER = "nsmt_assets.backends.fairseq.worker"
 
@@ -23,7 +24,7 @@ def ask_worker(task: str, *arguments: Any) -> Any:
 
 
 class FairseqEngine:
-    def train(self, job: TrainingJob, device: Device, report: Callable[[str], None]) -> Trained:
+    def train(self, job: TrainingJob, device: Device, report: Report) -> Trained:
         environment = {**overlay.environment(report), **job.environment}
         return subprocesses.call(f"{_WORKER}:train", (job, device), report, [environment])
 

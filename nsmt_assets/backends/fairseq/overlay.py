@@ -10,13 +10,13 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
 
 from nsmt_assets import locations
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.progress import Report
 
 VERSION = "0.12.2"
 _PACKAGES = [
@@ -30,7 +30,7 @@ _PACKAGES = [
 ]
 
 
-def locate(report: Callable[[str], None]) -> Path:
+def locate(report: Report) -> Path:
     """The folder, installed on first use."""
     built_for = f"{sys.implementation.cache_tag}-{sysconfig.get_platform()}"
     folder = locations.cache() / "fairseq" / f"{VERSION}-{built_for}"
@@ -43,7 +43,7 @@ def locate(report: Callable[[str], None]) -> Path:
     return folder
 
 
-def environment(report: Callable[[str], None]) -> dict[str, str]:
+def environment(report: Report) -> dict[str, str]:
     paths = [str(locate(report)), *filter(None, [os.environ.get("PYTHONPATH")])]
     return {"PYTHONPATH": os.pathsep.join(paths)}
 

@@ -24,12 +24,12 @@ from nsmt_assets.backends.native.models.weights import load_config, save_model
 from nsmt_assets.backends.native.torch_engine import configure
 from nsmt_assets.backends.precision import autocast
 from nsmt_assets.backends.trainable import Point, Trained
+from nsmt_assets.progress import Report
 
 WEIGHTS = "fairseq.safetensors"
 _SYMBOLS_IN_A_SEARCH = 12_000
 _UNUSED_COPY = re.compile(r"(in_proj|out_proj|fc[12])_(weight|bias)$")
 
-Report = Callable[[str], None]
 Sentences = Sequence[Sequence[int]]
 
 

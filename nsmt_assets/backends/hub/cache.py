@@ -16,10 +16,10 @@ from urllib.parse import quote
 from filelock import FileLock
 
 from nsmt_assets import locations
-from nsmt_assets.backends.backend import Report
 from nsmt_assets.backends.hub import layout
 from nsmt_assets.errors import NsmtError, is_a_full_disk
 from nsmt_assets.files import written_aside
+from nsmt_assets.progress import Report
 
 _SECONDS_TO_ANSWER = 20
 _Answer = TypeVar("_Answer")

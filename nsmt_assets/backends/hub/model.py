@@ -5,10 +5,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from nsmt_assets.backends.backend import Report
 from nsmt_assets.backends.hub import layout
 from nsmt_assets.backends.hub.cache import Repository
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.progress import Report
 
 if TYPE_CHECKING:
     import torch

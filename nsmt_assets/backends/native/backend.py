@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from nsmt_assets.backends.backend import Report, Translator
+from nsmt_assets.backends.backend import Translator
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native.config import ModelConfig, TrainConfig
 from nsmt_assets.backends.native.engine import TrainingJob, load_engine
@@ -22,6 +22,7 @@ from nsmt_assets.backends.trainable import (
     TrainingText,
 )
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.progress import Report
 
 _SHARE_OF_A_GPU = 0.2
 _CHARACTERS_A_WORD = 4

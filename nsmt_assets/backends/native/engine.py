@@ -1,6 +1,6 @@
 """What trains and searches on numbered sentences. Listing them does not import torch."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -9,6 +9,7 @@ from typing import Protocol
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native.config import ModelConfig, TrainConfig
 from nsmt_assets.backends.trainable import Trained
+from nsmt_assets.progress import Report
 
 ENGINES = {
     "torch": "nsmt_assets.backends.native.torch_engine:TorchEngine",
@@ -39,7 +40,7 @@ class TrainingJob:
 
 
 class Engine(Protocol):
-    def train(self, job: TrainingJob, device: Device, report: Callable[[str], None]) -> Trained:
+    def train(self, job: TrainingJob, device: Device, report: Report) -> Trained:
         """Write to `job.output` the weights that had the best validation loss."""
 
     def search(

@@ -24,6 +24,7 @@ from nsmt_assets.backends.native.training.dataset import cuts_by_tokens
 from nsmt_assets.backends.native.training.trainer import Trainer
 from nsmt_assets.backends.precision import autocast
 from nsmt_assets.backends.trainable import Trained
+from nsmt_assets.progress import Report
 
 _SYMBOLS_IN_A_SEARCH = 14_000
 _PAIRS_IN_A_SCORING = 32
@@ -34,7 +35,7 @@ Searcher = Callable[[Sequence[Sequence[int]], int, float, bool], list[list[Hypot
 
 
 class TorchEngine:
-    def train(self, job: TrainingJob, device: Device, report: Callable[[str], None]) -> Trained:
+    def train(self, job: TrainingJob, device: Device, report: Report) -> Trained:
         if device.processes == 1:
             return _train(job, device, report)
         meeting = job.scratch / f"meeting-{uuid.uuid4().hex}"
@@ -125,7 +126,7 @@ def best_translations(
     return [outputs[row] for row in range(len(sources))]
 
 
-def _train(job: TrainingJob, device: Device, report: Callable[[str], None]) -> Trained:
+def _train(job: TrainingJob, device: Device, report: Report) -> Trained:
     configure(device)
     trainer = Trainer(job, device)
     stopped_by = trainer.run(report)
@@ -135,9 +136,7 @@ def _train(job: TrainingJob, device: Device, report: Callable[[str], None]) -> T
     return Trained(parameters, stopped_by, trainer.at.curve)
 
 
-def train_as_rank(
-    job: TrainingJob, device: Device, meeting: Path, report: Callable[[str], None]
-) -> Trained:
+def train_as_rank(job: TrainingJob, device: Device, meeting: Path, report: Report) -> Trained:
     rank = int(os.environ["RANK"])
     if device.name == "cuda":
         torch.cuda.set_device(rank)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nsmt_assets.backends.backend import Backend, Report, Search, Source, Translator
+from nsmt_assets.backends.backend import Backend, Search, Source, Translator
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.prompts import filled, with_languages
 from nsmt_assets.metrics.asides import refuses
+from nsmt_assets.progress import Report
 from nsmt_assets.text.endpoint import Endpoint, Reply
 from nsmt_assets.text.reasoning import reasoning_spans, without_reasoning
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nsmt_assets.backends.backend import Backend, Report, Search, Source, Translator
+from nsmt_assets.backends.backend import Backend, Search, Source, Translator
 from nsmt_assets.backends.device import Device
+from nsmt_assets.progress import Report
 from nsmt_assets.text.commands import files_named, run_on_lines, with_files
 from nsmt_assets.text.textfile import same_length, split_lines
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from nsmt_assets.backends import hub
-from nsmt_assets.backends.backend import Backend, Report, Translator, Variants
+from nsmt_assets.backends.backend import Backend, Translator, Variants
 from nsmt_assets.backends.device import Device
+from nsmt_assets.progress import Report
 
 _LIKE_NLLB = ("m2m_100", "nllb-moe")
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nsmt_assets.backends.backend import Backend, Output, Report, Search, Source, Translator
+from nsmt_assets.backends.backend import Backend, Output, Search, Source, Translator
 from nsmt_assets.backends.device import Device
+from nsmt_assets.progress import Report
 from nsmt_assets.text.textfile import same_length
 from nsmt_assets.text.wmt_files import campaign_in, translation_in
 

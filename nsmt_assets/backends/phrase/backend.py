@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from nsmt_assets.backends.backend import Report, Translator
+from nsmt_assets.backends.backend import Translator
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.phrase.process import in_thot_process
 from nsmt_assets.backends.textual import TextualBackend
 from nsmt_assets.backends.trainable import Cost, Trained, Training
+from nsmt_assets.progress import Report
 
 _SECONDS_A_WORD, _SECONDS_TO_TUNE = 2e-4, 60
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from thot import alignment, translation
 
 from nsmt_assets.backends import interruption
-from nsmt_assets.backends.backend import Report
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import read_stamped
+from nsmt_assets.progress import Report
 
 PHRASES, LANGUAGE_MODEL, TUNED, FORMAT = "phrases", "target.lm", "tuned.json", 1
 _SENTENCES_AT_ONCE = 100

@@ -4,9 +4,9 @@ from importlib.util import find_spec
 from typing import Any
 
 from nsmt_assets.backends import subprocesses
-from nsmt_assets.backends.backend import Report
 from nsmt_assets.backends.device import Device
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.progress import Report
 
 
 def in_thot_process(function: str, device: Device, report: Report, *arguments: Any) -> Any:

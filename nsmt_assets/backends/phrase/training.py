@@ -10,7 +10,6 @@ import numpy as np
 from sacrebleu.metrics import BLEU
 
 from nsmt_assets.backends import interruption
-from nsmt_assets.backends.backend import Report
 from nsmt_assets.backends.lines import copy_reading, read_lines
 from nsmt_assets.backends.phrase import casing, tables
 from nsmt_assets.backends.phrase.decoder import FORMAT, LANGUAGE_MODEL, PHRASES, TUNED, Decoder
@@ -18,6 +17,7 @@ from nsmt_assets.backends.phrase.tuning import FIRST_WEIGHTS, better_weights, bl
 from nsmt_assets.backends.trainable import Point, Trained, Training
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import read_json, write_json
+from nsmt_assets.progress import Report
 
 _MOST_WORDS = {"train": 100, "valid": 40}
 _ROUNDS, _CANDIDATES, _TUNING_PAIRS = 6, 50, 500

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from nsmt_assets.backends.attention import AttentionMap, Side
-from nsmt_assets.backends.backend import Report, Search, Source, Translator
+from nsmt_assets.backends.backend import Search, Source, Translator
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.lines import Reading
 from nsmt_assets.backends.phrase import casing
 from nsmt_assets.backends.phrase.process import in_thot_process
 from nsmt_assets.corpus.detokeniser import Detokeniser
 from nsmt_assets.files import read_json
+from nsmt_assets.progress import Report
 
 _MOST_WORDS = 60
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from nsmt_assets.backends import hub
-from nsmt_assets.backends.backend import Report, Translator, Variants
+from nsmt_assets.backends.backend import Translator, Variants
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.native.presets import preset
 from nsmt_assets.backends.textual import TextualBackend
 from nsmt_assets.backends.trainable import Cost, Trained, Training
+from nsmt_assets.progress import Report
 
 _TRAINING = {
     "batch_size": 500,

@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 
 from nsmt_assets.backends import hub
-from nsmt_assets.backends.backend import Report
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.generation import is_t5, on_device, template_of, without_overflow
 from nsmt_assets.backends.language_tags import set_direction
@@ -28,6 +27,7 @@ from nsmt_assets.backends.trainable import Point, Trained, Training
 from nsmt_assets.backends.variants import variant_in
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import write_json
+from nsmt_assets.progress import Report
 from nsmt_assets.text.spacing import detokenise
 
 _T5_PROMPT = "translate {language} to {target}: {source}"

@@ -11,12 +11,13 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from nsmt_assets.backends import hub, interruption
-from nsmt_assets.backends.backend import Report, Search, Source
+from nsmt_assets.backends.backend import Search, Source
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.generation import Generator
 from nsmt_assets.backends.lines import Reading
 from nsmt_assets.backends.memory import in_parts
 from nsmt_assets.files import read_stamped
+from nsmt_assets.progress import Report
 from nsmt_assets.text.spacing import detokenise
 
 PROMPT, FORMAT = "prompt.json", 2

@@ -5,12 +5,13 @@ marker such as "@@" can be mistaken for text.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 
 from nsmt_assets.files import read_stamped, write_json
+from nsmt_assets.progress import Report
 
 METHODS = {
     "bpe": "nsmt_assets.corpus.segmentation.bpe:JointBpe",
@@ -28,7 +29,7 @@ class SegmentationTask:
     """By side, how often each word occurs in training."""
     size: int
     seed: int
-    report: Callable[[str], None]
+    report: Report
 
 
 class Segmenter(ABC):

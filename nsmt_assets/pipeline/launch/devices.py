@@ -13,6 +13,7 @@ from nsmt_assets.hardware import MOST_USEFUL_THREADS, cores
 from nsmt_assets.pipeline.launch.cuda_build import require_fitting_build
 from nsmt_assets.pipeline.store.locks import holding_some, periodic_report
 from nsmt_assets.pipeline.study.machine import Compute
+from nsmt_assets.progress import Report
 
 
 def cards(compute: Compute) -> list[str]:
@@ -54,7 +55,7 @@ def free_device(compute: Compute, processes: int = 1) -> Device:
 def queued_device(
     compute: Compute,
     processes: int,
-    report: Callable[[str], None],
+    report: Report,
     poll: Callable[[], None],
     only_first_card: bool = True,
 ) -> Iterator[tuple[Device, list[str]]]:

@@ -2,7 +2,6 @@
 
 import shutil
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from nsmt_assets.pipeline.store.job import Job
 from nsmt_assets.pipeline.store.locks import holding_some, periodic_report
 from nsmt_assets.pipeline.study.machine import Slurm
 from nsmt_assets.pipeline.study.plan import StudyPlan
+from nsmt_assets.progress import Report
 
 _ENDED = frozenset(
     [
@@ -99,7 +99,7 @@ class _Submission:
         except FailedJobError as error:
             raise NsmtError(f"Slurm refused the job: {str(error).strip()}") from None
 
-    def _relay(self, report: Callable[[str], None]) -> None:
+    def _relay(self, report: Report) -> None:
         if self.progress.exists():
             with self.progress.open("rb") as file:
                 file.seek(self._read)

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from nsmt_assets.backends.backend import Backend, Form, Report, Search, Source
+from nsmt_assets.backends.backend import Backend, Form, Search, Source
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.trainable import Trainable, Trained, Training
+from nsmt_assets.progress import Report
 from nsmt_assets.recovery.empties import from_json
 
 

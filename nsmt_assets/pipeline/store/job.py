@@ -1,7 +1,7 @@
 """What a step is handed: its inputs, a folder to write in, and ways to report."""
 
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from nsmt_assets.closed_set import ClosedSet
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.pipeline.store.manifest import MEMO, Manifest, table_digest
 from nsmt_assets.pipeline.store.ref import Ref
+from nsmt_assets.progress import Report
 
 _BYTES_OF_A_LARGE_TABLE = 2**28
 """About a million pairs. The scorer's models, another gigabyte, do not wait beside such a table."""
@@ -94,7 +95,7 @@ class Job:
     folder: Path
     scratch: Path
     """Kept if the step is interrupted, for as long as its fingerprint stays the same."""
-    report: Callable[[str], None]
+    report: Report
     watcher: Watcher
 
     @property

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from nsmt_assets.progress import Report
+
 _SECONDS_BETWEEN_REPORTS = 60
 
 
@@ -68,7 +70,7 @@ def holding_some(
 
 
 def periodic_report(
-    message: str, report: Callable[[str], None], poll: Callable[[], None]
+    message: str, report: Report, poll: Callable[[], None]
 ) -> Callable[[float], None]:
     """A `while_waiting` that reports once a minute."""
     due = 0.0

@@ -7,7 +7,6 @@ is killed, the old manifest and the old files stand.
 import shutil
 import time
 import uuid
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
@@ -28,6 +27,7 @@ from nsmt_assets.pipeline.store.planner import FAILURE, TERMINATED, Planner
 from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.store.seal import file_digest, is_intact, seal
 from nsmt_assets.pipeline.store.sweeping import SCRATCH
+from nsmt_assets.progress import Report
 
 _LIBRARIES = (
     "nsmt-assets torch onnxruntime spacy simplemma sacrebleu sacremoses subword-nmt morfessor "
@@ -45,7 +45,7 @@ def materialise(
     root: Path,
     ref: Ref,
     run_id: str,
-    report: Callable[[str], None],
+    report: Report,
     watcher: Watcher | None = None,
     force: bool = False,
 ) -> tuple[Built, bool]:
@@ -87,9 +87,7 @@ def materialise(
         return Built(job.manifest, job.folder), True
 
 
-def _job(
-    planner: Planner, ref: Ref, run_id: str, report: Callable[[str], None], watcher: Watcher
-) -> Job:
+def _job(planner: Planner, ref: Ref, run_id: str, report: Report, watcher: Watcher) -> Job:
     now, inputs = datetime.now(UTC), planner.graph.recipes[ref].inputs
     generation = f"{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:6]}"
     fingerprint = planner.fingerprint(ref)

@@ -3,7 +3,7 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from nsmt_assets.backends.native.config import TrainConfig
 from nsmt_assets.backends.native.training.schedule import Progress, learning_rate, reason_to_stop
 from nsmt_assets.backends.trainable import Point
 from nsmt_assets.errors import Cancelled, NsmtError
+from nsmt_assets.progress import Report
 
 _SECONDS_BETWEEN_REPORTS = 15
 _SECONDS_BETWEEN_SAVES = 300
@@ -48,7 +49,7 @@ class Learner(ABC):
         """The largest that any process has of each value, so that all decide alike."""
         return values
 
-    def run(self, report: Callable[[str], None]) -> str:
+    def run(self, report: Report) -> str:
         """Train to the end, and give the setting that ended it. `report` may raise to cancel."""
         try:
             return self._run(report)
@@ -56,7 +57,7 @@ class Learner(ABC):
             self.save()
             raise
 
-    def _run(self, report: Callable[[str], None]) -> str:
+    def _run(self, report: Report) -> str:
         at, config = self.at, self.config
         if at.updates:
             report(f"resuming at update {at.updates:,}")
