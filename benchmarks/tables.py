@@ -153,7 +153,7 @@ def contrastive_table(study: Study) -> None:
 
 def architectures(study: Study) -> None:
     systems = study.systems("es")
-    verdicts = [("null_subject", name) for name in ("restored", "undetermined", "wrong", "missing")]
+    verdicts = [("null_subject", name) for name in ("restored", "wrong", "missing")]
     score_table(study, systems, [("general", "bleu"), *verdicts])
     gap_table(study, [(systems[-1], systems[-2])], [("null_subject", name) for name in SUBJECTS])
     pretrained = [system for system in systems if system.architecture == "pretrained"]
