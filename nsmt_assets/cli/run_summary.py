@@ -8,11 +8,12 @@ from typing import Any
 import click
 
 from nsmt_assets.cli.options import say
+from nsmt_assets.phrases import counted
 from nsmt_assets.pipeline.assets import queries
 from nsmt_assets.pipeline.assets.summaries import REPORT
 from nsmt_assets.pipeline.study.plan import StudyPlan
 from nsmt_assets.results import errors, formats
-from nsmt_assets.results.wording import counted, system_name
+from nsmt_assets.results.wording import system_name
 
 _SCORES = """
 SELECT language, experiment, architecture, test_set, metric, value, stale, in_training FROM scores
@@ -118,11 +119,13 @@ def write_errors(plan: StudyPlan, path: Path) -> None:
     lines = _rows(plan, "FROM test_sentences ORDER BY language, test_set, line") if rows else []
     earlier = {}
     for (_, name), group in groupby(lines, lambda row: (row["language"], row["test_set"])):
+        if name not in plan.study.test_sets:
+            continue
         own = list(group)
         sources, documents, speakers = (
             [row[k] for row in own] for k in ("source", "doc", "speaker")
         )
-        for at, row in enumerate(own if name in plan.study.test_sets else ()):
+        for at, row in enumerate(own):
             earlier[row["sentence_id"]] = errors.earlier_lines(sources, documents, speakers, at)
     for row in rows:
         seed = f", seed {row['seed']}" if (row["seed"] or 1) != 1 else ""

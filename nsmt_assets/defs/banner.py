@@ -11,10 +11,10 @@ from nsmt_assets.defs.internals import LOCATION
 from nsmt_assets.defs.step import Builder, open_builder
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.locations import BUNDLED
+from nsmt_assets.phrases import counted, listed
 from nsmt_assets.pipeline.store.causes import changed_files
 from nsmt_assets.pipeline.store.job import State
 from nsmt_assets.pipeline.store.ref import Ref
-from nsmt_assets.results.wording import counted, listed
 
 ADDRESS = "/nsmt/banner"
 

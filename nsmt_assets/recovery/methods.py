@@ -64,7 +64,8 @@ class Tagger(Method):
             [
                 Empty(offset_of(sentence, gap), *part.rsplit(":", 1))
                 for gap, tag in enumerate(tags)
-                for part in (tag.split(" ") if tag != NOTHING else ())
+                if tag != NOTHING
+                for part in tag.split(" ")
             ]
             for sentence, tags in zip(sentences, self.tag(sentences), strict=True)
         ]

@@ -1,9 +1,9 @@
 """What an audit found, in words and as the table of confusions."""
 
 from nsmt_assets.metrics.verdicts import VERDICTS
+from nsmt_assets.phrases import counted
 from nsmt_assets.results import formats
 from nsmt_assets.results.board import Board
-from nsmt_assets.results.wording import counted
 from nsmt_assets.review.audit_sheet import NOT_A_SITE
 from nsmt_assets.review.findings import Answer, Findings, outcome
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from nsmt_assets.metrics.verdicts import RESTORED
+from nsmt_assets.phrases import counted
 from nsmt_assets.results.board import Gap
 from nsmt_assets.results.errors import as_lines, errors_in
-from nsmt_assets.results.wording import counted, p_value
+from nsmt_assets.results.wording import p_value
 
 Verdicts = Sequence[Mapping[str, Any]]
 """One system's on one test set, as `errors_in` takes them."""

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from nsmt_assets.metrics.correction import CORRECTED
+from nsmt_assets.phrases import counted
 from nsmt_assets.results import audit_notes, latex, ranking, wording
 from nsmt_assets.results.board import Board, Gap, Score
-from nsmt_assets.results.wording import counted, language_name, metric_name, number
+from nsmt_assets.results.wording import language_name, metric_name, number
 
 
 def provenance(boards: Sequence[Board], metrics: Sequence[str]) -> str:
@@ -63,7 +64,7 @@ def ranking_table(board: Board, by: str | None = None) -> str:
     if ranks:
         header.insert(0, "rank")
         for row, system in zip(rows, systems, strict=True):
-            row.insert(0, wording.rank(*ranks[system.name]) if system.name in ranks else "")
+            row.insert(0, wording.rank(ranks.get(system.name)))
     rows = [[latex.escaped(cell).replace("–", "--") for cell in row] for row in rows]
     sides = "l" * len(header)
     for at, column in enumerate(columns):

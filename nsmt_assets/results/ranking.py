@@ -5,9 +5,10 @@ from typing import NamedTuple
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.metrics.correction import CORRECTED
 from nsmt_assets.metrics.verdicts import VERDICTS
+from nsmt_assets.phrases import counted, listed
 from nsmt_assets.results import accuracy, audit_notes, formats, wording
 from nsmt_assets.results.board import Board, Gap, Score, System
-from nsmt_assets.results.wording import counted, number
+from nsmt_assets.results.wording import number
 
 
 class Column(NamedTuple):
@@ -81,8 +82,7 @@ def as_text(
             header.append(f"{column.title} gap")
     rows = []
     for system in systems:
-        rank = wording.rank(*ranks[system.name]) if system.name in ranks else ""
-        row = [rank, system.name] if ranks else [system.name]
+        row = [wording.rank(ranks.get(system.name)), system.name] if ranks else [system.name]
         below = [""] * len(row)
         for column in columns:
             row.append(_score_cell(column, system.score(column.metric, column.part)))
@@ -174,7 +174,7 @@ def notes(board: Board, by: str | None) -> list[str]:
     if len(board.ranks) > 1 and by is None:
         more = ""
         if domains := board.slices("domain"):
-            more = f", --by domain ({wording.listed(map(wording.slice_name, domains), 4)})"
+            more = f", --by domain ({listed(map(wording.slice_name, domains), 4)})"
         found.append(f"More: --by person{more}, --by verdict, --html FILE.")
     signed = ["restored"] if board.has("wrong") else []
     signed += [name for name in ("bleu", "chrf", *board.plugins) if board.has(name)]

@@ -1,7 +1,5 @@
 """Names and numbers as a reader sees them."""
 
-from collections.abc import Iterable
-
 from nsmt_assets.metrics.correction import CORRECTED
 from nsmt_assets.metrics.registry import METRICS
 from nsmt_assets.text.languages import by_code
@@ -95,17 +93,9 @@ def p_value(p: float) -> str:
     return f"p = {min(p, 0.049):.3f}" if p < 0.05 else f"p = {p:.{2 + (p < 0.1)}f}"
 
 
-def rank(best: int, worst: int) -> str:
+def rank(places: tuple[int, int] | None) -> str:
+    """The best and the worst place that the tests allow. Empty for a system that has no rank."""
+    if places is None:
+        return ""
+    best, worst = places
     return f"{best}" if best == worst else f"{best}–{worst}"
-
-
-def counted(count: int, thing: str) -> str:
-    return f"1 {thing}" if count == 1 else f"{count:,} {thing}s"
-
-
-def listed(names: Iterable[str], most: int = 99) -> str:
-    """As "a, b and c", or "a, b and 5 others"."""
-    words = list(names)
-    if len(words) > most + 1:
-        words[most:] = [f"{len(words) - most} others"]
-    return f"{', '.join(words[:-1])} and {words[-1]}" if words[1:] else "".join(words)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nsmt_assets.errors import NsmtError
+from nsmt_assets.phrases import counted
 from nsmt_assets.review.reviews import first_id, work_in
 from nsmt_assets.text.sheets import SUFFIXES, NoHeaderError
 
@@ -28,7 +29,7 @@ def unused_sheets(folder: Path, read: Collection[str]) -> Iterator[tuple[Path, s
             continue
         try:
             if count := len(decided_ids(path)):
-                yield path, f"holds {count:,} decision{'s' if count > 1 else ''}"
+                yield path, f"holds {counted(count, 'decision')}"
         except (NsmtError, OSError):
             if path.suffix.lower() in _WORKBOOKS:
                 yield path, "cannot be read, and may hold decisions"

@@ -131,7 +131,8 @@ def _analysis(
     least_for_a_site: float,
 ) -> Analysis:
     """`beliefs` has a list for each reference, or one where there is none, or none at all."""
-    for clause, belief in zip(clauses, beliefs[0] if beliefs else (), strict=False):
+    first_beliefs = beliefs[0] if beliefs else ()
+    for clause, belief in zip(clauses, first_beliefs, strict=False):
         if is_open(clause, scene.language):
             decide(clause, _settled(clause, belief, references, rules), rules, least_for_a_site)
     if gold is not None:

@@ -19,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 from nsmt_assets import locations
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import written_aside
+from nsmt_assets.phrases import counted
 from nsmt_assets.progress import Report
 from nsmt_assets.text.cells import whole_characters
 
@@ -141,9 +142,8 @@ class Endpoint:
         distinct = dict(zip(places, requests, strict=True))
         answers = self._kept(distinct)
         if new := [place for place in distinct if place not in answers]:
-            count = f"{len(new):,} requests" if len(new) > 1 else "1 request"
             self.report(
-                f"Sending {count} {purpose} to {self.model} at "
+                f"Sending {counted(len(new), 'request')} {purpose} to {self.model} at "
                 f"{self.api} ({len(answers):,} more answered before)."
             )
             # The first goes alone, so that a wrong key or name costs one request.

@@ -56,7 +56,9 @@ def _flattened(value: Any, name: object, number: int, *path: str) -> Iterator[tu
         for key, inner in value.items():
             yield from _flattened(inner, name, number, *path, key)
     elif isinstance(value, list):
-        for place, inner in enumerate(value if len(value) <= _LONGEST_LIST else (), start=1):
+        if len(value) > _LONGEST_LIST:
+            return
+        for place, inner in enumerate(value, start=1):
             yield from _flattened(inner, name, number, *path, str(place))
     else:
         is_empty = value is None or (isinstance(value, float) and math.isnan(value))

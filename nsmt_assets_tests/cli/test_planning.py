@@ -29,7 +29,7 @@ def test_a_dry_run_of_the_thesis_gives_hours_and_warns_of_the_cpu(tmp_path, monk
     assert hours == pytest.approx(
         26 * 59e6 * 255e6 / (1e11 * FairseqBackend.share_of_peak) / 3600, rel=0.05
     )
-    assert "1 model(s) of size `thesis` would train on a CPU" in result.stderr
+    assert "1 model of size `thesis` would train on a CPU" in result.stderr
 
 
 def test_fairseq_s_log_and_curve_reach_dagster_and_its_model_is_scored_like_any(copy):

@@ -17,6 +17,7 @@ from nsmt_assets.backends.phrase.tuning import FIRST_WEIGHTS, better_weights, bl
 from nsmt_assets.backends.trainable import Point, Trained, Training
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.files import read_json, write_json
+from nsmt_assets.phrases import counted
 from nsmt_assets.progress import Report
 
 _MOST_WORDS = {"train": 100, "valid": 40}
@@ -83,7 +84,10 @@ def train(training: Training, max_minutes: float | None, report: Report) -> Trai
     at = _Progress(**read_json(state)) if state.exists() else _Progress()
     began = time.monotonic() - at.seconds
     if at.stages:
-        report(f"resuming after {at.stages} stage(s) and {len(at.curve)} round(s) of tuning")
+        report(
+            f"resuming after {counted(at.stages, 'stage')} and "
+            f"{counted(len(at.curve), 'round')} of tuning"
+        )
 
     def save() -> None:
         at.seconds = time.monotonic() - began

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from nsmt_assets.phrases import counted
 from nsmt_assets.pipeline.assets.evaluation_sets import test_set_rows
 from nsmt_assets.pipeline.assets.turns import sources_of
 from nsmt_assets.pipeline.store.job import Job, State, Watcher
@@ -14,7 +15,6 @@ from nsmt_assets.pipeline.store.manifest import Manifest
 from nsmt_assets.pipeline.store.planner import Planner
 from nsmt_assets.pipeline.store.ref import Ref
 from nsmt_assets.pipeline.study.plan import StudyPlan
-from nsmt_assets.results.wording import counted
 
 
 def _test_sets(plan: StudyPlan, planner: Planner, language: str) -> dict[str, pl.DataFrame | int]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nsmt_assets.locations import BUNDLED
+from nsmt_assets.phrases import counted
 from nsmt_assets.pipeline.launch import devices
 from nsmt_assets.pipeline.store.job import State
 from nsmt_assets.pipeline.store.planner import Planner
@@ -73,7 +74,7 @@ def describe(plan: StudyPlan, planner: Planner, pending: Sequence[Ref]) -> Itera
     where = (
         "GPU (a guess: none has been measured)"
         if device.name == "cuda"
-        else f"CPU, {device.threads} thread(s)"
+        else f"CPU, {counted(device.threads, 'thread')}"
     )
     yield (
         f"Training would take {'at least' if unbounded else 'about'} "
@@ -96,7 +97,7 @@ def cpu_warning(plan: StudyPlan, planner: Planner, pending: Sequence[Ref]) -> st
     if not large or (slurm.gpus if slurm else devices.cards(plan.study.compute)):
         return None
     return (
-        f"Warning: {large} model(s) of size `thesis` would train on a CPU, where Europarl takes "
-        "weeks to years. Use a GPU or a `slurm` block, or a smaller size; --dry-run gives the "
-        "hours."
+        f"Warning: {counted(large, 'model')} of size `thesis` would train on a CPU, where "
+        "Europarl takes weeks to years. Use a GPU or a `slurm` block, or a smaller size; "
+        "--dry-run gives the hours."
     )

@@ -11,6 +11,7 @@ import polars as pl
 from nsmt_assets.backends.backend import Backend, Form, Search, Source
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.trainable import Trainable, Trained, Training
+from nsmt_assets.phrases import counted
 from nsmt_assets.progress import Report
 from nsmt_assets.recovery.empties import from_json
 
@@ -39,7 +40,7 @@ def _train(
     backend: Trainable, training: Training, device: Device, report: Report
 ) -> tuple[Trained, Device]:
     shared = f", in {device.processes} processes" if device.processes > 1 else ""
-    report(f"training on {device.name} with {device.threads} thread(s){shared}")
+    report(f"training on {device.name} with {counted(device.threads, 'thread')}{shared}")
     return backend.train(training, device, report), device
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from nsmt_assets.phrases import counted, listed
 from nsmt_assets.results import accuracy, audit_notes, wording
 from nsmt_assets.results.board import Board, System
 from nsmt_assets.results.report import plots
 from nsmt_assets.results.report.blocks import FEWEST, Columns, Finding, Note, RowPlot, Section
-from nsmt_assets.results.wording import counted, figure, language_name, listed, number
+from nsmt_assets.results.wording import figure, language_name, number
 
 SAW_TEST_DATA = "saw test data"
 

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from nsmt_assets.metrics.correction import CORRECTED
+from nsmt_assets.phrases import listed
 from nsmt_assets.results import audit_notes, wording
 from nsmt_assets.results.board import Board, Score
 from nsmt_assets.results.report import plots, tables
 from nsmt_assets.results.report.answer import board_name
 from nsmt_assets.results.report.blocks import Cell, Finding, Fold, Heading, PlotRow, Section, Table
-from nsmt_assets.results.wording import figure, listed
+from nsmt_assets.results.wording import figure
 from nsmt_assets.review.findings import Findings
 
 
@@ -34,7 +35,7 @@ def _ranking(board: Board, findings: Findings) -> list[object]:
         if not (own := findings.scores.get(system.name)):
             continue
         ranks = board.corrected_ranks.get(system.name)
-        rank, marks = wording.rank(*ranks) if ranks else "", [*system.marks, *board.audit_marks]
+        rank, marks = wording.rank(ranks), [*system.marks, *board.audit_marks]
         alone = Score(own.sheet_value, own.sheet_low, own.sheet_high, own.n)
         scores = system[CORRECTED], system.score("restored"), alone
         rows.append(

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from nsmt_assets.phrases import counted
 from nsmt_assets.results.board import Line, Record, board_of, lines_before
 from nsmt_assets.results.report import answer, audit, example, gender, page, scores
-from nsmt_assets.results.wording import counted, language_name
+from nsmt_assets.results.wording import language_name
 from nsmt_assets.review.findings import Findings
 
 

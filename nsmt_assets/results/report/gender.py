@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from nsmt_assets.metrics.verdicts import GENDER_OUTCOMES
+from nsmt_assets.phrases import counted
 from nsmt_assets.results.board import Board
 from nsmt_assets.results.report import plots, tables
 from nsmt_assets.results.report.answer import some_of
 from nsmt_assets.results.report.blocks import FEWEST, Finding, Fold, Heading, Section, Terms
-from nsmt_assets.results.wording import counted, language_name, metric_name
+from nsmt_assets.results.wording import language_name, metric_name
 
 _TERMS = {
     "gendered": "Of the open sentences, the share translated with “he” or “she”, and not with "

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from nsmt_assets.phrases import counted
 from nsmt_assets.results.board import Record, Score
 from nsmt_assets.results.report import plots
 from nsmt_assets.results.report.blocks import Cell, Finding, Fold, PlotRow, Section, Table
 from nsmt_assets.results.report.results import Results, name_of
 from nsmt_assets.results.report.tables import NOTHING
-from nsmt_assets.results.wording import counted, figure, language_name, set_name
+from nsmt_assets.results.wording import figure, language_name, set_name
 
 _MOST_EVALUATIONS, _MOST_LINES = 12, 50
 _TRENDS = """

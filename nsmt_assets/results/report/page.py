@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from nsmt_assets.locations import BUNDLED
 from nsmt_assets.metrics.resampling import RESAMPLES
+from nsmt_assets.phrases import listed
 from nsmt_assets.results import paper
 from nsmt_assets.results.board import Board
 from nsmt_assets.results.report import browser, copies
 from nsmt_assets.results.report.blocks import Fold, Note, Section, Terms
-from nsmt_assets.results.wording import language_name, listed, metric_name
+from nsmt_assets.results.wording import language_name, metric_name
 
 _FOLDER = BUNDLED / "report"
 

@@ -42,7 +42,7 @@ def ranking(board: Board, title: str, explained: bool = True) -> RowPlot:
             system.name,
             system.marks,
             point("restored", system["restored"]),
-            wording.rank(*ranks[system.name]) if system.name in ranks else "",
+            wording.rank(ranks.get(system.name)),
             [
                 wording.figure(m, found.value) if (found := system.score(m)) else "–"
                 for m in metrics

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
+from nsmt_assets.phrases import counted, listed
 from nsmt_assets.results import wording
 from nsmt_assets.results.board import Board, Score, System
 from nsmt_assets.results.report import plots, tables
 from nsmt_assets.results.report.blocks import FEWEST, Cell, Finding, Fold, PlotRow, Section
 from nsmt_assets.results.report.remedies import plain_experiments
 from nsmt_assets.results.report.results import Results
-from nsmt_assets.results.wording import architecture_name, counted, figure, language_name
+from nsmt_assets.results.wording import architecture_name, figure, language_name
 
 _COMPARISONS = {
     "Does attention help?": [("lstm_attention", "lstm")],
@@ -109,11 +110,11 @@ def _best_model(where: str, board: Board, models: Iterable[System]) -> Finding |
     close = [own for own, gap in gaps.items() if not (gap and gap.is_shown and gap.value > 0)]
     name = architecture_name(str(best.architecture))
     text = f"restores {figure('restored', best['restored'].value)} of the dropped subjects"
-    marks = wording.listed(dict.fromkeys(mark for own in scored for mark in own.marks))
+    marks = listed(dict.fromkeys(mark for own in scored for mark in own.marks))
     note = f" ({marks})" if marks else ""
     if not close:
         return Finding(f"{where}: the {name} does best{note}.", f"It {text}.")
-    rivals = wording.listed(f"the {architecture_name(str(own.architecture))}" for own in close)
+    rivals = listed(f"the {architecture_name(str(own.architecture))}" for own in close)
     return Finding(
         f"{where}: no kind of model is shown to do best{note}.",
         f"The {name} {text}, but is not significantly ahead of {rivals}.",

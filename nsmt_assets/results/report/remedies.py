@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from nsmt_assets.phrases import listed
 from nsmt_assets.results import wording
 from nsmt_assets.results.board import Gap, Record, Score, System
 from nsmt_assets.results.report import gender, tables
 from nsmt_assets.results.report.blocks import Cell, Fold, Heading, Remedy, Section, Table, Trial
 from nsmt_assets.results.report.results import Results
-from nsmt_assets.results.wording import figure, language_name, listed
+from nsmt_assets.results.wording import figure, language_name
 
 # By test set and metric: what it is called, in a sentence that explains it.
 _MEASURES = {

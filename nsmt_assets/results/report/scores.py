@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from nsmt_assets.phrases import counted, listed
 from nsmt_assets.results import wording
 from nsmt_assets.results.board import Board
 from nsmt_assets.results.ranking import by_person
 from nsmt_assets.results.report import plots, tables
 from nsmt_assets.results.report.answer import board_name, leaves_out
 from nsmt_assets.results.report.blocks import FEWEST, Finding, Fold, Heading, Section, Terms
-from nsmt_assets.results.wording import counted, figure, listed
+from nsmt_assets.results.wording import figure
 
 VERDICT_ORDER = ("correct", "restructured", "undetermined", "wrong", "missing")
 _ON_GAPS = (

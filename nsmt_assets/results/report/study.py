@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from nsmt_assets.phrases import counted, listed
 from nsmt_assets.results import database
 from nsmt_assets.results.board import Board, Record
 from nsmt_assets.results.report import (
@@ -24,7 +25,7 @@ from nsmt_assets.results.report import (
 )
 from nsmt_assets.results.report.blocks import Fold, Section
 from nsmt_assets.results.report.results import Results, name_of
-from nsmt_assets.results.wording import counted, language_name, listed, set_name, system_name
+from nsmt_assets.results.wording import language_name, set_name, system_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -49,7 +49,7 @@ def gap_cell(metric: str, gap: Gap | None) -> Cell:
 
 
 def rank_cell(ranks: tuple[int, int] | None) -> Cell:
-    return Cell(wording.rank(*ranks), order=ranks[0] + ranks[1] / 1e3) if ranks else NOTHING
+    return Cell(wording.rank(ranks), order=ranks[0] + ranks[1] / 1e3) if ranks else NOTHING
 
 
 def name_cell(system: System) -> Cell:
