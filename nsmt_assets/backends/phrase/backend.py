@@ -11,7 +11,7 @@ from nsmt_assets.backends.textual import TextualBackend
 from nsmt_assets.backends.trainable import Cost, Trained, Training
 from nsmt_assets.progress import Report
 
-_SECONDS_A_WORD, _SECONDS_TO_TUNE = 2e-4, 60
+_SECONDS_A_WORD, _SECONDS_TO_TUNE = 2e-4, 240
 
 
 class PhraseBackend(TextualBackend):

@@ -39,6 +39,19 @@ class Decoder:
         decoder.s, decoder.is_breadth_first = 10, True
         return decoder
 
+    def n_best(
+        self, sentences: Sequence[str], weights: Sequence[float], count: int
+    ) -> list[list[tuple[str, list[float]]]]:
+        """Give each sentence's translations, best first, with their features.
+
+        Thot gives these features unweighted, though it weights those of a single translation.
+        """
+        nothing = "", [0.0] * len(weights)
+        return [
+            [(" ".join(own.target), list(own.score_components)) for own in found] or [nothing]
+            for found in self.search(weights).translate_n_batch(sentences, count)
+        ]
+
 
 def _phrases(found: translation.TranslationData) -> list[Phrase]:
     words, cuts = list(found.target), [0, *found.target_segment_cuts]

@@ -21,7 +21,7 @@ from nsmt_assets.phrases import counted
 from nsmt_assets.progress import Report
 
 _MOST_WORDS = {"train": 100, "valid": 40}
-_ROUNDS, _CANDIDATES, _TUNING_PAIRS = 6, 50, 500
+_ROUNDS, _CANDIDATES, _TUNING_PAIRS = 10, 50, 500
 
 
 @dataclass
@@ -62,24 +62,22 @@ def _stages(training: Training, folder: Path) -> dict[str, Callable[[], None]]:
 
 def _try_weights(decoder: Decoder, pairs: Sequence[Sequence[str]], at: _Progress) -> float:
     """Gives their BLEU, and adds what the search finds with them to the candidates."""
-    weights, bleu, best = at.weights[-1], BLEU(tokenize="none", effective_order=True), []
-    search = decoder.search(weights)
+    bleu, best = BLEU(tokenize="none", effective_order=True), []
     at.candidates = at.candidates or [{} for _ in pairs]
-    lists = search.translate_n_batch([source for source, _ in pairs], _CANDIDATES)
+    lists = decoder.n_best([source for source, _ in pairs], at.weights[-1], _CANDIDATES)
     for (_, reference), own, found in zip(pairs, at.candidates, lists, strict=True):
-        texts = [" ".join(candidate.target) for candidate in found] or [""]
-        parts = [candidate.score_components for candidate in found] or [weights]
-        for text, weighted in zip(texts, parts, strict=True):
-            if text not in own:
+        # Other phrases can give the same text, and other weights may prefer them.
+        keys = [f"{text} {np.round(features, 3)}" for text, features in found]
+        for key, (text, features) in zip(keys, found, strict=True):
+            if key not in own:
                 s = bleu.sentence_score(text, [reference])
-                features = [part / w if w else 0 for part, w in zip(weighted, weights, strict=True)]
-                own[text] = features, [s.sys_len, s.ref_len, *s.counts, *s.totals]
-        best.append(own[texts[0]][1])
+                own[key] = features, [s.sys_len, s.ref_len, *s.counts, *s.totals]
+        best.append(own[keys[0]][1])
     return bleu_of(np.sum(best, axis=0))
 
 
 def train(training: Training, max_minutes: float | None, report: Report) -> Trained:
-    folder, state = training.output / "model", training.scratch / "progress.v1.json"
+    folder, state = training.output / "model", training.scratch / "progress.v2.json"
     folder.mkdir(exist_ok=True)
     at = _Progress(**read_json(state)) if state.exists() else _Progress()
     began = time.monotonic() - at.seconds

@@ -12,7 +12,7 @@ _MAY_BE_NEGATIVE, _LEAST, _PASSES = (0, 2), 0.02, 4
 _ORDER = 4
 
 Candidates = Mapping[str, tuple[Sequence[float], Sequence[float]]]
-"""Of one sentence, by their text: the features, and the counts that BLEU sums."""
+"""Of one sentence, each under a key of its own: the features, and the counts that BLEU sums."""
 
 
 def bleu_of(counts: np.ndarray) -> float:
@@ -40,7 +40,7 @@ def better_weights(weights: Sequence[float], sentences: Sequence[Candidates]) ->
     for at in [*range(len(best) - 1)] * _PASSES:
         options = np.tile(best, (2 * len(_STEPS) + 1, 1))
         options[1:, at] += np.column_stack([_STEPS, -_STEPS]).ravel()
-        # A feature is read back by dividing by its weight, which must therefore not be zero.
+        # Only the lengths may count either way. No part of the model is turned off.
         allowed = abs(options[:, at]) if at in _MAY_BE_NEGATIVE else options[:, at]
         best = max(options[allowed >= _LEAST], key=bleu)
     return best.round(4).tolist()

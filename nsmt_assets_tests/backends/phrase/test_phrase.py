@@ -6,6 +6,8 @@ from nsmt_assets.backends.backend import Form, Search, Source
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.phrase import casing
 from nsmt_assets.backends.phrase.backend import PhraseBackend
+from nsmt_assets.backends.phrase.decoder import Decoder
+from nsmt_assets.backends.phrase.training import _Progress, _try_weights
 from nsmt_assets.backends.phrase.tuning import FIRST_WEIGHTS, better_weights, bleu_of
 from nsmt_assets.backends.trainable import Request
 from nsmt_assets.errors import NsmtError
@@ -56,6 +58,19 @@ def marked(tmp_path_factory):
     training = prepared(backend, folder, toy_text(before_each_source="*pro* "))
     backend.train(training, CPU, print)
     return backend.translator(training.output, CPU, print)
+
+
+def test_tuning_s_features_give_thot_s_own_scores_under_any_weights(marked):
+    decoder, source = Decoder(marked.folder), "*pro* vedo mele oggi ."
+    weights = [-1.5, 1.4, 0.3, 0.05, 0.4, 2.0, 0.6, 0.0]
+    at = _Progress(weights=[weights])
+    _try_weights(decoder, [(source, "i see apples today .")], at)
+    ours = [np.dot(features, weights) for features, _ in at.candidates[0].values()]
+    (found,) = decoder.search(weights).translate_n_batch([source], len(ours))
+    theirs = [own.score for own in found]
+    assert len(ours) > 5
+    # Thot adds a constant for each sentence.
+    assert np.subtract(ours, ours[0]) == pytest.approx(np.subtract(theirs, theirs[0]), abs=0.01)
 
 
 def test_a_mark_is_read_and_never_written(marked):
