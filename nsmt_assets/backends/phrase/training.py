@@ -21,7 +21,7 @@ from nsmt_assets.phrases import counted
 from nsmt_assets.progress import Report
 
 _MOST_WORDS = {"train": 100, "valid": 40}
-_ROUNDS, _CANDIDATES, _TUNING_PAIRS = 10, 50, 500
+_ROUNDS, _CANDIDATES, _TUNING_PAIRS = 8, 50, 500
 
 
 @dataclass

@@ -43,6 +43,15 @@ def test_tuning_finds_weights_that_choose_the_better_candidate():
     )
 
 
+def test_tuning_keeps_weights_that_it_cannot_better():
+    """That is how a training knows that it has converged."""
+    candidates = {
+        text: ([0, language_model, 0, 0, 0, -1, 0, 0], counts(text, "a b c d"))
+        for text, language_model in (("a b c d", -1), ("a x c y", -2))
+    }
+    assert better_weights(FIRST_WEIGHTS, [candidates]) == list(FIRST_WEIGHTS)
+
+
 def test_case_is_learnt_inside_sentences_and_copied_with_an_unknown_word():
     forms = casing.usual_forms([["The", "man", "saw", "Rome", "."], ["I", "saw", "the", "UN"]])
     words = ["the", "un", "saw", "mcbride", ".", '"', "man", "i", "saw"]
