@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.metrics import plugins, resampling
+from nsmt_assets.metrics import plugins, resampling, slices
 from nsmt_assets.metrics.registry import METRICS, Metric
 from nsmt_assets.metrics.resampling import Units
 
@@ -46,7 +46,7 @@ class _Sums:
 
     def __init__(self, runs: Sequence[pl.DataFrame], units: Units, sliced: bool) -> None:
         self.names = sorted(
-            {name for run in runs for name in run.columns if sliced or "@" not in name}
+            {name for run in runs for name in run.columns if sliced or slices.is_whole(name)}
         )
         # The last column is zero, for a statistic that no sentence has.
         filled = [
@@ -60,22 +60,21 @@ class _Sums:
         self.totals = self.by_unit.sum(axis=1)
         self.resampled = np.stack([resampling.bootstrap(by_unit) for by_unit in self.by_unit])
 
-    def places(self, columns: Iterable[str], suffix: str = "") -> list[int]:
-        return [self.names.index(c + suffix) if c + suffix in self.names else -1 for c in columns]
+    def places(self, statistics: Iterable[str], part: str | None = None) -> list[int]:
+        wanted = (slices.column(statistic, part) for statistic in statistics)
+        return [self.names.index(name) if name in self.names else -1 for name in wanted]
 
-    def informative(self, metric: Metric, suffix: str = "") -> int:
+    def informative(self, metric: Metric, part: str | None = None) -> int:
         """How many units hold anything that the metric judges, in the seed that has fewest."""
-        if metric.needs and metric.needs + suffix not in self.names:
+        if metric.needs and slices.column(metric.needs, part) not in self.names:
             return 0
         return int(
-            np.count_nonzero(
-                self.by_unit[:, :, self.places([metric.count], suffix)[0]], axis=1
-            ).min()
+            np.count_nonzero(self.by_unit[:, :, self.places([metric.count], part)[0]], axis=1).min()
         )
 
-    def values(self, metric: Metric, suffix: str = "") -> tuple[np.ndarray, np.ndarray]:
+    def values(self, metric: Metric, part: str | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Each seed's score, and the mean over seeds in each resample."""
-        places = self.places(metric.columns, suffix)
+        places = self.places(metric.columns, part)
         return metric.formula(self.totals[:, places]), metric.formula(
             self.resampled[:, :, places]
         ).mean(axis=0)
@@ -95,10 +94,12 @@ def with_domains(statistics: pl.DataFrame, domains: Sequence[str | None]) -> pl.
     """With the columns from which `estimates` gives the slices "domain=news" and the like."""
     of_sentence = pl.Series(domains, dtype=pl.String)
     return statistics.with_columns(
-        (statistics[column] * of_sentence.eq_missing(name)).alias(f"{column}@domain={name}")
+        (statistics[column] * of_sentence.eq_missing(name)).alias(
+            slices.column(column, slices.Facet.DOMAIN.at(name))
+        )
         for name in domain_names(domains)
         for column in statistics.columns
-        if "@" not in column
+        if slices.is_whole(column)
     )
 
 
@@ -106,14 +107,13 @@ def estimates(runs: Sequence[pl.DataFrame], units: Units) -> list[Estimate]:
     """Every metric that has something to judge, whole and by slice, as the mean over seeds."""
     sums, found = _Sums(runs, units, sliced=True), []
     for name, metric in (METRICS | plugins.metrics_in(sums.names)).items():
-        for column, _, part in (column.partition("@") for column in sums.names):
-            suffix = f"@{part}" if part else ""
-            if column != metric.count or not (informative := sums.informative(metric, suffix)):
+        for column, part in map(slices.statistic_and_slice, sums.names):
+            if column != metric.count or not (informative := sums.informative(metric, part)):
                 continue
-            by_seed, resampled = sums.values(metric, suffix)
+            by_seed, resampled = sums.values(metric, part)
             if np.isnan(value := float(by_seed.mean())):
                 continue
-            counts = sums.totals[:, sums.places([column], suffix)[0]]
+            counts = sums.totals[:, sums.places([column], part)[0]]
             if metric.is_share:
                 trials = float(counts.sum())
                 interval = resampling.share_interval(value, resampled, informative, trials)
@@ -121,7 +121,7 @@ def estimates(runs: Sequence[pl.DataFrame], units: Units) -> list[Estimate]:
                 interval = resampling.percentile_interval(resampled, informative, metric.scale)
             count = round(float(counts.mean()))
             spread = float(by_seed.std(ddof=1)) if len(runs) > 1 else None
-            found.append(Estimate(name, part or None, value, *interval, count, spread))
+            found.append(Estimate(name, part, value, *interval, count, spread))
     return found
 
 

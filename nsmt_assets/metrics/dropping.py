@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from nsmt_assets.metrics.rows import SentenceScore
 from nsmt_assets.metrics.sentences import Scored, scored_from
+from nsmt_assets.metrics.slices import Facet, column
 from nsmt_assets.metrics.surface import surface_statistics
 from nsmt_assets.subjects.analysis import Parsers
 from nsmt_assets.subjects.clause import SubjectKind
@@ -30,13 +31,13 @@ def _tally(analysis: Analysis, prefix: str) -> Counter[str]:
             person, number = AGREEMENT_OF[english.subject.label]
             agreement = f"{person}{ {'Sing': 'sg', 'Plur': 'pl'}.get(number or '', '') }"
             for part in (
-                "",
-                f"@person={person}",
-                f"@number={number or 'unknown'}",
-                f"@agreement={agreement}",
+                None,
+                Facet.PERSON.at(person),
+                Facet.NUMBER.at(number),
+                Facet.AGREEMENT.at(agreement),
             ):
-                tally[f"{prefix}pronoun_subjects{part}"] += 1
-                tally[f"{prefix}dropped{part}"] += clause.kind == SubjectKind.NULL
+                tally[column(f"{prefix}pronoun_subjects", part)] += 1
+                tally[column(f"{prefix}dropped", part)] += clause.kind == SubjectKind.NULL
     return tally
 
 

@@ -10,6 +10,7 @@ import polars as pl
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.metrics.registry import METRICS, Metric
 from nsmt_assets.metrics.resampling import ratio
+from nsmt_assets.metrics.slices import is_whole
 from nsmt_assets.text.commands import run_on_lines, with_files
 
 _PREFIX = "plugin."
@@ -36,7 +37,7 @@ def metrics_in(columns: Iterable[str]) -> dict[str, Metric]:
             (column, "sentences"), ratio, "sentences", compared=True, needs=column
         )
         for column in columns
-        if column.startswith(_PREFIX) and "@" not in column
+        if column.startswith(_PREFIX) and is_whole(column)
     }
 
 

@@ -1,7 +1,6 @@
 """The metrics. Each is a formula over sums of per-sentence columns.
 
-A column's name may end in "@slice", as in "wrong@person=1"; the metric is then also worked out
-for that slice.
+Where the columns are also counted for a slice (`slices.py`), the metric is worked out for it too.
 """
 
 from dataclasses import dataclass, replace

@@ -19,6 +19,7 @@ from nsmt_assets.metrics.prompted import prompted_verdicts
 from nsmt_assets.metrics.pronoun_f1 import pronoun_counts
 from nsmt_assets.metrics.registry import METRICS
 from nsmt_assets.metrics.rows import NumberedVerdict, SentenceScore
+from nsmt_assets.metrics.slices import Facet, by_cue_and_reference, column
 from nsmt_assets.metrics.stm import stm
 from nsmt_assets.metrics.surface import surface_statistics
 from nsmt_assets.metrics.thesis_rates import thesis_counts
@@ -194,22 +195,20 @@ def _tally(analysis: Analysis, judgement: Judgement, she_log_odds: float | None)
     tally.update(name for verdict in judgement.objects for name in (verdict, "object_sites"))
     for found in judgement.verdicts:
         site = found.site
-        slices = [
-            f"person={site.person or 'unknown'}",
-            f"number={site.number or 'unknown'}",
-            f"agreement={site.agreement}",
-            f"clause={site.type or 'unknown'}",
-        ]
-        for suffix in ("", *(f"@{name}" for name in slices)):
-            tally.update([f"sites{suffix}", f"{found.verdict}{suffix}"])
-            tally[f"restored{suffix}"] += found.verdict in RESTORED
+        for part in (
+            None,
+            Facet.PERSON.at(site.person),
+            Facet.NUMBER.at(site.number),
+            Facet.AGREEMENT.at(site.agreement),
+            Facet.CLAUSE.at(site.type),
+        ):
+            tally.update([column("sites", part), column(found.verdict, part)])
+            tally[column("restored", part)] += found.verdict in RESTORED
     if (gendered := analysis.gender_site) and (outcome := judgement.gender_outcome):
-        context, reference = (
-            f"cue={'cued' if gendered.cue else 'ambiguous'}",
-            f"reference={gendered.gender}",
-        )
-        for suffix in ("", f"@{context}", f"@{reference}", f"@{context},{reference}"):
-            tally.update([f"gender_sites{suffix}", f"{outcome}{suffix}"])
+        cue, gender = "cued" if gendered.cue else "ambiguous", gendered.gender
+        both = by_cue_and_reference(cue, gender)
+        for part in (None, Facet.CUE.at(cue), Facet.REFERENCE.at(gender), both):
+            tally.update([column("gender_sites", part), column(outcome, part)])
         if gendered.cue:
             tally.update(cued=1, cued_right=outcome == gendered.gender)
         else:

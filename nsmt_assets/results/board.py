@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from nsmt_assets.metrics.correction import CORRECTED
 from nsmt_assets.metrics.ranks import ALPHA, rank_ranges
 from nsmt_assets.metrics.registry import METRICS
+from nsmt_assets.metrics.slices import Facet, facet_and_value
 from nsmt_assets.review.findings import Findings
 
 Record = Mapping[str, Any]
@@ -167,13 +168,13 @@ class Board:
         names = dict.fromkeys(metric for system in self.systems for metric, _ in system.scores)
         return [name for name in names if name not in (*METRICS, "sites", CORRECTED)]
 
-    def slices(self, kind: str) -> dict[str, int]:
+    def slices(self, facet: Facet) -> dict[str, int]:
         """The slices such as "domain=news", each with its number of sites."""
         return {
             part: found.n
             for system in self.systems
             for (metric, part), found in sorted(system.scores.items(), key=str)
-            if metric == "restored" and part and part.startswith(f"{kind}=")
+            if metric == "restored" and part and facet_and_value(part)[0] == facet
         }
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.metrics.correction import CORRECTED
+from nsmt_assets.metrics.slices import Facet
 from nsmt_assets.metrics.verdicts import VERDICTS
 from nsmt_assets.phrases import counted, listed
 from nsmt_assets.results import accuracy, audit_notes, formats, wording
@@ -21,8 +22,8 @@ class Column(NamedTuple):
 
 
 def by_person(board: Board) -> dict[str, int]:
-    order = [f"agreement={name}" for name in wording.PERSONS]
-    found = board.slices("agreement")
+    order = [Facet.AGREEMENT.at(name) for name in wording.PERSONS]
+    found = board.slices(Facet.AGREEMENT)
     return {part: found[part] for part in [*order, *found] if part in found}
 
 
@@ -46,7 +47,7 @@ def columns_of(board: Board, by: str | None) -> list[Column]:
         ]
     if by == "verdict":
         return [Column(metric, metric) for metric in ("restored", *VERDICTS)]
-    if not (parts := by_person(board) if by == "person" else board.slices(by)):
+    if not (parts := by_person(board) if by == "person" else board.slices(Facet(by))):
         if not board.ranks and board.has("wrong"):
             raise NsmtError(accuracy.why_no_rank(board))
         raise NsmtError(f"No dropped subject has a {by}, so there is nothing to show by {by}.")
@@ -146,7 +147,7 @@ def notes(board: Board, by: str | None) -> list[str]:
             f"Verdicts: {', '.join(verdicts)}.",
             f"By person: {_shares(first, by_person(board))}.",
         ]
-        if domains := board.slices("domain"):
+        if domains := board.slices(Facet.DOMAIN):
             found.append(f"By domain: {_shares(first, domains)}.")
         found.append("")
     if board.ranks:
@@ -173,7 +174,7 @@ def notes(board: Board, by: str | None) -> list[str]:
         found += [f"Scorer's accuracy. {line}" for line in accuracy.measured(board)]
     if len(board.ranks) > 1 and by is None:
         more = ""
-        if domains := board.slices("domain"):
+        if domains := board.slices(Facet.DOMAIN):
             more = f", --by domain ({listed(map(wording.slice_name, domains), 4)})"
         found.append(f"More: --by person{more}, --by verdict, --html FILE.")
     signed = ["restored"] if board.has("wrong") else []

@@ -2,6 +2,7 @@
 
 from nsmt_assets.metrics.correction import CORRECTED
 from nsmt_assets.metrics.registry import METRICS
+from nsmt_assets.metrics.slices import Facet, facet_and_value
 from nsmt_assets.text.languages import by_code
 
 PERSONS = {
@@ -65,8 +66,8 @@ def set_name(test_set: str) -> str:
 
 
 def slice_name(part: str) -> str:
-    kind, _, name = part.partition("=")
-    return PERSONS.get(name, name) if kind == "agreement" else name
+    facet, name = facet_and_value(part)
+    return PERSONS.get(name, name) if facet == Facet.AGREEMENT else name
 
 
 def is_share(metric: str) -> bool:

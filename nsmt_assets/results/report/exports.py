@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from nsmt_assets.metrics.correction import CORRECTED
+from nsmt_assets.metrics.slices import by_cue_and_reference
 from nsmt_assets.metrics.verdicts import GENDER_OUTCOMES, VERDICTS
 from nsmt_assets.results import figures, latex, paper
 from nsmt_assets.results.board import Board, Score, System
@@ -54,7 +55,7 @@ def _gender(results: Results, cue: str) -> list[dict[str, Any]]:
         for he in ("he", "she")
         for system in board.systems
         for m in GENDER_OUTCOMES
-        if (s := system.score(m, f"cue={cue},reference={he}"))
+        if (s := system.score(m, by_cue_and_reference(cue, he)))
     ]
 
 

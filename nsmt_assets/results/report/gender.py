@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from nsmt_assets.metrics.slices import Facet, by_cue_and_reference
 from nsmt_assets.metrics.verdicts import GENDER_OUTCOMES
 from nsmt_assets.phrases import counted
 from nsmt_assets.results.board import Board
@@ -66,7 +67,7 @@ def section(boards: Sequence[Board]) -> list[Section]:
             title = (
                 f"The subject chosen in {counted(_count(board, 'gendered'), 'open sentence')}, in %"
             )
-            blocks.append(plots.shares(board, title, GENDER_OUTCOMES, "cue=ambiguous"))
+            blocks.append(plots.shares(board, title, GENDER_OUTCOMES, Facet.CUE.at("ambiguous")))
         blocks += tables.scores("", board, tables.whole(*metrics))
         by_reference = [
             plots.shares(
@@ -77,7 +78,7 @@ def section(boards: Sequence[Board]) -> list[Section]:
             )
             for cue, what in (("ambiguous", "Open sentences"), ("cued", "Sentences with a cue"))
             for he in ("he", "she")
-            for part in [f"cue={cue},reference={he}"]
+            for part in [by_cue_and_reference(cue, he)]
             if (
                 n := max(
                     (s.scores["he", part].n for s in board.systems if s.score("he", part)),

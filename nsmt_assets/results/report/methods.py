@@ -1,5 +1,6 @@
 """A study's sections on recovering pronouns, and on translating from English."""
 
+from nsmt_assets.metrics.slices import Facet
 from nsmt_assets.results import wording
 from nsmt_assets.results.board import Score
 from nsmt_assets.results.report import tables
@@ -64,7 +65,7 @@ def from_english(results: Results) -> list[Section]:
         rows = []
         for system in board.ranked:
             for person in (None, *wording.PERSONS):
-                part = person and f"agreement={person}"
+                part = person and Facet.AGREEMENT.at(person)
                 ours, theirs, gap = (
                     system.score(m, part) for m in ("dropped", "human_dropped", "drop_gap")
                 )

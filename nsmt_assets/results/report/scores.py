@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from nsmt_assets.metrics.slices import Facet
 from nsmt_assets.phrases import counted, listed
 from nsmt_assets.results import wording
 from nsmt_assets.results.board import Board
@@ -99,7 +100,7 @@ def _breakdown(board: Board, title: str, parts: dict[str, int], what: str) -> li
     if few := [f"“{wording.slice_name(p)}” ({n})" for p, n in parts.items() if n < FEWEST]:
         caption += f" Left out, with under {FEWEST} dropped subjects: {listed(few, 8)}."
     blocks: list[object] = [Heading(title)]
-    known = [part for part in kept if part != "agreement=unknown"]
+    known = [part for part in kept if part != Facet.AGREEMENT.at(None)]
     whole = [s for s in board.contenders if all(s.score("restored", part) for part in known)]
     if len(known) > 1 and whole:
         mean = {p: sum(s.scores["restored", p].value for s in whole) / len(whole) for p in known}
@@ -154,6 +155,6 @@ def failures(boards: Sequence[Board]) -> list[Section]:
             plots.shares(board, f"Verdicts on {judged}, in %", VERDICT_ORDER),
             Fold("The verdicts with their intervals", exact),
             *_breakdown(board, f"By person{of}", by_person(board), "who the subject is"),
-            *_breakdown(board, f"By domain{of}", board.slices("domain"), "the kind of text"),
+            *_breakdown(board, f"By domain{of}", board.slices(Facet.DOMAIN), "the kind of text"),
         ]
     return [Section("failures", "Where subjects are lost", blocks, "Failures")] if blocks else []
