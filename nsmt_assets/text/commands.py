@@ -38,8 +38,8 @@ def run_on_lines(
             )
     except subprocess.TimeoutExpired:
         raise NsmtError(
-            f"`{command}` was stopped after {minutes:g} minute(s), its time limit. If it needs "
-            "longer, raise its `max_minutes` in the study."
+            f"`{command}` was stopped at its time limit, `max_minutes: {minutes:g}`. If it needs "
+            "longer, raise that in the study."
         ) from None
     except (OSError, ValueError, IndexError) as error:
         raise NsmtError(f"`{command}` could not be started: {error}. Check the command.") from None

@@ -23,7 +23,7 @@ def is_alive(pid_file):
 
 
 def test_a_command_that_hangs_is_killed_with_its_children(tmp_path):
-    with pytest.raises(NsmtError, match=r"stopped after 0.04 minute.*max_minutes"):
+    with pytest.raises(NsmtError, match=r"time limit, `max_minutes: 0.04`"):
         run_on_lines(HANGS_WITH_A_CHILD, ["a"], tmp_path, 0.04)
     wait_for(lambda: not is_alive(tmp_path / "child"), 30)
 
