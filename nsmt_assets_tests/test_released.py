@@ -4,6 +4,7 @@ Each archive is a synthetic study that a release built, less its pictures and Da
 public_surface.txt was listed by commit 5123d19. Lines may be added to it, but never removed.
 """
 
+import re
 import tarfile
 from pathlib import Path
 
@@ -135,6 +136,10 @@ def test_a_released_japanese_study_translates_as_it_did_and_retrains_nothing(tmp
     assert not trained(study.rebuilt_since(before))
     assert not study.not_fresh()
     assert {row for row in bleu if row[0] != "labelled"} <= set(study.sql(BLEU))
+    (warning,) = [line for line in study.ok("status").stderr.splitlines() if "again" in line]
+    assert "phrases/checkpoint [ja, phrase] was badly tuned" in warning
+    study.ok("run", *re.findall("`(.*)`", warning)[0].split())
+    assert "badly tuned" not in study.ok("status").stderr
 
 
 def test_the_released_public_surface_is_all_there(upgraded, tmp_path):

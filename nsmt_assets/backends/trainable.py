@@ -155,6 +155,10 @@ class Trainable(Backend):
         """Why another experiment cannot start from its checkpoint, if none can."""
         return None
 
+    def why_outdated(self, checkpoint: Path) -> str | None:
+        """Why a checkpoint, though it is fresh, is no fair match for one that is trained now."""
+        return None
+
     @abstractmethod
     def cost(self, pairs: float, words: float, symbols: float | None, device: Device) -> Cost:
         """Of one training. Words and symbols are of one side; symbols are known once prepared."""

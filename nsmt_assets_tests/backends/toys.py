@@ -18,12 +18,13 @@ PAIRS = [
     for parts in product(_VERBS.items(), _NOUNS.items(), _TIMES.items())
 ]
 HELD_OUT, VALID = PAIRS[::11], PAIRS[5::11]
+TRAIN = [pair for pair in PAIRS if pair not in HELD_OUT + VALID]
 
 
-def toy_text(segmentation=None, before_each_source=""):
+def toy_text(segmentation=None, before_each_source="", train=TRAIN, valid=VALID):
     train, valid = (
         clean.with_tokens(pl.DataFrame(pairs, ["foreign", "english"], orient="row"), "it")
-        for pairs in ([p for p in PAIRS if p not in HELD_OUT + VALID], VALID)
+        for pairs in (train, valid)
     )
     streams = {
         split: {

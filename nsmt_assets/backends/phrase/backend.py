@@ -7,11 +7,12 @@ from typing import Any
 from nsmt_assets.backends.backend import Translator
 from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.phrase.process import in_thot_process
+from nsmt_assets.backends.phrase.tuned import LONGEST_JUMP, Tuned
 from nsmt_assets.backends.textual import TextualBackend
 from nsmt_assets.backends.trainable import Cost, Trained, Training
 from nsmt_assets.progress import Report
 
-_SECONDS_A_WORD, _SECONDS_TO_TUNE = 2e-4, 240
+_SECONDS_A_WORD, _SECONDS_AN_ALIGNMENT_STEP, _TUNING_SECONDS_A_WORD_OF_LENGTH = 1e-4, 1.5e-6, 80
 
 
 class PhraseBackend(TextualBackend):
@@ -32,9 +33,18 @@ class PhraseBackend(TextualBackend):
         if self.request.form.context:
             yield self.refusal("context", "would translate the earlier sentences too")
 
+    def why_outdated(self, checkpoint: Path) -> str | None:
+        if Tuned.load(checkpoint / "model").longest_jump < LONGEST_JUMP:
+            return "was badly tuned by release 0.1.0, and hardly reorders words"
+        return None
+
     def cost(self, pairs: float, words: float, symbols: float | None, device: Device) -> Cost:
-        counting, limit = words * _SECONDS_A_WORD, 60 * (self.max_minutes or float("inf"))
-        return Cost(max(counting, min(counting + _SECONDS_TO_TUNE, limit)), True)
+        length = words / pairs
+        # For each word, the aligner steps from every place in the other sentence to every place.
+        counting = words * (_SECONDS_A_WORD + length**2 * _SECONDS_AN_ALIGNMENT_STEP)
+        tuning = length * _TUNING_SECONDS_A_WORD_OF_LENGTH
+        limit = 60 * (self.max_minutes or float("inf"))
+        return Cost(max(counting, min(counting + tuning, limit)), True)
 
     def train(self, training: Training, device: Device, report: Report) -> Trained:
         return in_thot_process("training:train", device, report, training, self.max_minutes)

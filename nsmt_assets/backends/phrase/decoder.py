@@ -7,11 +7,11 @@ from typing import NamedTuple
 from thot import alignment, translation
 
 from nsmt_assets.backends import interruption
+from nsmt_assets.backends.phrase.tuned import Tuned
 from nsmt_assets.errors import NsmtError
-from nsmt_assets.files import read_stamped
 from nsmt_assets.progress import Report
 
-PHRASES, LANGUAGE_MODEL, TUNED, FORMAT = "phrases", "target.lm", "tuned.json", 1
+PHRASES, LANGUAGE_MODEL = "phrases", "target.lm"
 _SENTENCES_AT_ONCE = 100
 
 
@@ -23,15 +23,16 @@ class Phrase(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, longest_jump: int) -> None:
         self.model = model = translation.SmtModel(alignment.AlignmentModelType.INCR_HMM)
         if not (
             model.load_translation_model(str(folder / PHRASES))
             and model.load_language_model(str(folder / LANGUAGE_MODEL))
         ):
             raise NsmtError(f"The phrase-based model in {folder} is damaged. Train it again.")
-        # One gap may stay open in the source, and a phrase has ten options of up to seven words.
-        model.non_monotonicity, model.w, model.a, model.e, model.heuristic = 1, 10, 7, 2, 6
+        model.non_monotonicity = longest_jump
+        # A phrase has ten options of up to seven words.
+        model.w, model.a, model.e, model.heuristic = 10, 7, 2, 6
 
     def search(self, weights: Sequence[float]) -> translation.SmtDecoder:
         self.model.weights = list(weights)
@@ -63,8 +64,9 @@ def _phrases(found: translation.TranslationData) -> list[Phrase]:
 
 def decode(folder: Path, sentences: Sequence[str], report: Report) -> list[list[tuple]]:
     """Each translation as the fields of its phrases, in the order that they are written."""
-    model = Decoder(folder)
-    search, found = model.search(read_stamped(folder / TUNED, FORMAT)["weights"]), []
+    tuned = Tuned.load(folder)
+    model = Decoder(folder, tuned.longest_jump)
+    search, found = model.search(tuned.weights), []
     for at in range(0, len(sentences), _SENTENCES_AT_ONCE):
         interruption.stop_if_asked()
         batch = search.translate_batch(sentences[at : at + _SENTENCES_AT_ONCE])

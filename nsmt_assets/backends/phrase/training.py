@@ -12,7 +12,8 @@ from sacrebleu.metrics import BLEU
 from nsmt_assets.backends import interruption
 from nsmt_assets.backends.lines import copy_reading, read_lines
 from nsmt_assets.backends.phrase import casing, tables
-from nsmt_assets.backends.phrase.decoder import FORMAT, LANGUAGE_MODEL, PHRASES, TUNED, Decoder
+from nsmt_assets.backends.phrase.decoder import LANGUAGE_MODEL, PHRASES, Decoder
+from nsmt_assets.backends.phrase.tuned import LONGEST_JUMP, Tuned
 from nsmt_assets.backends.phrase.tuning import FIRST_WEIGHTS, better_weights, bleu_of
 from nsmt_assets.backends.trainable import Point, Trained, Training
 from nsmt_assets.errors import NsmtError
@@ -99,7 +100,7 @@ def train(training: Training, max_minutes: float | None, report: Report) -> Trai
         save()
     pairs = [[" ".join(side) for side in pair] for pair in _pairs(training.data, "valid")]
     pairs = random.Random(training.seed).sample(pairs, min(len(pairs), _TUNING_PAIRS))
-    decoder = Decoder(folder)
+    decoder = Decoder(folder, LONGEST_JUMP)
     while not (stopped_by := _reason_to_stop(at, max_minutes)):
         bleu, rounds = _try_weights(decoder, pairs, at), len(at.curve)
         at.curve.append(
@@ -110,7 +111,7 @@ def train(training: Training, max_minutes: float | None, report: Report) -> Trai
         report(f"tuning, round {rounds}, {at.seconds:.0f} s: validation BLEU {bleu:.1f}")
     best = at.weights[int(np.argmax([point["valid_bleu"] for point in at.curve]))]
     forms = casing.usual_forms(s.split() for s in read_lines(training.data, "train.target.tokens"))
-    write_json(folder / TUNED, {"format": FORMAT, "weights": best, "forms": forms})
+    Tuned(weights=best, longest_jump=LONGEST_JUMP, forms=forms).save(folder)
     copy_reading(training.data, training.output)
     with (folder / f"{PHRASES}.ttable").open("rb") as table:
         return Trained(sum(1 for _ in table), stopped_by, at.curve)

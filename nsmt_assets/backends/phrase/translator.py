@@ -11,8 +11,8 @@ from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.lines import Reading
 from nsmt_assets.backends.phrase import casing
 from nsmt_assets.backends.phrase.process import in_thot_process
+from nsmt_assets.backends.phrase.tuned import Tuned
 from nsmt_assets.corpus.detokeniser import Detokeniser
-from nsmt_assets.files import read_json
 from nsmt_assets.progress import Report
 
 _MOST_WORDS = 60
@@ -25,7 +25,7 @@ class PhraseTranslator(Translator):
     def __init__(self, checkpoint: Path, device: Device, report: Report) -> None:
         self.folder, self.device, self.report = checkpoint / "model", device, report
         self.reading = Reading.load(checkpoint)
-        self.form, self.forms = self.reading.form, read_json(self.folder / "tuned.json")["forms"]
+        self.form, self.forms = self.reading.form, Tuned.load(self.folder).forms
         self.detokenised = Detokeniser(checkpoint, self.reading.languages[1])
 
     def _decoded(self, sources: Sequence[Source]) -> list[_Written]:

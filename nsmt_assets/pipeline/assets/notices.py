@@ -1,4 +1,4 @@
-"""Work of the user's that the study does not use. It is told of though nothing is stale."""
+"""What a user must hear of though nothing is stale: work that goes unused, and outdated models."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +19,22 @@ def notices(plan: StudyPlan, planner: Planner) -> list[str]:
         *_sheets_of_no_set(plan),
         *_sheets_of_another_set(plan, planner),
         *kept.notices(plan.folder),
+        *_outdated_checkpoints(plan, planner),
     ]
+
+
+def _outdated_checkpoints(plan: StudyPlan, planner: Planner) -> Iterator[str]:
+    """An upgrade retrains nothing, so the user decides."""
+    for ref in planner.graph.recipes:
+        asset = planner.graph.asset(ref)
+        if not (asset.trains and (built := planner.built(ref))):
+            continue
+        backend = plan.backend(str(asset.experiment), str(ref.language), str(ref.architecture))
+        if why := backend.why_outdated(built.folder):
+            yield (
+                f"{ref} {why}. Before you compare it with another model, train it again with "
+                f"`--force --asset checkpoint --architecture {ref.architecture}`."
+            )
 
 
 def _earlier_folders(plan: StudyPlan) -> list[Path]:

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from sacrebleu.metrics import BLEU
@@ -8,11 +10,12 @@ from nsmt_assets.backends.phrase import casing
 from nsmt_assets.backends.phrase.backend import PhraseBackend
 from nsmt_assets.backends.phrase.decoder import Decoder
 from nsmt_assets.backends.phrase.training import _Progress, _try_weights
+from nsmt_assets.backends.phrase.tuned import LONGEST_JUMP
 from nsmt_assets.backends.phrase.tuning import FIRST_WEIGHTS, better_weights, bleu_of
 from nsmt_assets.backends.trainable import Request
 from nsmt_assets.errors import NsmtError
 from nsmt_assets.recovery.empties import Empty
-from nsmt_assets_tests.backends.toys import prepared, toy_text
+from nsmt_assets_tests.backends.toys import TRAIN, prepared, toy_text
 
 CPU = Device("cpu", 1)
 
@@ -43,6 +46,34 @@ def test_tuning_finds_weights_that_choose_the_better_candidate():
     )
 
 
+def test_tuning_finds_weights_that_no_single_step_reaches():
+    """Each wrong candidate leads by features of its own, so beating one leaves the other on top."""
+    features = {
+        "a b c d": [0, 0, 0, 0, 0, 0, 0, 0],
+        "a x c y": [0, 0, -2, 0, 3, 0, 0, 0],
+        "a y c x": [0, 0, 0, 0, 0, -2, 3, 0],
+    }
+    candidates = {text: (own, counts(text, "a b c d")) for text, own in features.items()}
+    weights = better_weights(FIRST_WEIGHTS, [candidates])
+    assert max(features, key=lambda text: np.dot(features[text], weights)) == "a b c d"
+
+
+def test_a_verb_moves_before_an_object_that_it_was_never_seen_with(tmp_path):
+    """No phrase holds both, so the search must jump over the object's three words."""
+    pairs = [
+        (f"A{noun} b{noun} c{noun} v{verb}", f"W{verb} x{noun} y{noun} z{noun}")
+        for verb, noun in product(range(12), repeat=2)
+    ]
+    unseen, valid = pairs[::13], pairs[5::13]
+    text = toy_text(train=[pair for pair in pairs if pair not in unseen + valid], valid=valid)
+    backend = PhraseBackend(Request("it", "phrase"))
+    training = prepared(backend, tmp_path, text)
+    backend.train(training, CPU, print)
+    translator = backend.translator(training.output, CPU, print)
+    found = translator.translate([Source(source) for source, _ in unseen], Search())
+    assert found == [english for _, english in unseen]
+
+
 def test_tuning_keeps_weights_that_it_cannot_better():
     """That is how a training knows that it has converged."""
     candidates = {
@@ -64,13 +95,16 @@ def marked(tmp_path_factory):
     """Trained with *pro* before every source."""
     backend = PhraseBackend(Request("it", "phrase", form=Form(False, 0, ["*pro*"], "in_source")))
     folder = tmp_path_factory.mktemp("phrase")
-    training = prepared(backend, folder, toy_text(before_each_source="*pro* "))
+    # If the full stop were in every pair too, no aligner could tell it from the mark.
+    exclaimed = [(source[:-1] + "!", english[:-1] + "!") for source, english in TRAIN]
+    text = toy_text(before_each_source="*pro* ", train=TRAIN + exclaimed)
+    training = prepared(backend, folder, text)
     backend.train(training, CPU, print)
     return backend.translator(training.output, CPU, print)
 
 
 def test_tuning_s_features_give_thot_s_own_scores_under_any_weights(marked):
-    decoder, source = Decoder(marked.folder), "*pro* vedo mele oggi ."
+    decoder, source = Decoder(marked.folder, LONGEST_JUMP), "*pro* vedo mele oggi ."
     weights = [-1.5, 1.4, 0.3, 0.05, 0.4, 2.0, 0.6, 0.0]
     at = _Progress(weights=[weights])
     _try_weights(decoder, [(source, "i see apples today .")], at)
