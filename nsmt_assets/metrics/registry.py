@@ -41,7 +41,8 @@ def _surface(name: str, columns: list[str], formula: Formula, compared: bool = T
 
 
 GENDER_METRICS = {
-    **{outcome: _share(outcome, "gender_sites") for outcome in GENDER_OUTCOMES},
+    # "It" is tested, since the thesis finds that balanced models flee to it.
+    **{own: _share(own, "gender_sites", compared=own == "it") for own in GENDER_OUTCOMES},
     "gendered": _share("gendered", "ambiguous", compared=True),
     "she_of_gendered": _share_of_own("ambiguous_she", "gendered"),
     "cued_accuracy": _share("cued_right", "cued", compared=True),
