@@ -12,7 +12,7 @@ from nsmt_assets.backends.textual import TextualBackend
 from nsmt_assets.backends.trainable import Cost, Trained, Training
 from nsmt_assets.progress import Report
 
-_SECONDS_A_WORD, _SECONDS_AN_ALIGNMENT_STEP, _TUNING_SECONDS_A_WORD_OF_LENGTH = 1e-4, 1.5e-6, 80
+_SECONDS_A_WORD, _SECONDS_AN_ALIGNMENT_STEP, _TUNING_SECONDS_A_WORD_OF_LENGTH = 1e-4, 1.5e-6, 100
 
 
 class PhraseBackend(TextualBackend):
