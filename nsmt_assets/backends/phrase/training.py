@@ -106,7 +106,7 @@ def train(training: Training, max_minutes: float | None, report: Report) -> Trai
         at.curve.append(
             Point(epoch=1, updates=rounds, seconds=time.monotonic() - began, valid_bleu=bleu)
         )
-        at.weights.append(better_weights(at.weights[-1], at.candidates))
+        at.weights.append(better_weights(at.weights[-1], at.candidates, training.seed))
         save()
         report(f"tuning, round {rounds}, {at.seconds:.0f} s: validation BLEU {bleu:.1f}")
     best = at.weights[int(np.argmax([point["valid_bleu"] for point in at.curve]))]

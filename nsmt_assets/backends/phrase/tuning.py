@@ -26,7 +26,9 @@ def bleu_of(counts: np.ndarray) -> float:
     return float(100 * np.exp(brevity + np.log((matches + 0.01) / (totals + 0.01)).mean()))
 
 
-def better_weights(weights: Sequence[float], sentences: Sequence[Candidates]) -> list[float]:
+def better_weights(
+    weights: Sequence[float], sentences: Sequence[Candidates], seed: int
+) -> list[float]:
     """Climb from these weights and from others around them, since BLEU has many local peaks."""
     most = max(map(len, sentences))
     # A short list repeats its candidates, which changes no choice.
@@ -40,7 +42,9 @@ def better_weights(weights: Sequence[float], sentences: Sequence[Candidates]) ->
             counts[np.arange(len(counts)), (features @ tried).argmax(axis=1)].sum(axis=0)
         )
 
-    factors = np.random.default_rng(0).lognormal(0, _SPREAD, (_RESTARTS, len(weights)))
+    # A study counts its seeds from 1, but may also name 0.
+    random = np.random.default_rng((seed - 1) % 2**32)
+    factors = random.lognormal(0, _SPREAD, (_RESTARTS, len(weights)))
     starts = [np.array(weights), *(factors * weights)]
     best = max((_climbed(start, bleu) for start in starts), key=bleu)
     # Only the ratios matter, and the steps suit weights near 1.

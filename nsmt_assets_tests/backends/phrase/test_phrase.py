@@ -42,11 +42,11 @@ def test_tuning_finds_weights_that_choose_the_better_candidate():
     assert (
         (right - wrong) @ FIRST_WEIGHTS
         < 0
-        <= (right - wrong) @ better_weights(FIRST_WEIGHTS, [candidates])
+        <= (right - wrong) @ better_weights(FIRST_WEIGHTS, [candidates], 1)
     )
 
 
-def test_tuning_finds_weights_that_no_single_step_reaches():
+def test_each_seed_finds_its_own_weights_that_no_single_step_reaches():
     """Each wrong candidate leads by features of its own, so beating one leaves the other on top."""
     features = {
         "a b c d": [0, 0, 0, 0, 0, 0, 0, 0],
@@ -54,8 +54,10 @@ def test_tuning_finds_weights_that_no_single_step_reaches():
         "a y c x": [0, 0, 0, 0, 0, -2, 3, 0],
     }
     candidates = {text: (own, counts(text, "a b c d")) for text, own in features.items()}
-    weights = better_weights(FIRST_WEIGHTS, [candidates])
-    assert max(features, key=lambda text: np.dot(features[text], weights)) == "a b c d"
+    found = [tuple(better_weights(FIRST_WEIGHTS, [candidates], seed)) for seed in (0, 1, 2, 1)]
+    for weights in found:
+        assert max(features, key=lambda text: np.dot(features[text], weights)) == "a b c d"
+    assert len(set(found)) == 3 and found[1] == found[3]
 
 
 def test_a_verb_moves_before_an_object_that_it_was_never_seen_with(tmp_path):
@@ -80,7 +82,7 @@ def test_tuning_keeps_weights_that_it_cannot_better():
         text: ([0, language_model, 0, 0, 0, -1, 0, 0], counts(text, "a b c d"))
         for text, language_model in (("a b c d", -1), ("a x c y", -2))
     }
-    assert better_weights(FIRST_WEIGHTS, [candidates]) == list(FIRST_WEIGHTS)
+    assert better_weights(FIRST_WEIGHTS, [candidates], 1) == list(FIRST_WEIGHTS)
 
 
 def test_case_is_learnt_inside_sentences_and_copied_with_an_unknown_word():
