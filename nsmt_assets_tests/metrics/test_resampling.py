@@ -46,16 +46,16 @@ def test_seeds_give_a_mean_and_a_spread():
     assert (found.value, found.spread, found.n) == (0.5, 0.25, 4)
 
 
+@pytest.mark.parametrize(("metric", "whole"), [("correct", "sites"), ("it", "gender_sites")])
 @pytest.mark.parametrize(("wins", "losses"), [(15, 5), (1, 0), (0, 0), (6, 0)])
-def test_the_paired_test_agrees_with_the_exact_sign_test(wins, losses):
+def test_the_paired_test_agrees_with_the_exact_sign_test(wins, losses, metric, whole):
+    names = {"correct": metric, "sites": whole}
     systems = {
-        "a": [system([1] * wins + [0] * losses + [1] * 30)],
-        "b": [system([0] * wins + [1] * losses + [1] * 30)],
+        "a": [system([1] * wins + [0] * losses + [1] * 30).rename(names)],
+        "b": [system([0] * wins + [1] * losses + [1] * 30).rename(names)],
     }
     units = resampling.units_of([None] * (wins + losses + 30))
-    found = next(
-        c for c in aggregate.compare(systems, [("a", "b")], units) if c.metric == "correct"
-    )
+    found = next(c for c in aggregate.compare(systems, [("a", "b")], units) if c.metric == metric)
     assert found.difference == pytest.approx((wins - losses) / (wins + losses + 30))
     assert found.p == pytest.approx(
         stats.binomtest(wins, wins + losses).pvalue if wins else 1, abs=0.006
