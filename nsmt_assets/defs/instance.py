@@ -28,6 +28,7 @@ compute_logs: {module: dagster._core.storage.noop_compute_log_manager, class: No
 
 def _settings(trainings: int) -> str:
     return f"""{_MARK}{_QUIET}\
+python_logs: {{python_log_level: INFO}}
 run_monitoring: {{enabled: true, poll_interval_seconds: 30}}
 concurrency:
   runs: {{max_concurrent_runs: {trainings + 2}}}

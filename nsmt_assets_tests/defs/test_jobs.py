@@ -54,6 +54,16 @@ def test_force_rebuilds_what_is_named_and_nothing_else(tiny):
     assert tiny.not_fresh() == {("results_database",), ("report",)}
 
 
+def test_a_run_of_the_ui_prints_its_progress_and_only_stores_its_events(tiny, capfd):
+    with tiny.in_dagster() as dagster:
+        config = {"config": {"assets": ["general_test"], "force": True}}
+        run = dagster.launch("build_study", run_config={"ops": {"build_what_is_not_fresh": config}})
+        events = [event.dagster_event_type for event in dagster.instance.all_logs(run.run_id)]
+    printed = capfd.readouterr().err
+    assert "general_test" in printed and "STEP_START" not in printed
+    assert dg.DagsterEventType.STEP_START in events
+
+
 def test_the_typed_resource_reads_tables_and_names_a_mistake(tiny):
     with tiny.in_dagster() as dagster:
         store = dagster.definitions.resources["store"]
