@@ -8,9 +8,11 @@ from nsmt_assets.backends.native.config import EOS, PAD, UNK, ModelConfig
 from nsmt_assets.backends.native.decoding.integers import IntegerLinear
 from nsmt_assets.backends.native.decoding.next_symbols import Extender
 from nsmt_assets.backends.native.decoding.search import beam_search, forced_scores
+from nsmt_assets.backends.native.models import matmul
 from nsmt_assets.backends.native.models.architectures import build_model
 from nsmt_assets.backends.native.models.seq2seq import Dropout, shifted
 from nsmt_assets.backends.native.training.loss import summed_loss
+from nsmt_assets.backends.precision import processor_has_bfloat16
 
 VARIANTS = [
     ("lstm", {}),
@@ -86,6 +88,31 @@ def test_the_loss_and_its_gradient_equal_torch_s(model):
         torch.autograd.grad(loss / 300, list(model.parameters())) for loss in (ours, theirs)
     ]
     torch.testing.assert_close(*gradients)
+
+
+@pytest.mark.parametrize("has_bfloat16", sorted({False, processor_has_bfloat16()}))
+def test_the_gradient_in_mixed_precision_is_near_torch_s(model, has_bfloat16, monkeypatch):
+    monkeypatch.setattr(matmul, "processor_has_bfloat16", lambda: has_bfloat16)
+    layers = [m.train() for m in model.modules() if isinstance(m, matmul.LSTM)]
+    source, target = torch.randint(3, 10, (90, 4)), torch.randint(3, 6, (90, 4))
+    target[::3, 2:] = PAD
+    logits = F.linear(model(source, shifted(target)), model.output_weight)
+    theirs = F.cross_entropy(
+        logits.mT, target, ignore_index=PAD, reduction="sum", label_smoothing=0.1
+    )
+    types = set()
+    for layer in layers:
+        layer.register_forward_hook(lambda module, given, made: types.add(made[0].dtype))
+    with torch.autocast("cpu", torch.bfloat16):
+        ours = summed_loss(model(source, shifted(target)), model.output_weight, target, 0.1)
+    assert types <= {torch.bfloat16 if has_bfloat16 else torch.float32}
+    torch.testing.assert_close(ours, theirs, rtol=0.005, atol=0)
+    rough, exact = (
+        torch.cat([g.flatten() for g in torch.autograd.grad(loss, list(model.parameters()))])
+        for loss in (ours, theirs)
+    )
+    # bfloat16 has eight binary digits, and their errors add up over the layers.
+    assert 0 < (rough - exact).norm() < 0.05 * exact.norm()
 
 
 def test_dropout_drops_its_share_and_keeps_the_mean():

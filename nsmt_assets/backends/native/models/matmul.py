@@ -13,6 +13,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from nsmt_assets.backends.precision import processor_has_bfloat16
+
 _LEAST_MULTIPLICATIONS = 2**22
 _LEAST_ROWS_TO_TRANSPOSE = 256
 
@@ -103,10 +105,14 @@ class Linear(nn.Linear):
 
 
 class LSTM(nn.LSTM):
-    """In float32 on a CPU, since oneDNN has no LSTM in bfloat16 without AVX-512."""
+    """On a CPU, mixed precision reaches it only in training, and only if the CPU has bfloat16.
+
+    Elsewhere oneDNN may have no such LSTM. A search keeps the exacter one.
+    """
 
     def forward(self, input: Any, hx: Any = None) -> Any:
-        if not (input.is_cpu and torch.is_autocast_enabled("cpu")):
+        is_mixed_cpu = input.is_cpu and torch.is_autocast_enabled("cpu")
+        if not is_mixed_cpu or (self.training and processor_has_bfloat16()):
             return super().forward(input, hx)
         with torch.autocast("cpu", enabled=False):
             return super().forward(input.float(), hx and (hx[0].float(), hx[1].float()))

@@ -40,8 +40,7 @@ class Objective(nn.Module):
 def summed_loss(states: Tensor, weight: Tensor, target: Tensor, smoothing: float) -> Tensor:
     """The loss of (batch, length) targets, summed over their symbols, in nats."""
     states, wanted = states.flatten(0, 1), target.flatten()
-    is_plain_cpu = not (states.is_cuda or torch.is_autocast_enabled("cpu"))
-    if states.requires_grad and is_plain_cpu and not torch.compiler.is_compiling():
+    if states.requires_grad and states.is_cpu and not torch.compiler.is_compiling():
         real = (wanted != PAD).nonzero()[:, 0]
         return _OutputLayerLoss.apply(states.index_select(0, real), weight, wanted[real], smoothing)
     logits = linear(states, weight).float()
@@ -55,18 +54,22 @@ class _OutputLayerLoss(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, states: Tensor, weight: Tensor, wanted: Tensor, eps: float) -> Tensor:
-        loss = states.new_zeros(())
+        loss = weight.new_zeros(())
         by_states, by_weight = [], torch.zeros_like(weight)
+        if torch.is_autocast_enabled("cpu"):
+            # Only the products are in half precision. The softmax and the sums are not.
+            states, weight = (t.to(torch.get_autocast_dtype("cpu")) for t in (states, weight))
         for rows, symbols in zip(
             states.split(_ROWS_IN_CACHE), wanted[:, None].split(_ROWS_IN_CACHE), strict=True
         ):
-            logs = linear(rows, weight).log_softmax(dim=1)
+            logs = linear(rows, weight).log_softmax(dim=1, dtype=loss.dtype)
             loss -= (1 - eps) * logs.gather(1, symbols).sum() + eps * logs.sum() / len(weight)
             by_logits = logs.exp_().sub_(eps / len(weight))
-            by_logits.scatter_add_(1, symbols, rows.new_full(symbols.shape, eps - 1))
+            by_logits.scatter_add_(1, symbols, logs.new_full(symbols.shape, eps - 1))
+            by_logits = by_logits.to(rows.dtype)
             by_states.append(linear(by_logits, weight.T))
             by_weight += weight_gradient(by_logits, rows)
-        ctx.save_for_backward(torch.cat(by_states), by_weight)
+        ctx.save_for_backward(torch.cat(by_states).to(loss.dtype), by_weight)
         return loss
 
     @staticmethod
