@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,7 +10,7 @@ from nsmt_assets.backends.device import Device
 from nsmt_assets.backends.phrase import casing
 from nsmt_assets.backends.phrase.backend import PhraseBackend
 from nsmt_assets.backends.phrase.decoder import Decoder
-from nsmt_assets.backends.phrase.training import _Progress, _try_weights
+from nsmt_assets.backends.phrase.training import _Progress, _try_weights, train
 from nsmt_assets.backends.phrase.tuned import LONGEST_JUMP
 from nsmt_assets.backends.phrase.tuning import FIRST_WEIGHTS, better_weights, bleu_of
 from nsmt_assets.backends.trainable import Request
@@ -58,6 +59,19 @@ def test_each_seed_finds_its_own_weights_that_no_single_step_reaches():
     for weights in found:
         assert max(features, key=lambda text: np.dot(features[text], weights)) == "a b c d"
     assert len(set(found)) == 3 and found[1] == found[3]
+
+
+def test_a_training_tunes_with_its_own_seed(tmp_path, monkeypatch):
+    seeds = []
+
+    def unchanged(weights, candidates, seed):
+        seeds.append(seed)
+        return weights
+
+    monkeypatch.setattr(f"{train.__module__}.better_weights", unchanged)
+    training = prepared(PhraseBackend(Request("it", "phrase")), tmp_path, toy_text())
+    assert train(replace(training, seed=7), None, print).stopped_by == "converged"
+    assert seeds == [7]
 
 
 def test_a_verb_moves_before_an_object_that_it_was_never_seen_with(tmp_path):
