@@ -75,13 +75,18 @@ def test_the_best_extensions_are_those_of_a_full_sort():
     torch.testing.assert_close(top, logs.flatten(1).gather(1, hypotheses * 1003 + symbols))
 
 
-def test_the_loss_and_its_gradient_equal_torch_s(model):
+def batch_with_torch_s_loss(model):
     source, target = torch.randint(3, 10, (90, 4)), torch.randint(3, 6, (90, 4))
     target[::3, 2:] = PAD
     logits = F.linear(model(source, F.pad(target[:, :-1], (1, 0), value=EOS)), model.output_weight)
-    theirs = F.cross_entropy(
+    loss = F.cross_entropy(
         logits.mT, target, ignore_index=PAD, reduction="sum", label_smoothing=0.1
     )
+    return source, target, loss
+
+
+def test_the_loss_and_its_gradient_equal_torch_s(model):
+    source, target, theirs = batch_with_torch_s_loss(model)
     ours = summed_loss(model(source, shifted(target)), model.output_weight, target, 0.1)
     torch.testing.assert_close(ours, theirs)
     gradients = [
@@ -94,12 +99,7 @@ def test_the_loss_and_its_gradient_equal_torch_s(model):
 def test_the_gradient_in_mixed_precision_is_near_torch_s(model, has_bfloat16, monkeypatch):
     monkeypatch.setattr(matmul, "processor_has_bfloat16", lambda: has_bfloat16)
     layers = [m.train() for m in model.modules() if isinstance(m, matmul.LSTM)]
-    source, target = torch.randint(3, 10, (90, 4)), torch.randint(3, 6, (90, 4))
-    target[::3, 2:] = PAD
-    logits = F.linear(model(source, shifted(target)), model.output_weight)
-    theirs = F.cross_entropy(
-        logits.mT, target, ignore_index=PAD, reduction="sum", label_smoothing=0.1
-    )
+    source, target, theirs = batch_with_torch_s_loss(model)
     types = set()
     for layer in layers:
         layer.register_forward_hook(lambda module, given, made: types.add(made[0].dtype))
