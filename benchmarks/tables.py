@@ -87,9 +87,8 @@ def balancing(study: Study) -> None:
 
 def wang(study: Study) -> None:
     systems = {system.experiment: system for system in study.systems("zh")}
-    compared = [own for name, own in systems.items() if name != "baseline"]
-    score_table(study, compared, [("dev", "bleu")])
-    pairs = [(own, systems["plain"]) for own in compared[1:]]
+    score_table(study, list(systems.values()), [("dev", "bleu")])
+    pairs = [(own, systems["plain"]) for name, own in systems.items() if name != "plain"]
     gap_table(study, pairs, [("test", metric) for metric in SUBJECTS])
 
 

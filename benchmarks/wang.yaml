@@ -10,13 +10,13 @@ size: tuned
 architectures: [lstm_attention]
 vocabulary_size: 8000
 census_size: 500
-compute: {threads: 1}
-model: {layers: 1, width: 192}
-training: {schedule: linear, learning_rate: 0.005, max_epochs: 5}
+compute: {threads: 1, mixed_precision: true}
+model: {layers: 1, width: 256}
+training: {schedule: linear, learning_rate: 0.002, batch_size: 4000, max_epochs: 10}
 experiments:
   baseline: {}
   # Each remedy trains one epoch more. So does `plain`, with which they are compared.
-  plain: &continued {start_from: baseline, training: {max_epochs: 1, learning_rate: 0.002}}
+  plain: &continued {start_from: baseline, training: {max_epochs: 1, learning_rate: 0.0008}}
   dps: {<<: *continued, annotate: pronouns, recover: judge}
   dps_oracle: {checkpoint_of: dps, oracle: true}
   # On a seventh of these pairs, the weight 0.2 beat 1 on dev for both reconstructors.
