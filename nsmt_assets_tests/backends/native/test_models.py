@@ -115,6 +115,20 @@ def test_the_gradient_in_mixed_precision_is_near_torch_s(model, has_bfloat16, mo
     assert 0 < (rough - exact).norm() < 0.05 * exact.norm()
 
 
+def test_mixed_precision_on_a_cpu_leaves_attention_in_float32(monkeypatch):
+    made, kernel = [], F.scaled_dot_product_attention
+
+    def watched(*given, **options):
+        made.append(kernel(*given, **options))
+        return made[-1]
+
+    monkeypatch.setattr(F, "scaled_dot_product_attention", watched)
+    model = build_model(ModelConfig("transformer", 10, 6, 2, 16, 0.1, True, **VARIANTS[-1][1]))
+    with torch.autocast("cpu", torch.bfloat16):
+        model(torch.tensor([[3, 7, EOS]]), shifted(torch.tensor([[4, 5, EOS]])))
+    assert {attended.dtype for attended in made} == {torch.float32}
+
+
 def test_dropout_drops_its_share_and_keeps_the_mean():
     torch.manual_seed(1)
     dropped = Dropout(0.3)(torch.ones(501, 333))

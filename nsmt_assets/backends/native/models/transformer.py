@@ -35,6 +35,16 @@ def _linear(inputs: int, outputs: int) -> Linear:
     return layer
 
 
+def _attended(
+    queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, causal: bool
+) -> Tensor:
+    """On a CPU it stays in float32, since torch's bfloat16 kernel is the slower one there."""
+    if not (queries.is_cpu and torch.is_autocast_enabled("cpu")):
+        return F.scaled_dot_product_attention(queries, keys, values, mask, is_causal=causal)
+    with torch.autocast("cpu", enabled=False):
+        return _attended(queries.float(), keys.float(), values.float(), mask, causal)
+
+
 class _Sublayer(nn.Module):
     """The residual connection, dropout and normalisation around each part of a layer."""
 
@@ -94,7 +104,7 @@ class _Attention(_Sublayer):
         # Hypotheses that share a memory become further queries into it, so it is never copied.
         queries = self.query(x).view(len(memory), -1, *memory.shape[3:]).transpose(1, 2)
         keys, values = (part.transpose(1, 2) for part in memory.unbind(2))
-        mixed = F.scaled_dot_product_attention(queries, keys, values, mask, is_causal=causal)
+        mixed = _attended(queries, keys, values, mask, causal)
         return self.output(mixed.transpose(1, 2).reshape(x.shape))
 
     def step(self, x: Tensor, history: History, rows: Tensor) -> Tensor:
